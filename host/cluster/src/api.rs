@@ -1,0 +1,278 @@
+//! Requests to the API server. Each has a deadline and obeys the rate limit; none is repeated here unasked.
+
+mod clock;
+mod config;
+mod fence;
+mod path;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use backon::{ExponentialBuilder, Retryable};
+use bytes::Bytes;
+use governor::DefaultDirectRateLimiter;
+use http::{Method, Request, Response, header};
+use kube::client::Body;
+use reeve_engine::Instant;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+pub use config::Access;
+pub(crate) use config::limiter;
+pub(crate) use fence::Fence;
+pub(crate) use path::*;
+
+use crate::error::{found, with_causes};
+use crate::metrics::METRICS;
+use crate::objects::{Facts, null_as_default};
+use crate::{Error, Result};
+
+/// Our name in `managedFields`.
+pub(crate) const MANAGER: &str = "reeve";
+const PAGE: &str = "500";
+
+/// A connection to a cluster. Cheap to clone.
+#[derive(Clone)]
+pub struct Client {
+    shared: Arc<Shared>,
+    fence: Option<Arc<Fence>>,
+    dry_run: bool,
+}
+
+struct Shared {
+    kube: kube::Client,
+    server: String,
+    namespace: String,
+    limiter: Option<DefaultDirectRateLimiter>,
+    clock: clock::Clock,
+    request_timeout: Duration,
+    watch_timeout: Duration,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Write {
+    Create,
+    Replace,
+    Merge,
+    StrategicMerge,
+    Delete,
+}
+
+/// The body of a successful answer.
+pub(crate) struct Reply<'a> {
+    pub path: &'a Path,
+    pub body: Bytes,
+}
+
+impl Reply<'_> {
+    pub fn decode<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
+        serde_json::from_slice(&self.body).map_err(|cause| self.path.undecodable(&cause))
+    }
+
+    pub fn facts<T: Facts>(&self) -> Result<T> {
+        self.decode().map(T::reduce)
+    }
+}
+
+/// The API server's account of a failure.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Status {
+    pub code: u16,
+    pub message: String,
+    details: Option<Details>,
+}
+
+#[derive(Deserialize)]
+struct Details {
+    name: Option<String>,
+}
+
+impl Client {
+    /// Where reeve keeps its Lease and ConfigMaps, and looks for pods unless told otherwise.
+    pub fn namespace(&self) -> &str {
+        &self.shared.namespace
+    }
+
+    /// The time by the API server's clock, to within a second once it has answered.
+    pub fn now(&self) -> Instant {
+        self.shared.clock.now()
+    }
+
+    /// A client that logs each write instead of sending it.
+    pub fn dry_run(&self) -> Self {
+        Self { dry_run: true, ..self.clone() }
+    }
+
+    pub(crate) fn is_dry_run(&self) -> bool {
+        self.dry_run
+    }
+
+    /// A client that writes only while `fence` is open.
+    pub(crate) fn fenced(&self, fence: Arc<Fence>) -> Self {
+        Self { fence: Some(fence), ..self.clone() }
+    }
+
+    pub(crate) fn watch_timeout(&self) -> Duration {
+        self.shared.watch_timeout
+    }
+
+    /// Fails unless the server answers and accepts our credentials.
+    pub(crate) async fn check(&self) -> Result<()> {
+        self.retry(|| async { self.read(&VERSION.all()).await.map(drop) }).await
+    }
+
+    /// Repeats `attempt` after a conflict or a passing fault. It must read again whatever it depends on.
+    pub(crate) async fn retry<T, F: Future<Output = Result<T>>>(&self, attempt: impl FnMut() -> F) -> Result<T> {
+        let pauses = ExponentialBuilder::new()
+            .with_min_delay(Duration::from_millis(10))
+            .with_max_delay(Duration::from_millis(400))
+            .with_max_times(12)
+            .with_jitter();
+        let started = std::time::Instant::now();
+        let patience = self.shared.request_timeout * 2;
+        attempt.retry(pauses).when(|error| error.is_transient() && started.elapsed() < patience).await
+    }
+
+    /// A live read: it names no `resourceVersion`, so the server answers with the latest.
+    pub(crate) async fn read<'a>(&self, path: &'a Path) -> Result<Reply<'a>> {
+        self.take_turn().await;
+        let exchange = async { self.collect(path, self.send(path, Method::GET, None).await?).await };
+        self.within(self.shared.request_timeout, path, exchange).await
+    }
+
+    pub(crate) async fn get<T: Facts>(&self, path: &Path) -> Result<Option<T>> {
+        found(self.read(path).await)?.map(|reply| reply.facts()).transpose()
+    }
+
+    /// All objects or an error, never some of them.
+    pub(crate) async fn list<T: Facts>(&self, path: &Path, keep: impl Fn(&T) -> bool) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        let collect = |item: &RawValue| {
+            let object = serde_json::from_str(item.get()).map_err(|cause| path.undecodable(&cause))?;
+            all.extend(Some(T::reduce(object)).filter(&keep));
+            Ok(())
+        };
+        self.each_listed(path, collect).await?;
+        Ok(all)
+    }
+
+    /// Lists a page at a time, and returns the `resourceVersion` to watch from.
+    pub(crate) async fn each_listed(&self, path: &Path, mut visit: impl FnMut(&RawValue) -> Result<()>) -> Result<String> {
+        #[derive(Deserialize)]
+        struct Page<'a> {
+            metadata: Position,
+            #[serde(borrow, deserialize_with = "null_as_default")]
+            items: Vec<&'a RawValue>,
+        }
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        struct Position {
+            resource_version: String,
+            r#continue: String,
+        }
+        let mut next = String::new();
+        loop {
+            let path = path.clone().with("limit", PAGE).with("continue", &next);
+            let reply = self.retry(|| self.read(&path)).await?;
+            let page: Page = reply.decode()?;
+            page.items.into_iter().try_for_each(&mut visit)?;
+            next = page.metadata.r#continue;
+            if next.is_empty() {
+                return Ok(page.metadata.resource_version);
+            }
+        }
+    }
+
+    /// The lines of a watch. The caller keeps the deadline for each.
+    pub(crate) async fn stream(&self, path: &Path) -> Result<Body> {
+        self.take_turn().await;
+        let opening = self.send(path, Method::GET, None);
+        Ok(self.within(self.shared.request_timeout, path, opening).await?.into_body())
+    }
+
+    /// In a dry run the reply is empty.
+    pub(crate) async fn write<'a>(&self, how: Write, path: &'a Path, body: &Value) -> Result<Reply<'a>> {
+        let (verb, method, content_type) = match how {
+            Write::Create => ("create", Method::POST, "application/json"),
+            Write::Replace => ("update", Method::PUT, "application/json"),
+            Write::Merge => ("patch", Method::PATCH, "application/merge-patch+json"),
+            Write::StrategicMerge => ("patch", Method::PATCH, "application/strategic-merge-patch+json"),
+            Write::Delete => ("delete", Method::DELETE, "application/json"),
+        };
+        if self.dry_run {
+            tracing::info!(object = %path, %body, "dry run: would {verb}");
+            return Ok(Reply { path, body: Bytes::new() });
+        }
+        self.take_turn().await;
+        let passage = match &self.fence {
+            Some(fence) => Some(fence.pass().await?),
+            None => None,
+        };
+        let timeout = passage.as_ref().map_or(Duration::MAX, |passage| passage.left).min(self.shared.request_timeout);
+        // The server gives up when we do, so that an abandoned write cannot land much later.
+        let timed = path.clone().with("timeout", &format!("{}ms", timeout.as_millis().max(1)));
+        let content = Some((content_type, body.to_string().into_bytes()));
+        let exchange = async { self.collect(path, self.send(&timed, method, content).await?).await };
+        let reply = self.within(timeout, path, exchange).await;
+        let result = match &reply {
+            Ok(_) => "ok",
+            Err(Error::Conflict { .. }) => "conflict",
+            Err(_) => "error",
+        };
+        METRICS.writes.with_label_values(&[path.plural(), verb, result]).inc();
+        reply
+    }
+
+    async fn take_turn(&self) {
+        if let Some(limiter) = &self.shared.limiter {
+            while let Err(busy) = limiter.check() {
+                tokio::time::sleep(busy.wait_time_from(governor::clock::Clock::now(limiter.clock()))).await;
+            }
+        }
+    }
+
+    async fn send(&self, path: &Path, method: Method, content: Option<(&str, Vec<u8>)>) -> Result<Response<Body>> {
+        let mut request = Request::builder().method(method).uri(path.uri()?).header(header::ACCEPT, path.accept());
+        if let Some((content_type, _)) = &content {
+            request = request.header(header::CONTENT_TYPE, *content_type);
+        }
+        let request = request.body(content.map_or_else(Body::empty, |(_, bytes)| bytes.into()));
+        let request = request.map_err(|error| Error::Invalid(format!("{path} cannot be requested: {error}")))?;
+        let sent = clock::local();
+        let response = self.shared.kube.send(request).await.map_err(|error| self.unreachable(path, &error))?;
+        if let Some(date) = response.headers().get(header::DATE).and_then(|date| date.to_str().ok()) {
+            self.shared.clock.observe(date, sent, clock::local());
+        }
+        let code = response.status();
+        if code.is_success() {
+            return Ok(response);
+        }
+        let body = self.collect(path, response).await?.body;
+        let status: Status = serde_json::from_slice(&body).unwrap_or_default();
+        let words = if status.message.is_empty() { String::from_utf8_lossy(&body) } else { status.message.into() };
+        let (object, message) = (path.to_string(), reeve_engine::syntax::one_line(&words));
+        Err(match (code.as_u16(), status.details.and_then(|details| details.name)) {
+            // Only a Status that names the object says that it is gone; a proxy's 404 does not.
+            (404, Some(name)) if path.is_named(&name) => Error::NotFound { object },
+            (404, None) if path.is_custom() => Error::NotInstalled { resource: path.plural() },
+            (409, _) => Error::Conflict { object, message },
+            (code, _) => Error::Api { object, code, message },
+        })
+    }
+
+    async fn collect<'a>(&self, path: &'a Path, response: Response<Body>) -> Result<Reply<'a>> {
+        let body = response.into_body().collect_bytes().await.map_err(|error| self.unreachable(path, &error))?;
+        Ok(Reply { path, body })
+    }
+
+    pub(crate) async fn within<T>(&self, limit: Duration, path: &Path, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let late = || std::io::Error::other(format!("nothing came for {limit:.1?}"));
+        tokio::time::timeout(limit, work).await.unwrap_or_else(|_| Err(self.unreachable(path, &late())))
+    }
+
+    pub(crate) fn unreachable(&self, path: &Path, cause: &dyn std::error::Error) -> Error {
+        Error::Unreachable { server: self.shared.server.clone(), object: path.to_string(), cause: with_causes(cause) }
+    }
+}

@@ -1,0 +1,109 @@
+//! Finding the cluster.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use kube::Config;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+
+use super::{Client, MANAGER, Shared};
+use crate::error::with_causes;
+use crate::{Error, Result};
+
+/// How to reach a cluster: `kubeconfig` and `context`, then `KUBECONFIG`, then in-cluster, then `~/.kube/config`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Access {
+    pub kubeconfig: Option<PathBuf>,
+    pub context: Option<String>,
+    /// By default the pod's, else the context's.
+    pub namespace: Option<String>,
+    /// Requests a second; zero or less for no limit.
+    pub qps: f64,
+    pub burst: u32,
+    pub request_timeout: Duration,
+    /// How long one watch request lasts, and so how long a mute one can go unnoticed.
+    pub watch_timeout: Duration,
+    /// Go on to the next choice when `KUBECONFIG` names no file that exists.
+    pub skip_missing_kubeconfig: bool,
+}
+
+impl Default for Access {
+    fn default() -> Self {
+        Self {
+            kubeconfig: None,
+            context: None,
+            namespace: None,
+            qps: 1000.0,
+            burst: 1000,
+            request_timeout: Duration::from_secs(10),
+            watch_timeout: Duration::from_secs(30),
+            skip_missing_kubeconfig: false,
+        }
+    }
+}
+
+impl Access {
+    /// Reads the configuration. It sends no request.
+    pub async fn connect(&self) -> Result<Client> {
+        self.connect_with(self.config().await?)
+    }
+
+    pub(crate) async fn config(&self) -> Result<Config> {
+        let mut files: Vec<PathBuf> = match &self.kubeconfig {
+            Some(file) => vec![file.clone()],
+            None => std::env::split_paths(&std::env::var_os("KUBECONFIG").unwrap_or_default()).collect(),
+        };
+        files.retain(|file| !file.as_os_str().is_empty());
+        // Like kubectl, pass over the missing files of a list.
+        if files.iter().any(|file| file.exists()) || self.skip_missing_kubeconfig && self.kubeconfig.is_none() {
+            files.retain(|file| file.exists());
+        }
+        if files.is_empty() {
+            if self.context.is_none() && std::env::var_os("KUBERNETES_SERVICE_HOST").is_some() {
+                let unusable = |error| Error::Failed(format!("this pod has no credentials: {}", with_causes(&error)));
+                return Config::incluster().map_err(unusable);
+            }
+            let home = std::env::home_dir().map(|home| home.join(".kube/config")).filter(|file| file.exists());
+            let missing = "no kubeconfig: pass --kubeconfig, set KUBECONFIG, run in a pod, or create ~/.kube/config";
+            files.push(home.ok_or_else(|| Error::Failed(missing.into()))?);
+        }
+        let unusable = |error| Error::Failed(format!("the kubeconfig {files:?} is unusable: {}", with_causes(&error)));
+        let merged = files.iter().try_fold(Kubeconfig::default(), |all, file| all.merge(Kubeconfig::read_from(file)?));
+        let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+        Config::from_custom_kubeconfig(merged.map_err(unusable)?, &options).await.map_err(unusable)
+    }
+
+    pub(crate) fn connect_with(&self, mut config: Config) -> Result<Client> {
+        crate::install_crypto();
+        // kube would repeat writes too, where only the caller knows whether that is safe.
+        config.default_retry = false;
+        // The API server names the field manager after the user agent.
+        let agent = format!("{MANAGER}/{}", env!("CARGO_PKG_VERSION"));
+        config.headers.extend(agent.parse().map(|agent| (http::header::USER_AGENT, agent)));
+        let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
+        let namespace = self.namespace.clone().unwrap_or_else(|| config.default_namespace.clone());
+        let kube = kube::Client::try_from(config)
+            .map_err(|error| Error::Failed(format!("the credentials for {server} are unusable: {}", with_causes(&error))))?;
+        let shared = Shared {
+            kube,
+            server,
+            namespace,
+            limiter: limiter(self.qps, self.burst),
+            clock: Default::default(),
+            request_timeout: self.request_timeout,
+            watch_timeout: self.watch_timeout,
+        };
+        Ok(Client { shared: Arc::new(shared), fence: None, dry_run: false })
+    }
+}
+
+/// None unless `per_second` is a positive rate.
+pub(crate) fn limiter(per_second: f64, burst: u32) -> Option<DefaultDirectRateLimiter> {
+    let period = Duration::try_from_secs_f64(per_second.recip()).ok()?;
+    let quota = Quota::with_period(period.clamp(Duration::from_nanos(1), Duration::from_secs(86_400)))?;
+    Some(RateLimiter::direct(quota.allow_burst(NonZeroU32::new(burst.min(100_000)).unwrap_or(NonZeroU32::MIN))))
+}

@@ -1,0 +1,158 @@
+//! Where objects live in the API. Names and selectors are escaped here and nowhere else.
+
+use std::fmt::{self, Write};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use reeve_engine::syntax;
+
+use crate::{Error, Result};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
+
+#[derive(Clone, Copy)]
+pub(crate) struct Resource {
+    prefix: &'static str,
+    plural: &'static str,
+    singular: &'static str,
+}
+
+const fn resource(prefix: &'static str, plural: &'static str, singular: &'static str) -> Resource {
+    Resource { prefix, plural, singular }
+}
+
+pub(crate) const NODES: Resource = resource("/api/v1", "nodes", "node");
+pub(crate) const PODS: Resource = resource("/api/v1", "pods", "pod");
+pub(crate) const EVENTS: Resource = resource("/api/v1", "events", "Event");
+pub(crate) const CONFIG_MAPS: Resource = resource("/api/v1", "configmaps", "ConfigMap");
+pub(crate) const SECRETS: Resource = resource("/api/v1", "secrets", "Secret");
+pub(crate) const LEASES: Resource = resource("/apis/coordination.k8s.io/v1", "leases", "Lease");
+pub(crate) const CRDS: Resource = resource("/apis/apiextensions.k8s.io/v1", "customresourcedefinitions", "CRD");
+pub(crate) const CNRS: Resource = resource("/apis/node.katalyst.kubewharf.io/v1alpha1", "customnoderesources", "CNR");
+pub(crate) const POLICIES: Resource = resource("/apis/reeve.dev/v1alpha1", "policies", "Policy");
+pub(crate) const VERSION: Resource = resource("", "version", "");
+/// Served by the kubelet, not the API server.
+pub(crate) const KUBELET_PODS: Resource = resource("", "pods/", "");
+
+impl Resource {
+    pub fn all(self) -> Path {
+        Path { resource: self, namespace: None, name: None, part: None, query: String::new(), metadata_only: false }
+    }
+
+    pub fn named(self, name: &str) -> Path {
+        self.all().named(name)
+    }
+
+    pub fn within(self, namespace: &str) -> Path {
+        Path { namespace: Some(namespace.into()), ..self.all() }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Path {
+    resource: Resource,
+    namespace: Option<String>,
+    name: Option<String>,
+    part: Option<&'static str>,
+    query: String,
+    metadata_only: bool,
+}
+
+impl Path {
+    pub fn named(self, name: &str) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    pub fn subresource(self, part: &'static str) -> Self {
+        Self { part: Some(part), ..self }
+    }
+
+    /// Adds a query parameter, unless its value is empty.
+    pub fn with(mut self, key: &str, value: &str) -> Self {
+        if !value.is_empty() {
+            let separator = if self.query.is_empty() { '?' } else { '&' };
+            let _ = write!(self.query, "{separator}{key}={}", utf8_percent_encode(value, ESCAPED));
+        }
+        self
+    }
+
+    /// Selects the objects whose `field` is `value`.
+    pub fn with_field(self, field: &str, value: &str) -> Self {
+        let value = value.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
+        self.with("fieldSelector", &format!("{field}={value}"))
+    }
+
+    /// Leaves spec and status on the server. They are most of a Node and of a CNR.
+    pub fn metadata_only(self, only: bool) -> Self {
+        Self { metadata_only: only, ..self }
+    }
+
+    pub fn plural(&self) -> &'static str {
+        self.resource.plural
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name.as_deref() == Some(name)
+    }
+
+    pub fn is_custom(&self) -> bool {
+        [CNRS.plural, POLICIES.plural].contains(&self.resource.plural)
+    }
+
+    pub fn undecodable(&self, cause: &serde_json::Error) -> Error {
+        Error::Undecodable { object: self.to_string(), cause: cause.to_string() }
+    }
+
+    pub(super) fn accept(&self) -> &'static str {
+        match (self.metadata_only, self.query.contains("limit=")) {
+            (false, _) => "application/json",
+            (true, false) => "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
+            (true, true) => "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1",
+        }
+    }
+
+    pub(super) fn uri(&self) -> Result<String> {
+        let mut uri = self.resource.prefix.to_owned();
+        if let Some(namespace) = &self.namespace {
+            uri.extend(["/namespaces/", checked_name("namespace", namespace)?]);
+        }
+        uri.extend(["/", self.resource.plural]);
+        if let Some(name) = &self.name {
+            uri.extend(["/", checked_name(self.resource.singular, name)?]);
+        }
+        uri.extend(self.part.into_iter().flat_map(|part| ["/", part]));
+        Ok(uri + &self.query)
+    }
+}
+
+/// Every object that reeve touches is named by a DNS subdomain, which needs no escaping and cannot leave its path.
+pub(crate) fn checked_name<'a>(what: &str, name: &'a str) -> Result<&'a str> {
+    let refusal = || format!("{name:?} is not a valid {what} name; use lower-case letters, digits, '-' and '.'");
+    Some(name).filter(|name| syntax::is_subdomain(name)).ok_or_else(|| Error::Invalid(refusal()))
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Resource { plural, singular, .. } = self.resource;
+        match (&self.namespace, &self.name) {
+            (Some(namespace), Some(name)) => write!(formatter, "{singular} {namespace}/{name}"),
+            (None, Some(name)) => write!(formatter, "{singular} {name}"),
+            (Some(namespace), None) => write!(formatter, "{plural} in namespace {namespace}"),
+            (None, None) => formatter.write_str(plural),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn users_text_stays_inside_its_part_of_the_address() {
+        for name in ["", "..", "a/status", "a?watch=1", "a b"] {
+            assert!(matches!(NODES.named(name).uri(), Err(Error::Invalid(_))), "{name}");
+            assert!(matches!(PODS.within(name).uri(), Err(Error::Invalid(_))), "{name}");
+        }
+        let path = PODS.all().with_field("spec.nodeName", "a,b&limit=1");
+        assert_eq!(path.uri().unwrap(), "/api/v1/pods?fieldSelector=spec.nodeName%3Da%5C%2Cb%26limit%5C%3D1");
+    }
+}

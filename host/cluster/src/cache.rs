@@ -1,0 +1,279 @@
+//! A list and a watch, kept in memory as small facts.
+//!
+//! kube's watcher hides bookmarks and the end of each request, which are what tell a quiet watch from a mute one,
+//! and one object that does not decode stops it. Hence this loop.
+
+use std::collections::{HashMap, HashSet};
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use futures::TryStreamExt;
+use http_body_util::BodyExt;
+use parking_lot::RwLock;
+use reeve_engine::Text;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::io::AsyncBufReadExt;
+use tokio::sync::watch;
+use tokio_util::io::StreamReader;
+
+use crate::api::{Path, Status};
+use crate::metrics::METRICS;
+use crate::objects::{Facts, Meta, Object};
+use crate::{Client, Error, Result};
+
+const CRD_POLL: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Phase {
+    /// No list has finished yet, so a missing object means nothing.
+    Unknown,
+    /// The cluster has no such CRD.
+    NotInstalled,
+    Listed,
+}
+
+pub(crate) struct Cache<T> {
+    /// A fixed word, for metrics.
+    name: &'static str,
+    path: Path,
+    keep: fn(&T) -> bool,
+    state: RwLock<State<T>>,
+    phase: watch::Sender<Phase>,
+}
+
+struct State<T> {
+    /// By name, or by `namespace/name`.
+    objects: HashMap<Text, Arc<T>>,
+    by_node: HashMap<Text, Vec<Arc<T>>>,
+    /// None while the watch is known to be broken.
+    fresh_until: Option<Instant>,
+}
+
+/// Told of an object before and after a change to its facts, once the cache shows the change.
+pub(crate) trait OnChange<T>: Fn(Option<&T>, Option<&T>) {}
+impl<T, F: Fn(Option<&T>, Option<&T>)> OnChange<T> for F {}
+
+impl<T: Facts> Cache<T> {
+    pub fn new(name: &'static str, path: Path) -> Self {
+        let state = State { objects: HashMap::new(), by_node: HashMap::new(), fresh_until: None };
+        Self { name, path, keep: |_| true, state: RwLock::new(state), phase: watch::Sender::new(Phase::Unknown) }
+    }
+
+    /// For what no selector can say.
+    pub fn keeping(self, keep: fn(&T) -> bool) -> Self {
+        Self { keep, ..self }
+    }
+
+    pub fn get(&self, key: &str) -> Option<Arc<T>> {
+        self.state.read().objects.get(key).cloned()
+    }
+
+    pub fn all(&self) -> Vec<Arc<T>> {
+        self.state.read().objects.values().cloned().collect()
+    }
+
+    pub fn on_node(&self, node: &str) -> Vec<Arc<T>> {
+        self.state.read().by_node.get(node).cloned().unwrap_or_default()
+    }
+
+    pub fn phase(&self) -> Phase {
+        *self.phase.borrow()
+    }
+
+    pub fn phases(&self) -> watch::Receiver<Phase> {
+        self.phase.subscribe()
+    }
+
+    /// Waits for the first list, or for word that there is nothing to list.
+    pub async fn known(&self) {
+        let _ = self.phases().wait_for(|phase| *phase != Phase::Unknown).await;
+    }
+
+    /// The watch is up, and has been heard from as recently as a healthy one must be.
+    pub fn is_fresh(&self) -> bool {
+        self.state.read().fresh_until.is_some_and(|until| Instant::now() < until)
+    }
+
+    pub async fn run(&self, client: &Client, on_change: impl OnChange<T>) -> Infallible {
+        let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(100)).with_jitter();
+        let backoff = backoff.with_max_delay(Duration::from_secs(5)).without_max_times();
+        let mut pauses = backoff.build();
+        let mut position = None;
+        loop {
+            let started = Instant::now();
+            let Err(error) = self.follow(client, &mut position, &on_change).await;
+            self.state.write().fresh_until = None;
+            if let Error::NotInstalled { .. } = error {
+                if self.phase() != Phase::NotInstalled {
+                    tracing::warn!("the cluster has no CRD for {}, so that part is off until it appears", self.path);
+                }
+                self.retain(&HashSet::new(), &on_change);
+                self.enter(Phase::NotInstalled);
+                position = None;
+                tokio::time::sleep(CRD_POLL).await;
+                continue;
+            }
+            if started.elapsed() > Duration::from_secs(2) {
+                pauses = backoff.build();
+            }
+            if matches!(error, Error::Api { code: 410 | 504, .. } | Error::Undecodable { .. }) {
+                position = None;
+            }
+            tracing::warn!(%error, "the watch of {} broke; starting it again", self.name);
+            tokio::time::sleep(pauses.next().unwrap_or(CRD_POLL)).await;
+        }
+    }
+
+    /// Lists once and does not watch, for a command that looks and leaves.
+    pub async fn fill(&self, client: &Client) -> Result<()> {
+        self.relist(client, &|_: Option<&T>, _: Option<&T>| ()).await.map(drop)
+    }
+
+    async fn follow(&self, client: &Client, position: &mut Option<String>, on_change: &impl OnChange<T>) -> Result<Infallible> {
+        loop {
+            let from = match position {
+                Some(from) => from.clone(),
+                None => position.insert(self.relist(client, on_change).await?).clone(),
+            };
+            let started = tokio::time::Instant::now();
+            self.watch(client, &from, position, on_change).await?;
+            // A server that ends each watch at once must not be asked in a tight loop.
+            tokio::time::sleep_until(started + Duration::from_millis(200)).await;
+        }
+    }
+
+    /// Updates in place, so that a relist needs memory for one page and not for a second cache.
+    async fn relist(&self, client: &Client, on_change: &impl OnChange<T>) -> Result<String> {
+        let mut seen = HashSet::new();
+        let apply = |item: &RawValue| {
+            let (key, _) = self.apply(item, false, on_change)?;
+            seen.extend(self.state.read().objects.get_key_value(&key).map(|(key, _)| key.clone()));
+            Ok(())
+        };
+        let position = client.each_listed(&self.path, apply).await?;
+        self.retain(&seen, on_change);
+        self.heard(client);
+        self.enter(Phase::Listed);
+        Ok(position)
+    }
+
+    async fn watch(
+        &self,
+        client: &Client,
+        from: &str,
+        position: &mut Option<String>,
+        on_change: &impl OnChange<T>,
+    ) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Event<'a> {
+            r#type: &'a str,
+            #[serde(borrow)]
+            object: &'a RawValue,
+        }
+        let seconds = client.watch_timeout().as_secs().max(1).to_string();
+        let path = self.path.clone().with("watch", "true").with("allowWatchBookmarks", "true");
+        let path = path.with("timeoutSeconds", &seconds).with("resourceVersion", from);
+        let mut lines = StreamReader::new(client.stream(&path).await?.into_data_stream().map_err(std::io::Error::other));
+        let mut line = Vec::new();
+        loop {
+            line.clear();
+            let read = async { lines.read_until(b'\n', &mut line).await.map_err(|cause| client.unreachable(&path, &cause)) };
+            let started = Instant::now();
+            match client.within(silence(client), &path, read).await {
+                Ok(0) => {
+                    self.heard(client);
+                    return Ok(());
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    // After silence the next watch may be mute too, so catch up by a list.
+                    position.take_if(|_| started.elapsed() >= silence(client));
+                    return Err(error);
+                }
+            }
+            let undecodable = |cause| path.undecodable(&cause);
+            let event: Event = serde_json::from_slice(&line).map_err(undecodable)?;
+            let version = match event.r#type {
+                "ERROR" => {
+                    let Status { code, message, .. } = serde_json::from_str(event.object.get()).map_err(undecodable)?;
+                    return Err(Error::Api { object: path.to_string(), code, message });
+                }
+                "BOOKMARK" => self.metadata(event.object)?.resource_version,
+                change => self.apply(event.object, change == "DELETED", on_change)?.1,
+            };
+            *position = Some(version.to_string());
+            self.heard(client);
+        }
+    }
+
+    /// Returns the object's key and `resourceVersion`. One that does not decode keeps the facts it last had.
+    fn apply(&self, raw: &RawValue, deleted: bool, on_change: &impl OnChange<T>) -> Result<(Text, Text)> {
+        let identify = |metadata: &Meta| {
+            let key = match &*metadata.namespace {
+                "" => metadata.name.clone(),
+                namespace => format!("{namespace}/{}", metadata.name).into(),
+            };
+            (key, metadata.resource_version.clone())
+        };
+        let (identity, facts) = match serde_json::from_str::<Object<T::Spec, T::Status>>(raw.get()) {
+            Ok(object) => (identify(&object.metadata), Some(T::reduce(object)).filter(|it| !deleted && (self.keep)(it))),
+            Err(_) if deleted => (identify(&self.metadata(raw)?), None),
+            Err(cause) => {
+                let identity = identify(&self.metadata(raw)?);
+                tracing::error!(%cause, object = &*identity.0, "one of the {} does not decode", self.name);
+                return Ok(identity);
+            }
+        };
+        self.set(&identity.0, facts.map(Arc::new), on_change);
+        Ok(identity)
+    }
+
+    fn metadata(&self, raw: &RawValue) -> Result<Meta> {
+        serde_json::from_str(raw.get()).map(Meta::reduce).map_err(|cause| self.path.undecodable(&cause))
+    }
+
+    fn set(&self, key: &Text, new: Option<Arc<T>>, on_change: &impl OnChange<T>) {
+        let mut state = self.state.write();
+        if state.objects.get(key) == new.as_ref() {
+            return;
+        }
+        let old = match &new {
+            Some(new) => state.objects.insert(key.clone(), new.clone()),
+            None => state.objects.remove(key),
+        };
+        if let Some((old, node)) = old.as_ref().and_then(|old| Some((old, old.node()?))) {
+            let neighbours = state.by_node.entry(node.clone()).or_default();
+            neighbours.retain(|each| !Arc::ptr_eq(each, old));
+            if neighbours.is_empty() {
+                state.by_node.remove(node);
+            }
+        }
+        if let Some((new, node)) = new.as_ref().and_then(|new| Some((new, new.node()?))) {
+            state.by_node.entry(node.clone()).or_default().push(new.clone());
+        }
+        drop(state);
+        on_change(old.as_deref(), new.as_deref());
+    }
+
+    fn retain(&self, keys: &HashSet<Text>, on_change: &impl OnChange<T>) {
+        let gone: Vec<_> = self.state.read().objects.keys().filter(|key| !keys.contains(*key)).cloned().collect();
+        gone.iter().for_each(|key| self.set(key, None, on_change));
+    }
+
+    fn heard(&self, client: &Client) {
+        self.state.write().fresh_until = Some(Instant::now() + silence(client));
+        METRICS.watch_heard(self.name);
+    }
+
+    fn enter(&self, phase: Phase) {
+        self.phase.send_if_modified(|current| std::mem::replace(current, phase) != phase);
+    }
+}
+
+/// A healthy watch ends after the watch timeout, so one that says nothing for longer is mute.
+fn silence(client: &Client) -> Duration {
+    client.watch_timeout().max(Duration::from_secs(1)).mul_f32(1.1) + Duration::from_secs(1)
+}

@@ -1,0 +1,56 @@
+//! Asking the policy in force.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use reeve_engine::{Decision, Kind, Policies, Revision};
+
+use crate::{Client, Error, Result};
+
+pub(crate) fn revision(policies: &Policies, kind: Kind) -> Result<Arc<Revision>> {
+    let in_force = policies.in_force(kind);
+    let problem = in_force.problem.unwrap_or_else(|| "this process does not load that kind".into());
+    in_force.revision.ok_or(Error::Suspended { kind, problem })
+}
+
+pub(crate) async fn decide<D: Decision>(client: &Client, policies: &Policies, input: D) -> Result<D::Answer> {
+    ask(client, policies, &revision(policies, D::KIND)?, input).await
+}
+
+pub(crate) async fn ask<D: Decision>(
+    client: &Client,
+    policies: &Policies,
+    revision: &Arc<Revision>,
+    input: D,
+) -> Result<D::Answer> {
+    let answer = policies.ask(revision, client.now(), input).await;
+    answer.map_err(|cause| Error::Decision { kind: D::KIND, revision: revision.to_string(), cause })
+}
+
+/// Calls `decide_again` now, and after each swap of `kind`.
+pub(crate) async fn on_each_revision(policies: &Policies, kind: Kind, decide_again: impl Fn()) -> Infallible {
+    let mut in_force = policies.subscribe(kind);
+    loop {
+        let seen = in_force.borrow_and_update().id().map(String::from);
+        decide_again();
+        let _ = in_force.wait_for(|next| next.id() != seen.as_deref()).await;
+    }
+}
+
+/// Logs each swap and each refusal.
+pub(crate) async fn announce(policies: &Policies) -> Infallible {
+    let announce_kind = async |kind: Kind| -> Infallible {
+        let mut changes = policies.subscribe(kind);
+        loop {
+            let in_force = changes.borrow_and_update().clone();
+            let origin = in_force.origin.name();
+            match (in_force.revision, in_force.problem) {
+                (Some(revision), None) => tracing::info!(%kind, origin, "{revision} is in force"),
+                (Some(revision), Some(problem)) => tracing::error!(%kind, "refused: {problem}; {revision} goes on"),
+                (None, problem) => tracing::warn!(%kind, "no decisions are made: {}", problem.unwrap_or_default()),
+            }
+            let _ = changes.changed().await;
+        }
+    };
+    crate::all_of(policies.kinds().iter().map(|kind| announce_kind(*kind))).await
+}

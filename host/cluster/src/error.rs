@@ -1,0 +1,67 @@
+//! What can go wrong, sorted by what a caller should do about it.
+
+use reeve_engine::{CallError, Kind, LoadError};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument that can never work.
+    #[error("{0}")]
+    Invalid(String),
+    /// A lock that is held or not the caller's, or a policy that the cluster does not take.
+    #[error("{0}")]
+    Refused(String),
+    /// The API server's own word that this object does not exist.
+    #[error("{object} does not exist; check the name")]
+    NotFound { object: String },
+    #[error("the cluster does not serve {resource}; install the CRD, which `reeve crds` prints")]
+    NotInstalled { resource: &'static str },
+    /// The object exists already, or has changed since it was read.
+    #[error("{object} was changed by another writer: {message}")]
+    Conflict { object: String, message: String },
+    #[error("the API server answered {code} for {object}: {message}")]
+    Api { object: String, code: u16, message: String },
+    /// A write that fails this way may have been stored.
+    #[error("no answer from {server} for {object}: {cause}; check the kubeconfig and the network")]
+    Unreachable { server: String, object: String, cause: String },
+    #[error("{object} is not in a form that reeve reads: {cause}")]
+    Undecodable { object: String, cause: String },
+    #[error("this replica no longer leads")]
+    NotLeading,
+    #[error("no {kind} policy is in force: {problem}")]
+    Suspended { kind: Kind, problem: String },
+    #[error("the {kind} policy {revision} failed: {cause}")]
+    Decision { kind: Kind, revision: String, cause: CallError },
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl Error {
+    /// Reading again and trying again may well work.
+    pub fn is_transient(&self) -> bool {
+        self.is_uncertain() || matches!(self, Self::Conflict { .. } | Self::Api { code: 429, .. })
+    }
+
+    /// A write that failed so may have been stored all the same.
+    pub fn is_uncertain(&self) -> bool {
+        matches!(self, Self::Unreachable { .. } | Self::Api { code: 500.., .. })
+    }
+}
+
+/// An error with its causes, each once.
+pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
+    let causes = std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string);
+    causes.fold(error.to_string(), |all, cause| if all.contains(&cause) { all } else { format!("{all}: {cause}") })
+}
+
+/// Turns the API server's "no such object", and nothing else, into None.
+pub(crate) fn found<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(Error::NotFound { .. }) => Ok(None),
+        other => other.map(Some),
+    }
+}

@@ -1,0 +1,101 @@
+//! Kubernetes Events: sent in the background, at a limited rate, and not again while the last one is recent.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use governor::DefaultDirectRateLimiter;
+use parking_lot::Mutex;
+use reeve_engine::format_instant;
+use reeve_engine::syntax::one_line;
+use serde_json::{Value, json};
+
+use crate::Client;
+use crate::api::{EVENTS, MANAGER, Write, limiter};
+use crate::objects::Node;
+
+const REPEAT_AFTER: Duration = Duration::from_secs(600);
+
+#[derive(Clone)]
+pub(crate) struct Events {
+    client: Client,
+    /// The last message for each object and reason.
+    recent: Arc<Mutex<HashMap<String, (String, Instant)>>>,
+    limit: Arc<Option<DefaultDirectRateLimiter>>,
+}
+
+/// What an Event is about.
+pub(crate) struct Subject(Value);
+
+impl Subject {
+    pub fn new(api_version: &str, kind: &str, name: &str, uid: &str) -> Self {
+        Self(json!({"apiVersion": api_version, "kind": kind, "name": name, "uid": uid}))
+    }
+
+    pub fn node(node: &Node) -> Self {
+        Self::new("v1", "Node", &node.facts.name, &node.uid)
+    }
+
+    pub fn within(mut self, namespace: &str) -> Self {
+        self.0["namespace"] = namespace.into();
+        self
+    }
+}
+
+impl Events {
+    pub fn new(client: &Client) -> Self {
+        Self { client: client.clone(), recent: Arc::default(), limit: Arc::new(limiter(1.0, 100)) }
+    }
+
+    /// Something that was done. It is told each time, since it happens once for each change.
+    pub fn done(&self, subject: Subject, reason: &'static str, message: &str) {
+        tracing::info!(object = subject.0["name"].as_str(), reason, "{}", one_line(message));
+        if self.has_room() {
+            self.send("Normal", subject, reason, message);
+        }
+    }
+
+    /// Something that is wrong, and may be found so again and again.
+    pub fn warn(&self, subject: Subject, reason: &'static str, message: &str) {
+        let mut recent = self.recent.lock();
+        let key = format!("{} {reason}", subject.0);
+        let is_recent = |sent: &Instant| sent.elapsed() < REPEAT_AFTER;
+        if recent.get(&key).is_some_and(|(last, sent)| last == message && is_recent(sent)) || !self.has_room() {
+            return;
+        }
+        recent.retain(|_, (_, sent)| is_recent(sent));
+        recent.insert(key, (message.into(), Instant::now()));
+        tracing::warn!(object = subject.0["name"].as_str(), reason, "{}", one_line(message));
+        self.send("Warning", subject, reason, message);
+    }
+
+    fn has_room(&self) -> bool {
+        self.limit.iter().all(|limit| limit.check().is_ok())
+    }
+
+    fn send(&self, severity: &str, Subject(subject): Subject, reason: &str, message: &str) {
+        if self.client.is_dry_run() {
+            return;
+        }
+        // Events about cluster-scoped objects belong in `default`.
+        let path = EVENTS.within(subject["namespace"].as_str().unwrap_or("default"));
+        let now = format_instant(self.client.now());
+        let event = json!({
+            "metadata": {"name": format!("{MANAGER}.{:016x}", fastrand::u64(..))},
+            "involvedObject": subject,
+            "type": severity,
+            "reason": reason,
+            "message": one_line(message),
+            "source": {"component": MANAGER},
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        });
+        let client = self.client.clone();
+        tokio::spawn(async move {
+            if let Err(error) = client.write(Write::Create, &path, &event).await {
+                tracing::debug!(%error, "an Event was lost");
+            }
+        });
+    }
+}

@@ -1,0 +1,243 @@
+//! Node locks: an annotation that at most one caller holds, as Volcano and HAMi keep them.
+//!
+//! Every change is one write that carries the `resourceVersion` of the Node as it was judged.
+
+mod judge;
+pub(crate) mod reaper;
+mod value;
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use reeve_engine::lock_expiry::{OwnerState, Verdict};
+use reeve_engine::{Policies, syntax};
+use serde_json::json;
+
+pub(crate) use judge::{Judge, LockedNode};
+use judge::Owner;
+use value::Holder;
+pub use value::{Format, Lock};
+
+use crate::api::{NODES, Write};
+use crate::metrics::METRICS;
+use crate::objects::Meta;
+use crate::{Client, Error, PodId, Result};
+
+/// The lock that reeve's extender takes to bind a GPU pod.
+pub const BIND_KEY: &str = "reeve.dev/gpu-lock";
+/// Changed on an unbound pod to make a late Binding of it fail.
+const BIND_FENCE: &str = "reeve.dev/bind-fence";
+
+/// Who wants a lock, and how.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Claim {
+    /// The pod that the lock is for. When it is done, the lock is over.
+    pub owner: Option<PodId>,
+    /// How long to keep trying while another holds it.
+    pub wait: Duration,
+    /// By default, the one that the key's other users read.
+    pub format: Option<Format>,
+}
+
+/// Why the caller may release a lock.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Proof {
+    Token(String),
+    Owner(PodId),
+    /// Good only for a lock that records no holder.
+    None,
+    Force,
+}
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Locks {
+    client: Client,
+    judge: Judge,
+    through_status: bool,
+}
+
+impl Locks {
+    /// `policies` must have `lock-expiry`, unless the locks are only released and listed.
+    pub fn new(client: &Client, policies: &Policies) -> Self {
+        Self { client: client.clone(), judge: Judge::new(client, policies), through_status: false }
+    }
+
+    /// Writes through `nodes/status`, which is all that gpushare's role for the node agent allows.
+    pub(crate) fn through_status(self) -> Self {
+        Self { through_status: true, ..self }
+    }
+
+    /// Takes the lock if it is free or expired, and returns its token. The owner of a lock may take it again.
+    /// [`Error::Refused`] if another holds it.
+    pub async fn acquire(&self, node: &str, key: &str, claim: &Claim) -> Result<String> {
+        check_key(key)?;
+        if let Some(owner) = &claim.owner {
+            owner.to_string().parse::<PodId>().map_err(Error::Invalid)?;
+        } else if claim.format == Some(Format::Owned) {
+            return Err(Error::Invalid("the owned format needs an owner".into()));
+        }
+        let (call, started) = (nonce(), Instant::now());
+        let mut pause = Duration::from_millis(20);
+        loop {
+            let outcome = self.client.retry(|| self.try_acquire(node, key, claim, &call)).await;
+            let left = claim.wait.saturating_sub(started.elapsed());
+            if left.is_zero() || !matches!(outcome, Err(Error::Refused(_))) {
+                return outcome;
+            }
+            tokio::time::sleep(left.min(pause.mul_f32(0.5 + fastrand::f32()))).await;
+            pause = (pause * 2).min(Duration::from_millis(200));
+        }
+    }
+
+    async fn try_acquire(&self, node: &str, key: &str, claim: &Claim, call: &str) -> Result<String> {
+        let node = self.judge.read(node, key).await?;
+        let recorded = value::holders(&node.metadata.annotations).remove(key);
+        if let Some(ours) = recorded.filter(|holder| holder.call == call) {
+            // An earlier attempt was stored, and only its reply was lost.
+            return Ok(ours.token);
+        }
+        let mut holder = Holder {
+            value: claim.format.unwrap_or(Format::of(key)).value(self.client.now(), claim.owner.as_ref()),
+            token: call.into(),
+            owner: claim.owner.as_ref().map(PodId::to_string),
+            uid: claim.owner.as_ref().and_then(|owner| owner.uid.clone()),
+            call: call.into(),
+        };
+        let mut expired = false;
+        if let Some(lock) = &node.lock {
+            let owner = self.judge.owner(&node, lock).await?;
+            let is_ours = claim.owner.as_ref().is_some_and(|pod| lock.is_owned_by(pod));
+            match self.judge.verdict(&node, lock, &owner).await? {
+                // Our own lock that has aged out is renewed too: anyone could take it as it stands.
+                Verdict::Expire(_) if !is_ours || owner.state != OwnerState::Done => {
+                    self.fence(lock, &owner).await?;
+                    expired = true;
+                }
+                Verdict::Hold(left) if !is_ours => return Err(held(&node, lock, left)),
+                _ => match &lock.token {
+                    // A second binder of the same pod still writes, so that the first cannot end the lock unaware.
+                    Some(token) if key != BIND_KEY => return Ok(token.clone()),
+                    token => (holder.value, holder.token) = (lock.value.clone(), token.clone().unwrap_or(holder.token)),
+                },
+            }
+        }
+        let token = holder.token.clone();
+        self.hand(&node, key, Some(holder)).await?;
+        METRICS.locks_expired.inc_by(expired.into());
+        Ok(token)
+    }
+
+    /// Removes the caller's own lock; false if there was none. [`Error::Refused`] if it is another's.
+    pub async fn release(&self, node: &str, key: &str, proof: &Proof) -> Result<bool> {
+        check_key(key)?;
+        let (first_seen, maybe_stored) = (OnceLock::new(), AtomicBool::new(false));
+        let attempt = || async {
+            let node = self.judge.read(node, key).await?;
+            let same = |lock: &&Lock| *first_seen.get_or_init(|| lock.value.clone()) == lock.value;
+            let Some(lock) = node.lock.as_ref().filter(same) else {
+                return match (&node.lock, maybe_stored.load(Relaxed)) {
+                    (Some(lock), false) => Err(not_yours(&node, lock, "another caller has just taken it")),
+                    (_, stored) => Ok(stored),
+                };
+            };
+            match proof {
+                Proof::Token(token) if lock.token.as_ref() == Some(token) => {}
+                Proof::Owner(pod) if lock.is_owned_by(pod) => {}
+                Proof::None if lock.token.is_none() && lock.owner.is_none() => {}
+                Proof::Force => {}
+                _ => return Err(not_yours(&node, lock, "give its token or its owner, or force it")),
+            }
+            if key == BIND_KEY {
+                self.fence(lock, &self.judge.owner(&node, lock).await?).await?;
+            }
+            let written = self.hand(&node, key, None).await;
+            maybe_stored.fetch_or(written.as_ref().is_err_and(Error::is_uncertain), Relaxed);
+            written.map(|()| true)
+        };
+        self.client.retry(attempt).await
+    }
+
+    /// Each node's locks, on the keys of Volcano, HAMi and reeve, on those that reeve took, and on `more_keys`.
+    pub async fn list(&self, more_keys: &[String]) -> Result<Vec<(String, Lock)>> {
+        more_keys.iter().try_for_each(|key| check_key(key))?;
+        let is_locked = |node: &Meta| !Lock::all(&node.annotations, more_keys).is_empty();
+        let nodes = self.client.list(&NODES.all().metadata_only(true), is_locked).await?;
+        let locks = |node: Meta| Lock::all(&node.annotations, more_keys).into_iter().map(move |it| (node.name.to_string(), it));
+        Ok(nodes.into_iter().flat_map(locks).collect())
+    }
+
+    /// After a bind that failed: gives up `pod`'s bind lock, unless a live read shows it bound here after all.
+    pub(crate) async fn abandon(&self, node: &str, pod: &PodId) -> Result<()> {
+        let attempt = || async {
+            let node = self.judge.read(node, BIND_KEY).await?;
+            let Some(lock) = node.lock.as_ref().filter(|lock| lock.is_owned_by(pod)) else { return Ok(()) };
+            let owner = self.judge.owner(&node, lock).await?;
+            if owner.state == OwnerState::Waiting {
+                return Ok(());
+            }
+            self.fence(lock, &owner).await?;
+            self.hand(&node, BIND_KEY, None).await
+        };
+        self.client.retry(attempt).await
+    }
+
+    /// A binder may be paused just before its Binding. That carries the pod's `resourceVersion`, so change it.
+    async fn fence(&self, lock: &Lock, owner: &Owner) -> Result<()> {
+        match &owner.pod {
+            Some(pod) if lock.key == BIND_KEY && owner.state == OwnerState::Unbound => {
+                let patch = pod.annotating(json!({BIND_FENCE: nonce()}));
+                crate::error::found(self.client.write(Write::Merge, &pod.path(), &patch).await).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn hand(&self, node: &LockedNode, key: &str, to: Option<Holder>) -> Result<()> {
+        let Meta { name, resource_version, annotations, .. } = &node.metadata;
+        let annotations = value::handing(annotations, key, to);
+        let patch = json!({"metadata": {"resourceVersion": resource_version, "annotations": annotations}});
+        let path = NODES.named(name).metadata_only(true);
+        let path = if self.through_status { path.subresource("status") } else { path };
+        self.client.write(Write::Merge, &path, &patch).await.map(drop)
+    }
+}
+
+pub(crate) fn check_key(key: &str) -> Result<()> {
+    if !syntax::is_key(key) {
+        let rule = "a name of letters, digits, '-', '_' and '.', with an optional DNS prefix and '/'";
+        return Err(Error::Invalid(format!("{key:?} is not a valid lock key; use {rule}")));
+    }
+    // An unreadable lock expires, so a lock on such a key would end up erasing what is stored there.
+    let domain = key.split_once('/').map_or("", |(domain, _)| domain);
+    let is_kubernetes = ["kubernetes.io", "k8s.io"].iter().any(|it| domain == *it || domain.ends_with(&format!(".{it}")));
+    if is_kubernetes || [value::HOLDERS, crate::gpu::TABLE].contains(&key) {
+        return Err(Error::Invalid(format!("{key} is reserved for other data; choose another lock key")));
+    }
+    Ok(())
+}
+
+fn nonce() -> String {
+    format!("{:032x}", fastrand::u128(..))
+}
+
+fn holder_of(lock: &Lock) -> String {
+    match (&lock.owner, &lock.token) {
+        (Some(owner), _) => format!("pod {owner}"),
+        (None, Some(_)) => "the caller that has its token".into(),
+        (None, None) => "a writer that left no name".into(),
+    }
+}
+
+fn held(node: &LockedNode, lock: &Lock, left: u64) -> Error {
+    let left = humantime::format_duration(Duration::from_secs(left.div_ceil(1_000_000_000)));
+    let (key, node, holder) = (&lock.key, &node.metadata.name, holder_of(lock));
+    Error::Refused(format!("lock {key} on node {node} is held by {holder}, for up to {left} more; wait for it"))
+}
+
+fn not_yours(node: &LockedNode, lock: &Lock, advice: &str) -> Error {
+    Error::Refused(format!("lock {} on node {} is held by {}; {advice}", lock.key, node.metadata.name, holder_of(lock)))
+}

@@ -1,0 +1,106 @@
+//! Gathers the facts about a standing lock, live, and asks `lock-expiry`.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use reeve_engine::lock_expiry::{self, Input, OwnerState, Verdict};
+use reeve_engine::{Instant, Policies};
+
+use super::Lock;
+use crate::api::NODES;
+use crate::decide::decide;
+use crate::objects::{Managed, Meta, Pod};
+use crate::{Client, PodId, Result};
+
+/// `managedFields` cuts its times down to whole seconds.
+const ROUNDING: i64 = 1_000_000_000;
+
+/// A Node's metadata as just read, with its lock on one key.
+pub(crate) struct LockedNode {
+    pub metadata: Meta,
+    pub lock: Option<Lock>,
+    standing_since: Instant,
+}
+
+pub(crate) struct Owner {
+    pub state: OwnerState,
+    pub pod: Option<Pod>,
+}
+
+/// A lock's value, and when this process first saw it.
+type Sighting = (String, Instant);
+
+#[derive(Clone)]
+pub(crate) struct Judge {
+    client: Client,
+    policies: Policies,
+    /// By node and key, for the locks that `managedFields` says nothing about.
+    first_seen: Arc<Mutex<HashMap<(String, String), Sighting>>>,
+}
+
+impl Judge {
+    pub fn new(client: &Client, policies: &Policies) -> Self {
+        Self { client: client.clone(), policies: policies.clone(), first_seen: Arc::default() }
+    }
+
+    pub async fn read(&self, node: &str, key: &str) -> Result<LockedNode> {
+        let path = NODES.named(node).metadata_only(true);
+        let reply = self.client.read(&path).await?;
+        let metadata: Meta = reply.facts()?;
+        let lock = Lock::read(&metadata.annotations, key);
+        let place = (node.to_owned(), key.to_owned());
+        let mut first_seen = self.first_seen.lock();
+        let earlier = first_seen.remove(&place);
+        let mut standing_since = self.client.now();
+        if let Some(lock) = &lock {
+            let managed: Managed = reply.decode()?;
+            let writers = managed.managers().iter().filter(|manager| manager.wrote("annotations", key));
+            if let Some(written) = writers.filter_map(|manager| manager.time).max() {
+                standing_since = standing_since.min(written.saturating_add(ROUNDING));
+            } else {
+                standing_since = earlier.filter(|(value, _)| *value == lock.value).map_or(standing_since, |it| it.1);
+                first_seen.insert(place, (lock.value.clone(), standing_since));
+            }
+        }
+        Ok(LockedNode { metadata, lock, standing_since })
+    }
+
+    /// An owner that cannot be read is an error, never "gone".
+    pub async fn owner(&self, node: &LockedNode, lock: &Lock) -> Result<Owner> {
+        let Some(id) = &lock.owner else { return Ok(Owner { state: OwnerState::Anonymous, pod: None }) };
+        let pod = self.client.get::<Pod>(&id.path()).await?.filter(|pod| id.is(&PodId::of(pod)));
+        let state = match pod.as_ref().filter(|pod| !pod.ended) {
+            Some(pod) if pod.node.is_none() => OwnerState::Unbound,
+            Some(pod) if pod.node.as_ref() == Some(&node.metadata.name) && !has_devices(pod) => OwnerState::Waiting,
+            _ => OwnerState::Done,
+        };
+        Ok(Owner { state, pod })
+    }
+
+    pub async fn verdict(&self, node: &LockedNode, lock: &Lock, owner: &Owner) -> Result<Verdict> {
+        decide(&self.client, &self.policies, node.input(lock, owner)).await
+    }
+}
+
+impl LockedNode {
+    pub fn input(&self, lock: &Lock, owner: &Owner) -> Input {
+        Input {
+            node: self.metadata.as_node(),
+            lock: lock_expiry::Lock {
+                key: lock.key.as_str().into(),
+                value: lock.value.as_str().into(),
+                stamped: lock.stamped,
+                standing_since: self.standing_since,
+                owner: owner.state,
+                owner_pod: owner.pod.as_ref().map(|pod| pod.facts.clone()),
+            },
+        }
+    }
+}
+
+/// By the kubelet's word, gpushare's, HAMi's or Volcano's.
+fn has_devices(pod: &Pod) -> bool {
+    let phase_over = |key| matches!(pod.annotation(key), Some("success" | "failed"));
+    pod.admitted || pod.is_assigned() || phase_over("hami.io/bind-phase") || phase_over("volcano.sh/bind-phase")
+}

@@ -1,0 +1,74 @@
+//! Removes expired locks without waiting for the next acquirer.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use reeve_engine::lock_expiry::Verdict;
+use reeve_engine::{Kind, Lookup, Policies, Text};
+
+use super::{BIND_KEY, Locks};
+use crate::decide::on_each_revision;
+use crate::error::found;
+use crate::events::{Events, Subject};
+use crate::fleet::Fleet;
+use crate::metrics::METRICS;
+use crate::objects::Node;
+use crate::queue::Queue;
+use crate::{Client, Result};
+
+/// Owners are read, not watched: locks are few and brief, and pods are many.
+const OWNER_POLL: Duration = Duration::from_secs(2);
+
+pub(crate) struct Reaper {
+    keys: Vec<String>,
+    queue: Queue,
+}
+
+impl Reaper {
+    pub fn new(keys: &[String]) -> Self {
+        let keys = keys.iter().filter(|key| *key != BIND_KEY).cloned().chain([BIND_KEY.into()]).collect();
+        Self { keys, queue: Queue::new("locks") }
+    }
+
+    pub fn node_changed(&self, node: &Node) {
+        if self.keys_on(node).next().is_some() {
+            self.queue.add(&node.facts.name);
+        }
+    }
+
+    fn keys_on<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a String> {
+        self.keys.iter().filter(|key| node.facts.annotations.value(key).is_some())
+    }
+
+    pub async fn run(&self, client: &Client, policies: &Policies, events: &Events, fleet: &Fleet) -> Infallible {
+        let locks = &Locks::new(client, policies);
+        let reap_node = async |name: Text| {
+            let Some(node) = fleet.nodes.get(&name) else { return Ok(None) };
+            // Binds ignore the label selector, so their locks must too.
+            let keys = self.keys_on(&node).filter(|key| *key == BIND_KEY || fleet.selects(&node));
+            let outcomes = futures::future::join_all(keys.map(|key| reap(locks, events, &node, key))).await;
+            let again: Vec<_> = outcomes.into_iter().collect::<Result<_>>()?;
+            Ok(again.into_iter().flatten().min())
+        };
+        let everywhere = || fleet.nodes.all().iter().for_each(|node| self.node_changed(node));
+        crate::together!(self.queue.run(reap_node), on_each_revision(policies, Kind::LockExpiry, everywhere))
+    }
+}
+
+/// Returns when to look again.
+async fn reap(locks: &Locks, events: &Events, cached: &Node, key: &str) -> Result<Option<Duration>> {
+    let Some(node) = found(locks.judge.read(&cached.facts.name, key).await)? else { return Ok(None) };
+    let Some(lock) = &node.lock else { return Ok(None) };
+    let owner = locks.judge.owner(&node, lock).await?;
+    match locks.judge.verdict(&node, lock, &owner).await? {
+        Verdict::Hold(left) if lock.owner.is_some() => Ok(Some(Duration::from_nanos(left).min(OWNER_POLL))),
+        Verdict::Hold(left) => Ok(Some(Duration::from_nanos(left))),
+        Verdict::Expire(reason) => {
+            locks.fence(lock, &owner).await?;
+            locks.hand(&node, key, None).await?;
+            METRICS.locks_expired.inc();
+            events.done(Subject::node(cached), "LockExpired", &format!("Removed the lock {key}: {reason}"));
+            Ok(None)
+        }
+    }
+}

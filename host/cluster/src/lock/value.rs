@@ -1,0 +1,156 @@
+//! Locks as they stand in a Node's annotations, and the patches that change them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::{DateTime, SecondsFormat};
+use reeve_engine::{Instant, Lookup, Pairs, parse_instant};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::BIND_KEY;
+use crate::PodId;
+
+pub(super) const HOLDERS: &str = "reeve.dev/lock-holders";
+const HAMI_KEY: &str = "hami.io/mutex.lock";
+/// The keys of Volcano, HAMi and reeve.
+const WELL_KNOWN: [&str; 7] =
+    ["gpu", "hamivgpu", "vgpu4pd", HAMI_KEY, "4pd.io/mutex.lock", "cambricon.com/dsmlu.lock", BIND_KEY];
+
+/// How a lock's value is written. Both are always read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A time: all that Volcano reads.
+    Plain,
+    /// `TIME,NAMESPACE,POD`, as HAMi writes it.
+    Owned,
+}
+
+impl Format {
+    pub(super) fn of(key: &str) -> Self {
+        if [HAMI_KEY, BIND_KEY].contains(&key) { Self::Owned } else { Self::Plain }
+    }
+
+    /// With nanoseconds, so that no value repeats.
+    pub(super) fn value(self, now: Instant, owner: Option<&PodId>) -> String {
+        let stamp = DateTime::from_timestamp_nanos(now).to_rfc3339_opts(SecondsFormat::Nanos, true);
+        match (self, owner) {
+            (Self::Owned, Some(owner)) => format!("{stamp},{},{}", owner.namespace, owner.name),
+            _ => stamp,
+        }
+    }
+}
+
+/// One entry of `reeve.dev/lock-holders`. It counts only while the lock has this `value`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Holder {
+    pub value: String,
+    pub token: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uid: Option<String>,
+    /// The last call that took or entered the lock.
+    pub call: String,
+}
+
+/// A lock that stands on a Node, expired or not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Lock {
+    pub key: String,
+    pub value: String,
+    /// None if the value is unreadable.
+    pub stamped: Option<Instant>,
+    pub owner: Option<PodId>,
+    /// None unless reeve took it.
+    pub(super) token: Option<String>,
+}
+
+impl Lock {
+    pub(crate) fn read(annotations: &Pairs, key: &str) -> Option<Self> {
+        let value = annotations.value(key)?;
+        let (stamped, named) = match value.split(',').collect::<Vec<_>>()[..] {
+            [stamp] => (parse_instant(stamp), None),
+            [stamp, namespace, name] => (parse_instant(stamp), format!("{namespace}/{name}").parse().ok()),
+            _ => (None, None),
+        };
+        let holder = holders(annotations).remove(key);
+        let recorded = holder.as_ref().and_then(|holder| {
+            Some(holder.owner.as_ref()?.parse::<PodId>().ok()?.with_uid(holder.uid.as_deref()))
+        });
+        let token = holder.map(|holder| holder.token);
+        Some(Self { key: key.into(), value: value.into(), stamped, owner: recorded.or(named), token })
+    }
+
+    /// Those on well-known keys, on keys that reeve took, and on `more`.
+    pub(crate) fn all(annotations: &Pairs, more: &[String]) -> Vec<Self> {
+        let recorded = holders(annotations);
+        let keys: BTreeSet<_> = recorded.keys().chain(more).map(String::as_str).chain(WELL_KNOWN).collect();
+        keys.into_iter().filter_map(|key| Self::read(annotations, key)).collect()
+    }
+
+    pub(crate) fn is_owned_by(&self, pod: &PodId) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.is(pod))
+    }
+}
+
+/// The entries that still belong to their lock.
+pub(super) fn holders(annotations: &Pairs) -> BTreeMap<String, Holder> {
+    let entries = annotations.value(HOLDERS).and_then(|text| serde_json::from_str(text).ok());
+    let mut holders: BTreeMap<String, Holder> = entries.unwrap_or_default();
+    holders.retain(|key, holder| annotations.value(key) == Some(&holder.value));
+    holders
+}
+
+/// The annotations to merge so that `holder` has the lock, or nobody does.
+pub(super) fn handing(annotations: &Pairs, key: &str, holder: Option<Holder>) -> Value {
+    let mut holders = holders(annotations);
+    holders.remove(key);
+    let value = holder.as_ref().map(|holder| holder.value.clone());
+    holders.extend(holder.map(|holder| (key.to_owned(), holder)));
+    json!({key: value, HOLDERS: (!holders.is_empty()).then(|| json!(holders).to_string())})
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use reeve_engine::pairs;
+
+    use super::*;
+
+    fn read(value: &str) -> Lock {
+        Lock::read(&pairs([("gpu", value)]), "gpu").unwrap()
+    }
+
+    #[test]
+    fn the_values_of_volcano_and_hami_are_read() {
+        let stamp = Some(1_714_557_600_000_000_000);
+        assert_eq!(read("2024-05-01T10:00:00Z").stamped, stamp);
+        let owned = read("2024-05-01T18:00:00+08:00,default,web-1");
+        assert_eq!((owned.stamped, owned.owner), (stamp, Some(PodId::new("default", "web-1"))));
+        for junk in ["", "soon", "2024-05-01T10:00:00Z,default", "9999-01-01T00:00:00Z", "soon,..,a?b"] {
+            assert_eq!((read(junk).stamped, read(junk).owner), (None, None), "{junk}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_written_lock_reads_back_and_its_record_fits_no_other_value(
+            now in 0..i64::MAX, name in "[a-z][a-z0-9]{0,9}", owned: bool, other in "\\PC*",
+        ) {
+            let owner = PodId::new("default", &name);
+            let value = if owned { Format::Owned } else { Format::Plain }.value(now, Some(&owner));
+            let holder = Holder { value, token: "t".into(), owner: Some(owner.to_string()), ..Holder::default() };
+            let mut written: BTreeMap<String, String> = serde_json::from_value(handing(&pairs::<&str, &str>([]), "gpu", Some(holder)))?;
+            let lock = Lock::read(&pairs(written.clone()), "gpu").unwrap();
+            prop_assert_eq!((lock.stamped, lock.owner, lock.token), (Some(now), Some(owner), Some("t".into())));
+
+            written.insert("gpu".into(), other);
+            prop_assert_eq!(Lock::read(&pairs(written), "gpu").unwrap().token, None);
+        }
+    }
+}

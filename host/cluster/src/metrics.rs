@@ -1,0 +1,111 @@
+//! Prometheus metrics. Every label has a small fixed set of values, and none names a node.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use prometheus::core::Collector;
+use prometheus::{GaugeVec, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry};
+use reeve_engine::{CallError, Kind, Policies};
+
+pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
+
+pub(crate) struct Metrics {
+    registry: Registry,
+    decisions: IntCounterVec,
+    decision_seconds: HistogramVec,
+    log_dropped: IntCounter,
+    revision: IntGaugeVec,
+    policy_problem: IntGaugeVec,
+    watch_age: GaugeVec,
+    watches_heard: Mutex<BTreeMap<&'static str, Instant>>,
+    pub writes: IntCounterVec,
+    pub queue_depth: IntGaugeVec,
+    pub leader: IntGauge,
+    pub taints: IntCounterVec,
+    pub untaints: IntCounterVec,
+    pub evictions: IntCounterVec,
+    pub guard_tripped: IntGaugeVec,
+    pub health_nodes: IntGaugeVec,
+    pub locks_expired: IntCounter,
+    pub extender_requests: IntCounterVec,
+    pub allocations: IntCounterVec,
+    pub gpus: IntGaugeVec,
+}
+
+impl Metrics {
+    fn new() -> Self {
+        fn add<C: Collector + Clone + 'static>(registry: &Registry, metric: prometheus::Result<C>) -> C {
+            let registered = metric.and_then(|metric| registry.register(Box::new(metric.clone())).map(|()| metric));
+            registered.expect("the names below are valid and distinct")
+        }
+        let registry = Registry::new();
+        let opts = |name: &str, help: &str| Opts::new(name, help).namespace("reeve");
+        let counters = |name, help, labels: &[&str]| add(&registry, IntCounterVec::new(opts(name, help), labels));
+        let gauges = |name, help, labels: &[&str]| add(&registry, IntGaugeVec::new(opts(name, help), labels));
+        let counter = |name, help| add(&registry, IntCounter::with_opts(opts(name, help)));
+        let results = |name, help| {
+            let by_result = counters(name, help, &["result"]);
+            // A series that starts at zero lets `increase` see its first failure.
+            ["ok", "error"].iter().for_each(|result| by_result.with_label_values(&[result]).reset());
+            by_result
+        };
+        let latency = HistogramOpts::from(opts("decision_duration_seconds", "Time of one policy call."))
+            .buckets(vec![0.000_025, 0.000_1, 0.000_25, 0.001, 0.002_5, 0.01, 0.1, 1.0]);
+        let age = opts("watch_age_seconds", "Time since the API server was last heard on a watch.");
+        Self {
+            decisions: counters("decisions_total", "Policy calls.", &["kind", "outcome"]),
+            decision_seconds: add(&registry, HistogramVec::new(latency, &["kind"])),
+            log_dropped: counter("decision_log_dropped_total", "Lines lost to a slow or failing decision log."),
+            revision: gauges("policy_info", "The revision in force.", &["kind", "revision", "origin"]),
+            policy_problem: gauges("policy_problem", "1 while the revision last offered does not run.", &["kind"]),
+            watch_age: add(&registry, GaugeVec::new(age, &["watch"])),
+            watches_heard: Mutex::default(),
+            writes: counters("api_writes_total", "Writes sent to the API server.", &["resource", "verb", "result"]),
+            queue_depth: gauges("queue_depth", "Nodes waiting for the leader, or being worked on.", &["queue"]),
+            leader: add(&registry, IntGauge::with_opts(opts("leader", "1 on the replica that reconciles."))),
+            taints: results("taints_total", "Writes that add a taint."),
+            untaints: results("untaints_total", "Writes that remove a taint."),
+            evictions: results("evictions_total", "Evictions of reclaimed pods."),
+            guard_tripped: gauges("disruption_guard_tripped", "1 while too many nodes are in trouble.", &["action"]),
+            health_nodes: gauges("health_nodes", "Nodes whose agents are watched.", &["state"]),
+            locks_expired: counter("locks_expired_total", "Expired locks removed or taken over."),
+            extender_requests: counters("extender_requests_total", "Calls from the scheduler.", &["verb", "result"]),
+            allocations: results("allocations_total", "Allocate calls from the kubelet."),
+            gpus: gauges("gpus", "This node's GPUs.", &["health"]),
+            registry,
+        }
+    }
+
+    pub fn watch_heard(&self, watch: &'static str) {
+        self.watches_heard.lock().insert(watch, Instant::now());
+    }
+
+    pub fn render(&self, policies: &Policies) -> String {
+        let watches = self.watches_heard.lock();
+        for (watch, heard) in watches.iter() {
+            self.watch_age.with_label_values(&[watch]).set(heard.elapsed().as_secs_f64());
+        }
+        let dropped = policies.log().map_or(0, |log| log.dropped());
+        self.log_dropped.inc_by(dropped.saturating_sub(self.log_dropped.get()));
+        self.revision.reset();
+        for kind in policies.kinds() {
+            let in_force = policies.in_force(*kind);
+            self.policy_problem.with_label_values(&[kind.name()]).set(in_force.problem.is_some().into());
+            if let Some(id) = in_force.id() {
+                self.revision.with_label_values(&[kind.name(), id, in_force.origin.name()]).set(1);
+            }
+        }
+        prometheus::TextEncoder::new().encode_to_string(&self.registry.gather()).unwrap_or_default()
+    }
+}
+
+pub(crate) fn observe_decision(kind: Kind, error: Option<&CallError>, took: Duration) {
+    METRICS.decisions.with_label_values(&[kind.name(), error.map_or("ok", CallError::label)]).inc();
+    METRICS.decision_seconds.with_label_values(&[kind.name()]).observe(took.as_secs_f64());
+}
+
+pub(crate) fn result_label<T, E>(result: &Result<T, E>) -> &'static str {
+    if result.is_ok() { "ok" } else { "error" }
+}

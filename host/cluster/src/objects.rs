@@ -1,0 +1,185 @@
+//! API objects, cut down on arrival to the facts that reeve uses.
+
+mod intern;
+mod node;
+mod pod;
+
+use reeve_engine::{Instant, Pairs, Text, parse_instant};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
+
+pub(crate) use node::Node;
+pub(crate) use pod::{Container, Pod};
+
+/// What is kept of one kind of object.
+pub(crate) trait Facts: PartialEq + Sized {
+    type Spec: DeserializeOwned + Default;
+    type Status: DeserializeOwned + Default;
+
+    fn reduce(object: Object<Self::Spec, Self::Status>) -> Self;
+
+    /// The node that it is on, for a cache to index it by.
+    fn node(&self) -> Option<&Text> {
+        None
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Object<Spec = IgnoredAny, Status = IgnoredAny> {
+    pub metadata: Meta,
+    #[serde(default)]
+    pub spec: Spec,
+    #[serde(default)]
+    pub status: Status,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Meta {
+    pub name: Text,
+    #[serde(deserialize_with = "intern::text")]
+    pub namespace: Text,
+    pub uid: Text,
+    pub resource_version: Text,
+    pub generation: i64,
+    #[serde(deserialize_with = "timestamp")]
+    pub creation_timestamp: Option<Instant>,
+    pub deletion_timestamp: Option<String>,
+    #[serde(deserialize_with = "intern::pairs")]
+    pub labels: Pairs,
+    #[serde(deserialize_with = "intern::pairs")]
+    pub annotations: Pairs,
+    #[serde(deserialize_with = "null_as_default")]
+    pub owner_references: Vec<OwnerReference>,
+}
+
+impl Meta {
+    pub fn as_node(&self) -> reeve_engine::Node {
+        let (labels, annotations) = (self.labels.clone(), self.annotations.clone());
+        reeve_engine::Node { name: self.name.clone(), labels, annotations, extra: Pairs::default() }
+    }
+}
+
+impl Facts for Meta {
+    type Spec = IgnoredAny;
+    type Status = IgnoredAny;
+
+    fn reduce(object: Object) -> Self {
+        object.metadata
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct OwnerReference {
+    #[serde(deserialize_with = "intern::text")]
+    pub api_version: Text,
+    #[serde(deserialize_with = "intern::text")]
+    pub kind: Text,
+    pub name: Text,
+    pub uid: Text,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub controller: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub block_owner_deletion: Option<bool>,
+}
+
+/// Who last wrote which fields of an object. Too large to cache, so it is decoded from a live reply.
+#[derive(Deserialize)]
+pub(crate) struct Managed {
+    metadata: ManagedMeta,
+}
+
+#[derive(Deserialize)]
+struct ManagedMeta {
+    #[serde(default, rename = "managedFields")]
+    managers: Vec<Manager>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Manager {
+    #[serde(rename = "manager")]
+    pub name: String,
+    #[serde(deserialize_with = "timestamp")]
+    pub time: Option<Instant>,
+    pub subresource: String,
+    #[serde(rename = "fieldsV1")]
+    fields: serde_json::Value,
+}
+
+impl Managed {
+    pub fn managers(&self) -> &[Manager] {
+        &self.metadata.managers
+    }
+}
+
+impl Manager {
+    /// Whether it wrote `key` of `map`, which is `labels` or `annotations`.
+    pub fn wrote(&self, map: &str, key: &str) -> bool {
+        self.fields["f:metadata"][format!("f:{map}")].get(format!("f:{key}")).is_some()
+    }
+}
+
+/// Go writes an empty list or map as `null`.
+pub(crate) fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
+}
+
+fn timestamp<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Instant>, D::Error> {
+    Ok(Option::<String>::deserialize(from)?.as_deref().and_then(parse_instant))
+}
+
+/// An amount of an extended resource. The API server writes 16000 as `16k`.
+#[derive(Clone, Copy, Default, Debug, PartialEq)]
+struct Amount(u64);
+
+impl Amount {
+    fn parse(text: &str) -> Option<Self> {
+        let (number, suffix) = text.split_at(text.find(|letter: char| letter.is_ascii_alphabetic()).unwrap_or(text.len()));
+        let power = |letter| Some("kMGTPE".find(letter)? as i32 + 1);
+        let scale = match *suffix.as_bytes() {
+            [] => 1.0,
+            [b'm'] => 1e-3,
+            [b'K', b'i'] => 1024.0,
+            [letter] => 1000_f64.powi(power(letter as char)?),
+            [letter, b'i'] => 1024_f64.powi(power(letter as char)?),
+            _ => format!("1{suffix}").parse().ok()?,
+        };
+        Some(Self((number.parse::<f64>().ok().filter(|number| *number >= 0.0)? * scale).round() as u64))
+    }
+}
+
+impl<'de> Deserialize<'de> for Amount {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let text = match serde_json::Value::deserialize(from)? {
+            serde_json::Value::String(text) => text,
+            number => number.to_string(),
+        };
+        Self::parse(&text).ok_or_else(|| serde::de::Error::custom(format!("{text:?} is not a quantity")))
+    }
+}
+
+#[derive(Default, Deserialize)]
+struct GpuAmounts {
+    #[serde(rename = "aliyun.com/gpu-mem")]
+    memory: Option<Amount>,
+    #[serde(rename = "aliyun.com/gpu-count")]
+    count: Option<Amount>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn amounts_are_read_in_every_form_that_the_api_server_writes() {
+        let forms = [("4", 4), ("16k", 16_000), ("2Ki", 2048), ("1.5Ki", 1536), ("1Mi", 1 << 20), ("12e3", 12_000)];
+        for (text, amount) in forms.into_iter().chain([("4000m", 4), ("1M", 1_000_000)]) {
+            assert_eq!(Amount::parse(text), Some(Amount(amount)), "{text}");
+        }
+        for text in ["", "-1", "4x", "k", "4GiB"] {
+            assert_eq!(Amount::parse(text), None, "{text}");
+        }
+    }
+}

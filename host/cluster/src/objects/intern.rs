@@ -1,0 +1,92 @@
+//! One copy of each label key and value. Thousands of Nodes and their CNRs repeat the same few dozen.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use parking_lot::Mutex;
+use reeve_engine::{Pairs, Text};
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+/// Often larger than the rest of the object, and of use to no decision.
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// What a text costs beside its letters.
+const OVERHEAD: usize = 64;
+
+#[derive(Default)]
+struct Texts {
+    known: HashSet<Text>,
+    /// Bytes that may still be added before unused texts are dropped.
+    budget: usize,
+}
+
+static TEXTS: LazyLock<Mutex<Texts>> = LazyLock::new(Mutex::default);
+
+fn intern(text: &str) -> Text {
+    let mut texts = TEXTS.lock();
+    if let Some(known) = texts.known.get(text) {
+        return known.clone();
+    }
+    texts.budget = texts.budget.saturating_sub(text.len() + OVERHEAD);
+    if texts.budget == 0 {
+        texts.known.retain(|known| Arc::strong_count(known) > 1);
+        texts.budget = texts.known.iter().map(|known| known.len() + OVERHEAD).sum::<usize>().max(128 << 10);
+    }
+    let text = Text::from(text);
+    texts.known.insert(text.clone());
+    text
+}
+
+struct Interned(Text);
+
+impl<'de> Deserialize<'de> for Interned {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        text(from).map(Self)
+    }
+}
+
+pub fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Text, D::Error> {
+    struct AnyText;
+    impl Visitor<'_> for AnyText {
+        type Value = Text;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("a string")
+        }
+
+        fn visit_str<E: Error>(self, text: &str) -> Result<Text, E> {
+            Ok(intern(text))
+        }
+    }
+    from.deserialize_str(AnyText)
+}
+
+pub fn pairs<'de, D: Deserializer<'de>>(from: D) -> Result<Pairs, D::Error> {
+    struct AnyMap;
+    impl<'de> Visitor<'de> for AnyMap {
+        type Value = Pairs;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("a map of strings")
+        }
+
+        fn visit_unit<E: Error>(self) -> Result<Pairs, E> {
+            Ok(Pairs::default())
+        }
+
+        fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Pairs, M::Error> {
+            let mut pairs = Vec::new();
+            while let Some(Interned(key)) = map.next_key()? {
+                if &*key == LAST_APPLIED {
+                    map.next_value::<serde::de::IgnoredAny>()?;
+                } else {
+                    pairs.push((key, map.next_value::<Interned>()?.0));
+                }
+            }
+            pairs.sort_unstable();
+            Ok(pairs.into())
+        }
+    }
+    from.deserialize_any(AnyMap)
+}

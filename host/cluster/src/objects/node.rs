@@ -1,0 +1,73 @@
+//! What is kept of a Node.
+
+use reeve_engine::taints::Condition;
+use reeve_engine::{Instant, Text};
+use serde::Deserialize;
+
+use super::{Facts, GpuAmounts, Object, intern, null_as_default, timestamp};
+
+/// It leaves out heartbeats and the `resourceVersion`, so a Node that only posts its status is unchanged.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Node {
+    pub facts: reeve_engine::Node,
+    pub uid: Text,
+    pub terminating: bool,
+    pub cordoned: bool,
+    pub conditions: Vec<Condition>,
+    /// Capacity, which counts unhealthy GPUs too.
+    pub gpu_memory: u64,
+    pub gpu_count: Option<u64>,
+    pub allocatable_gpu_count: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Spec {
+    unschedulable: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Status {
+    capacity: GpuAmounts,
+    allocatable: GpuAmounts,
+    #[serde(deserialize_with = "null_as_default")]
+    conditions: Vec<NodeCondition>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct NodeCondition {
+    #[serde(deserialize_with = "intern::text")]
+    r#type: Text,
+    #[serde(deserialize_with = "intern::text")]
+    status: Text,
+    #[serde(deserialize_with = "intern::text")]
+    reason: Text,
+    #[serde(deserialize_with = "timestamp")]
+    last_transition_time: Option<Instant>,
+}
+
+impl Facts for Node {
+    type Spec = Spec;
+    type Status = Status;
+
+    fn reduce(Object { metadata, spec, status }: Object<Spec, Status>) -> Self {
+        let condition = |each: NodeCondition| Condition {
+            kind: each.r#type,
+            status: each.status,
+            reason: each.reason,
+            since: each.last_transition_time,
+        };
+        Self {
+            facts: metadata.as_node(),
+            uid: metadata.uid,
+            terminating: metadata.deletion_timestamp.is_some(),
+            cordoned: spec.unschedulable,
+            conditions: status.conditions.into_iter().map(condition).collect(),
+            gpu_memory: status.capacity.memory.unwrap_or_default().0,
+            gpu_count: status.capacity.count.map(|count| count.0),
+            allocatable_gpu_count: status.allocatable.count.map(|count| count.0),
+        }
+    }
+}

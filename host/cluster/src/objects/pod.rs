@@ -1,0 +1,181 @@
+//! What is kept of a pod.
+
+use std::fmt;
+
+use reeve_engine::{Lookup, Text};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::{Facts, GpuAmounts, Object, null_as_default};
+use crate::api::{PODS, Path};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Pod {
+    pub facts: reeve_engine::Pod,
+    pub resource_version: Text,
+    pub node: Option<Text>,
+    /// Succeeded or Failed: its containers are gone.
+    pub ended: bool,
+    pub terminating: bool,
+    /// The kubelet has let it in, which comes after every Allocate.
+    pub admitted: bool,
+    /// As Katalyst has it: a status for each container, and all of them ready.
+    pub ready: bool,
+    /// A DaemonSet's or a static pod, which would be back as soon as it was evicted.
+    pub pinned: bool,
+    /// Kubernetes' effective request.
+    pub gpu_memory: u64,
+    /// Those that ask for GPU memory, in the order in which the kubelet allocates.
+    pub gpu_containers: Vec<Container>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Container {
+    pub name: String,
+    pub gpu_memory: u64,
+}
+
+impl Pod {
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.facts.annotations.value(key)
+    }
+
+    pub fn path(&self) -> Path {
+        PODS.within(&self.facts.namespace).named(&self.facts.name)
+    }
+
+    /// A merge patch of annotations that fails if the pod has changed since it was read.
+    pub fn annotating(&self, annotations: serde_json::Value) -> serde_json::Value {
+        serde_json::json!({"metadata": {"resourceVersion": self.resource_version, "annotations": annotations}})
+    }
+}
+
+impl fmt::Display for Pod {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}", self.facts.namespace, self.facts.name)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Spec {
+    node_name: Text,
+    priority: Option<i32>,
+    #[serde(deserialize_with = "null_as_default")]
+    init_containers: Vec<ContainerSpec>,
+    #[serde(deserialize_with = "null_as_default")]
+    containers: Vec<ContainerSpec>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ContainerSpec {
+    name: String,
+    restart_policy: Option<String>,
+    resources: Resources,
+}
+
+/// For an extended resource the API server insists on a limit, and on a request that equals it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Resources {
+    #[serde(deserialize_with = "null_as_default")]
+    limits: GpuAmounts,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Status {
+    phase: String,
+    #[serde(deserialize_with = "null_as_default")]
+    init_container_statuses: Vec<IgnoredAny>,
+    #[serde(deserialize_with = "null_as_default")]
+    container_statuses: Vec<ContainerStatus>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ContainerStatus {
+    ready: bool,
+}
+
+impl ContainerSpec {
+    fn gpu_memory(&self) -> u64 {
+        self.resources.limits.memory.unwrap_or_default().0
+    }
+}
+
+impl Spec {
+    /// The most that is ever needed at once: an init container runs beside the sidecars started before it.
+    fn effective_gpu_memory(&self) -> u64 {
+        let (mut sidecars, mut peak) = (0_u64, 0);
+        for container in &self.init_containers {
+            let running = sidecars.saturating_add(container.gpu_memory());
+            if container.restart_policy.as_deref() == Some("Always") {
+                sidecars = running;
+            }
+            peak = peak.max(running);
+        }
+        self.containers.iter().map(ContainerSpec::gpu_memory).fold(sidecars, u64::saturating_add).max(peak)
+    }
+}
+
+impl Facts for Pod {
+    type Spec = Spec;
+    type Status = Status;
+
+    fn reduce(Object { metadata, spec, status }: Object<Spec, Status>) -> Self {
+        let statuses = &status.container_statuses;
+        let pinning = |kind: &str| kind == "DaemonSet" || kind == "Node";
+        Self {
+            ended: ["Succeeded", "Failed"].contains(&&*status.phase),
+            terminating: metadata.deletion_timestamp.is_some(),
+            admitted: !statuses.is_empty() || !status.init_container_statuses.is_empty() || status.phase == "Running",
+            ready: statuses.len() == spec.containers.len() && statuses.iter().all(|status| status.ready),
+            pinned: metadata.owner_references.iter().any(|owner| pinning(&owner.kind)),
+            gpu_memory: spec.effective_gpu_memory(),
+            gpu_containers: (spec.init_containers.into_iter().chain(spec.containers))
+                .filter(|container| container.gpu_memory() > 0)
+                .map(|container| Container { gpu_memory: container.gpu_memory(), name: container.name })
+                .collect(),
+            node: Some(spec.node_name).filter(|name| !name.is_empty()),
+            resource_version: metadata.resource_version,
+            facts: reeve_engine::Pod {
+                namespace: metadata.namespace,
+                name: metadata.name,
+                uid: metadata.uid,
+                created: metadata.creation_timestamp.unwrap_or_default(),
+                priority: spec.priority.unwrap_or_default(),
+                labels: metadata.labels,
+                annotations: metadata.annotations,
+                extra: Default::default(),
+            },
+        }
+    }
+
+    fn node(&self) -> Option<&Text> {
+        self.node.as_ref()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn the_size_is_the_effective_request() {
+        let plain = |amount: u64| json!({"resources": {"limits": {"aliyun.com/gpu-mem": amount.to_string()}}});
+        let sidecar = |amount| json!({"restartPolicy": "Always", "resources": plain(amount)["resources"]});
+        let size = |init: &[Value], main: &[Value]| {
+            let pod = json!({"metadata": {}, "spec": {"initContainers": init, "containers": main}});
+            Pod::reduce(from_value(pod).unwrap()).gpu_memory
+        };
+        assert_eq!(size(&[], &[plain(1), plain(2)]), 3);
+        assert_eq!(size(&[plain(5)], &[plain(1), plain(2)]), 5);
+        assert_eq!(size(&[sidecar(2)], &[plain(3)]), 5);
+        assert_eq!(size(&[sidecar(2), plain(4)], &[plain(1)]), 6);
+        assert_eq!(size(&[plain(4), sidecar(2)], &[plain(1)]), 4);
+    }
+}

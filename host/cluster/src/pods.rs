@@ -1,0 +1,195 @@
+//! Pod operations that survive conflicts and lost replies, and never touch a namesake.
+//!
+//! Pods are JSON here, so that fields newer than this build pass through.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::api::{MANAGER, NODES, PODS, Path, Write};
+use crate::error::found;
+use crate::objects::Managed;
+use crate::{Client, Error, Result};
+
+/// Names a pod. With a UID, a later pod of the same name is another pod.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PodId {
+    pub namespace: String,
+    pub name: String,
+    pub uid: Option<String>,
+}
+
+impl PodId {
+    pub fn new(namespace: &str, name: &str) -> Self {
+        Self { namespace: namespace.into(), name: name.into(), uid: None }
+    }
+
+    pub fn with_uid(self, uid: Option<&str>) -> Self {
+        Self { uid: uid.map(String::from), ..self }
+    }
+
+    pub(crate) fn of(pod: &crate::objects::Pod) -> Self {
+        Self::new(&pod.facts.namespace, &pod.facts.name).with_uid(Some(&pod.facts.uid))
+    }
+
+    /// The same name, and no UID that says otherwise.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        (&self.namespace, &self.name) == (&other.namespace, &other.name)
+            && self.uid.as_ref().zip(other.uid.as_ref()).is_none_or(|(one, other)| one == other)
+    }
+
+    pub(crate) fn path(&self) -> Path {
+        PODS.within(&self.namespace).named(&self.name)
+    }
+}
+
+impl std::fmt::Display for PodId {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}/{}", self.namespace, self.name)
+    }
+}
+
+/// Reads `NAMESPACE/NAME`.
+impl std::str::FromStr for PodId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_name = reeve_engine::syntax::is_subdomain;
+        let parts = text.split_once('/').filter(|(namespace, name)| is_name(namespace) && is_name(name));
+        parts.map(|(namespace, name)| Self::new(namespace, name)).ok_or("expected NAMESPACE/POD, such as default/web-1".into())
+    }
+}
+
+#[derive(Clone)]
+pub struct Pods {
+    client: Client,
+}
+
+impl Pods {
+    pub fn new(client: &Client) -> Self {
+        Self { client: client.clone() }
+    }
+
+    /// Creates the pod in its own namespace, else the client's. An unknown field is an error.
+    pub async fn create(&self, mut pod: Value) -> Result<Value> {
+        if !pod["metadata"].is_object() || pod.get("kind").is_some_and(|kind| kind != "Pod") {
+            return Err(Error::Failed("expected one Pod, with its metadata".into()));
+        }
+        // Named here and not by the server, so that it can be looked up if the reply is lost.
+        if let (None, Some(prefix)) = (pod["metadata"]["name"].as_str(), pod["metadata"]["generateName"].as_str()) {
+            let suffix: String = std::iter::repeat_with(|| fastrand::digit(36)).take(5).collect();
+            pod["metadata"]["name"] = format!("{prefix:.58}{suffix}").into();
+        }
+        let text = |field: &str| pod["metadata"][field].as_str();
+        let id = PodId::new(text("namespace").unwrap_or(self.client.namespace()), text("name").unwrap_or_default());
+        // The manager's name tells our pod from a namesake, without adding anything to the pod.
+        let manager = format!("{MANAGER}-{:08x}", fastrand::u32(..));
+        let pods = PODS.within(&id.namespace).with("fieldValidation", "Strict").with("fieldManager", &manager);
+        let attempt = || async {
+            match self.client.write(Write::Create, &pods, &pod).await {
+                Err(conflict @ Error::Conflict { .. }) => {
+                    let path = id.path();
+                    let existing = found(self.client.read(&path).await)?.ok_or(conflict)?;
+                    if existing.decode::<Managed>()?.managers().iter().any(|each| each.name == manager) {
+                        return existing.decode();
+                    }
+                    Err(Error::Failed(format!("pod {id} exists already; delete it or choose another name")))
+                }
+                reply => reply?.decode(),
+            }
+        };
+        self.client.retry(attempt).await
+    }
+
+    pub async fn get(&self, id: &PodId) -> Result<Value> {
+        let uid = first_uid(id);
+        self.client.retry(|| self.read(id, &uid)).await
+    }
+
+    /// Succeeds if the pod is on `node` afterwards, whoever put it there.
+    pub async fn bind(&self, id: &PodId, node: &str) -> Result<()> {
+        let (target, uid) = (NODES.named(node).metadata_only(true), first_uid(id));
+        self.client.retry(|| self.client.read(&target)).await?;
+        let attempt = || async {
+            let pod = self.read(id, &uid).await?;
+            match pod["spec"]["nodeName"].as_str() {
+                Some(bound) if bound == node => Ok(()),
+                Some(other) => Err(Error::Failed(format!("pod {id} is bound to node {other} already"))),
+                None => self.create_binding(id, node, json!({"uid": uid.get()})).await,
+            }
+        };
+        self.client.retry(attempt).await
+    }
+
+    /// One attempt. The API server copies annotations in `metadata` onto the pod in the same write.
+    pub(crate) async fn create_binding(&self, id: &PodId, node: &str, mut metadata: Value) -> Result<()> {
+        metadata["name"] = id.name.as_str().into();
+        let binding = json!({"metadata": metadata, "target": {"kind": "Node", "name": node}});
+        self.client.write(Write::Create, &id.path().subresource("binding"), &binding).await.map(drop)
+    }
+
+    /// With no `grace`, the pod's own grace period applies. A part of a second counts as a whole one.
+    pub async fn delete(&self, id: &PodId, grace: Option<Duration>) -> Result<()> {
+        let pod = self.get(id).await?;
+        let seconds = grace.map(|grace| grace.as_secs_f64().ceil() as i64);
+        let options = json!({"preconditions": {"uid": pod["metadata"]["uid"]}, "gracePeriodSeconds": seconds});
+        let attempt = || async {
+            match self.client.write(Write::Delete, &id.path(), &options).await {
+                // Either way the pod that was read is gone.
+                Err(Error::NotFound { .. } | Error::Conflict { .. }) if self.is_gone(id, &pod).await? => Ok(()),
+                other => other.map(drop),
+            }
+        };
+        self.client.retry(attempt).await
+    }
+
+    /// Merges `status` into the pod's, conditions by type, and returns the pod.
+    pub async fn set_status(&self, id: &PodId, status: &Value) -> Result<Value> {
+        if !status.is_object() {
+            return Err(Error::Failed("expected a pod's status: a map with fields such as phase or conditions".into()));
+        }
+        let (uid, path) = (first_uid(id), id.path().subresource("status").with("fieldValidation", "Strict"));
+        let attempt = || async {
+            let pod = self.read(id, &uid).await?;
+            if has_status(&pod["status"], status) {
+                return Ok(pod);
+            }
+            let patch = json!({"metadata": {"resourceVersion": pod["metadata"]["resourceVersion"]}, "status": status});
+            self.client.write(Write::StrategicMerge, &path, &patch).await?.decode()
+        };
+        self.client.retry(attempt).await
+    }
+
+    async fn is_gone(&self, id: &PodId, pod: &Value) -> Result<bool> {
+        let now = self.client.get::<crate::objects::Meta>(&id.path().metadata_only(true)).await?;
+        Ok(now.is_none_or(|now| pod["metadata"]["uid"] != *now.uid))
+    }
+
+    /// The first read fixes the UID, unless the caller has.
+    async fn read(&self, id: &PodId, uid: &OnceLock<String>) -> Result<Value> {
+        let pod: Value = self.client.read(&id.path()).await?.decode()?;
+        let actual = pod["metadata"]["uid"].as_str().unwrap_or_default();
+        match uid.get_or_init(|| actual.into()) {
+            expected if expected == actual => Ok(pod),
+            expected => Err(Error::Failed(format!("pod {id} with UID {expected} is gone; a namesake has UID {actual}"))),
+        }
+    }
+}
+
+fn first_uid(id: &PodId) -> OnceLock<String> {
+    id.uid.clone().map(OnceLock::from).unwrap_or_default()
+}
+
+/// Whether merging `wanted` into `status` would change nothing.
+fn has_status(status: &Value, wanted: &Value) -> bool {
+    let has_fields = |actual: &Value, wanted: &Value| {
+        wanted.as_object().is_some_and(|fields| fields.iter().all(|(name, value)| actual[name] == *value))
+    };
+    let has_condition = |wanted| status["conditions"].as_array().into_iter().flatten().any(|each| has_fields(each, wanted));
+    wanted.as_object().into_iter().flatten().all(|(name, value)| match value {
+        Value::Array(conditions) if name == "conditions" => conditions.iter().all(has_condition),
+        _ => status[name] == *value,
+    })
+}

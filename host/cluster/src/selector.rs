@@ -1,0 +1,95 @@
+//! Label selectors, in kubectl's syntax.
+
+use std::fmt;
+use std::str::FromStr;
+
+use reeve_engine::{Lookup, Pairs, syntax};
+use serde::{Deserialize, Serialize};
+
+/// Such as `pool=batch,zone in (a,b),!spot`. The empty one matches everything.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Selector {
+    text: String,
+    requirements: Vec<(String, Test)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Test {
+    Exists(bool),
+    Among(bool, Vec<String>),
+    Compares(std::cmp::Ordering, i64),
+}
+
+impl Selector {
+    pub fn matches(&self, labels: &Pairs) -> bool {
+        self.requirements.iter().all(|(key, test)| match (test, labels.value(key)) {
+            (Test::Exists(wanted), value) => value.is_some() == *wanted,
+            (Test::Among(wanted, values), value) => values.iter().any(|each| Some(&**each) == value) == *wanted,
+            (Test::Compares(order, bound), value) => {
+                value.and_then(|value| value.parse::<i64>().ok()).is_some_and(|value| value.cmp(bound) == *order)
+            }
+        })
+    }
+}
+
+fn requirement(text: &str) -> Option<(String, Test)> {
+    if let Some(key) = text.strip_prefix('!') {
+        return Some((key.trim().to_owned(), Test::Exists(false))).filter(|(key, _)| syntax::is_key(key));
+    }
+    let (key, rest) = text.split_at(text.find([' ', '\t', '=', '!', '<', '>']).unwrap_or(text.len()));
+    let after = |operator: &str| rest.trim_start().strip_prefix(operator).map(str::trim);
+    let among = |wanted, values: Vec<&str>| {
+        let valid = values.iter().all(|value| syntax::is_label_value(value));
+        valid.then(|| Test::Among(wanted, values.into_iter().map(String::from).collect()))
+    };
+    let listed = |wanted, list: &str| among(wanted, list.strip_prefix('(')?.strip_suffix(')')?.split(',').map(str::trim).collect());
+    let compares = |order, bound: &str| Some(Test::Compares(order, bound.parse().ok()?));
+    let test = (rest.is_empty().then_some(Test::Exists(true)))
+        .or_else(|| among(true, vec![after("==").or(after("="))?]))
+        .or_else(|| among(false, vec![after("!=")?]))
+        .or_else(|| listed(true, after("in")?))
+        .or_else(|| listed(false, after("notin")?))
+        .or_else(|| compares(std::cmp::Ordering::Greater, after(">")?))
+        .or_else(|| compares(std::cmp::Ordering::Less, after("<")?))?;
+    syntax::is_key(key).then(|| (key.to_owned(), test))
+}
+
+impl FromStr for Selector {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let mut in_list = false;
+        let parts = text.split(|letter| {
+            in_list = letter == '(' || in_list && letter != ')';
+            letter == ',' && !in_list
+        });
+        let parse = |part: &str| {
+            let forms = "KEY, !KEY, KEY=VALUE, KEY!=VALUE, KEY in (A,B) or KEY notin (A,B)";
+            requirement(part.trim()).ok_or_else(|| format!("{part:?} is not part of a label selector; write {forms}"))
+        };
+        let requirements = parts.filter(|_| !text.is_empty()).map(parse).collect::<Result<_, _>>()?;
+        Ok(Self { text: text.into(), requirements })
+    }
+}
+
+impl TryFrom<String> for Selector {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Selector> for String {
+    fn from(selector: Selector) -> Self {
+        selector.text
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.text)
+    }
+}

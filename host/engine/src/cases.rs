@@ -1,0 +1,47 @@
+//! Decisions made away from a cluster: case files, single inputs, and recorded decisions made again.
+
+mod compare;
+mod file;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use file::{CaseResult, run, save};
+
+use crate::kind::for_kind;
+use crate::log::Record;
+use crate::{Call, Decision, Instant, Revision, readable};
+
+/// The time of a case or an input that names none: 2030-01-01T00:00:00Z.
+pub const DEFAULT_NOW: Instant = readable::DEFAULT_NOW;
+
+/// Reads YAML, and so JSON, as every file that users write is read. A scalar that is wanted as text keeps its
+/// spelling, quoted or not.
+pub fn read_yaml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    let options = serde_saphyr::options! { with_snippet: false, strict_booleans: true };
+    serde_saphyr::from_slice_with_options(bytes, options)
+        .map_err(|error| error.render_with_formatter(&serde_saphyr::UserMessageFormatter))
+}
+
+/// Decides once. `input` is a document like the `input` of a case; an error says why it cannot be read.
+pub fn evaluate(revision: &Revision, now: Instant, input: &[u8]) -> Result<Call<Value>, String> {
+    fn typed<D: Decision>(revision: &Revision, now: Instant, input: &[u8]) -> Result<Call<Value>, String> {
+        let input: Option<D> = readable::at(now, || read_yaml(input))?;
+        Ok(decide(revision, now, &input.ok_or("it is empty")?))
+    }
+    for_kind!(revision.kind(), typed(revision, now, input))
+}
+
+/// Makes a recorded decision again, at its recorded time.
+pub fn replay(revision: &Revision, record: &Record) -> Result<Call<Value>, String> {
+    fn typed<D: Decision>(revision: &Revision, record: &Record) -> Result<Call<Value>, String> {
+        let input = D::deserialize(&record.input).map_err(|error| format!("its input is unreadable: {error}"))?;
+        Ok(decide(revision, record.now, &input))
+    }
+    for_kind!(revision.kind(), typed(revision, record))
+}
+
+fn decide<D: Decision>(revision: &Revision, now: Instant, input: &D) -> Call<Value> {
+    let Call { answer, fuel, took, printed } = revision.decide(now, input);
+    Call { answer: answer.map(|answer| serde_json::json!(answer)), fuel, took, printed }
+}

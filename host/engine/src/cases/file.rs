@@ -1,0 +1,138 @@
+//! Case files: reading, running and writing them.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
+
+use super::{DEFAULT_NOW, compare, decide, read_yaml};
+use crate::kind::for_kind;
+use crate::log::Record;
+use crate::readable::{self, Time};
+use crate::{Decision, Instant, Kind, Module, Revision, Settings};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File<C> {
+    version: Option<u32>,
+    /// Needed only for a module with several kinds.
+    kind: Option<Kind>,
+    cases: Option<Vec<C>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case<I, A> {
+    name: String,
+    now: Option<Time>,
+    #[serde(default, skip_serializing_if = "Settings::is_empty")]
+    settings: Settings,
+    input: Option<I>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expect: Option<A>,
+    /// Part of the message of a call, or of settings, that must fail.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+/// A case as it is written, before its kind is known.
+type Outline = Case<IgnoredAny, Value>;
+
+/// How one case went. `expected` and `actual` are an answer, or `{"error": message}`.
+#[derive(Serialize)]
+#[non_exhaustive]
+pub struct CaseResult {
+    pub name: String,
+    pub passed: bool,
+    pub expected: Value,
+    pub actual: Value,
+    pub microseconds: u128,
+    pub fuel: u64,
+    pub printed: String,
+}
+
+/// Runs each case of a file. An error says why the file cannot be used.
+pub fn run(module: &Arc<Module>, text: &[u8]) -> Result<Vec<CaseResult>, String> {
+    // The first reading finds the kind, each case's time, and which fields it spells out; the second has the types.
+    let outline = read_yaml::<Option<File<Outline>>>(text)?;
+    let Some(File { version, kind, cases: Some(outlines) }) = outline.filter(|file| file.cases.iter().flatten().count() > 0)
+    else {
+        return Err("it has no cases; list them under `cases:`".into());
+    };
+    if let Some(other) = version.filter(|version| *version != VERSION) {
+        return Err(format!("it has format version {other}, and this reeve reads {VERSION}; upgrade reeve"));
+    }
+    let kind = match (kind, &module.kinds()[..]) {
+        (Some(kind), _) | (None, &[kind]) => kind,
+        (None, several) => return Err(format!("add a line `kind:` with one of {}", Kind::list(several.to_vec()))),
+    };
+    module.decision(kind).map_err(|error| format!("the module does not fit: {error}"))?;
+    for_kind!(kind, run_typed(module, text, &outlines))
+}
+
+fn run_typed<D: Decision>(
+    module: &Arc<Module>,
+    text: &[u8],
+    outlines: &[Outline],
+) -> Result<Vec<CaseResult>, String> {
+    let now = |time: Option<Time>| time.map_or(DEFAULT_NOW, |time| time.0);
+    UPCOMING.set(outlines.iter().rev().map(|case| now(case.now)).collect());
+    let file: File<AtItsTime<Case<D, D::Answer>>> = read_yaml(text)?;
+
+    let run_case = |(AtItsTime(case), outline): (AtItsTime<Case<D, D::Answer>>, &Outline)| {
+        let expected = match (case.expect.zip(outline.expect.as_ref()), &case.error) {
+            (Some((_, written)), None) if *written == json!({}) => Err("expects nothing; name a field of the answer"),
+            (Some((answer, written)), None) => Ok(compare::only_written(json!(answer), written)),
+            (None, Some(part)) => Ok(json!({"error": part})),
+            _ => Err("needs either `expect` or `error`"),
+        };
+        let expected = expected.map_err(|flaw| format!("the case {:?} {flaw}", case.name))?;
+        let input = case.input.unwrap_or_else(|| readable::at(now(outline.now), D::default));
+        let revision = Revision::new(module.clone(), D::KIND, case.settings);
+        let (answer, microseconds, fuel, printed) = match revision.map(|it| decide(&it, now(outline.now), &input)) {
+            Ok(call) => (call.answer.map_err(|error| error.to_string()), call.took.as_micros(), call.fuel, call.printed),
+            Err(refusal) => (Err(refusal.to_string()), 0, 0, String::new()),
+        };
+        let passed = match (&answer, &case.error) {
+            (Ok(answer), None) => compare::matches(&expected, answer),
+            (Err(message), Some(part)) => message.contains(part),
+            _ => false,
+        };
+        let actual = answer.unwrap_or_else(|message| json!({"error": message}));
+        Ok(CaseResult { name: case.name, passed, expected, actual, microseconds, fuel, printed })
+    };
+    file.cases.into_iter().flatten().zip(outlines).map(run_case).collect()
+}
+
+thread_local! {
+    /// The times of the cases still to be read, last first.
+    static UPCOMING: RefCell<Vec<Instant>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A case whose relative times count from its own `now`, wherever in the case that stands.
+struct AtItsTime<C>(C);
+
+impl<'de, C: Deserialize<'de>> Deserialize<'de> for AtItsTime<C> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let now = UPCOMING.with_borrow_mut(Vec::pop).unwrap_or(DEFAULT_NOW);
+        readable::at(now, || C::deserialize(deserializer)).map(Self)
+    }
+}
+
+/// A case file that expects each recorded answer again. The records must be of `kind`.
+pub fn save(kind: Kind, records: Vec<Record>) -> Result<String, String> {
+    let case = |record: Record| Case {
+        name: format!("{} at {}", record.subject, readable::format_instant(record.now)),
+        now: Some(Time(record.now)),
+        settings: record.settings,
+        input: Some(record.input),
+        expect: record.answer,
+        error: record.error,
+    };
+    let file = File { version: Some(VERSION), kind: Some(kind), cases: Some(records.into_iter().map(case).collect()) };
+    serde_saphyr::to_string(&file).map_err(|error| error.to_string())
+}

@@ -1,0 +1,40 @@
+//! Each kind's input and answer, and the rules that an answer must keep.
+
+pub mod gpu_placement;
+pub mod label_merge;
+pub mod lock_expiry;
+pub mod pod_order;
+pub mod taints;
+
+use std::collections::HashSet;
+use std::hash::Hash;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasmtime::component::{ComponentNamedList, Lift, Lower};
+
+use crate::Kind;
+use crate::facts::Context;
+
+/// The input of one decision. Only this crate can implement it.
+pub trait Decision: Serialize + DeserializeOwned + Default + Send + Sync + 'static {
+    const KIND: Kind;
+    type Answer: Lift + Serialize + DeserializeOwned + Send + 'static;
+
+    /// The WIT function's parameters.
+    #[doc(hidden)]
+    type Parameters<'a>: ComponentNamedList + Lower;
+    #[doc(hidden)]
+    fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a>;
+
+    /// Says which rule of the contract `answer` breaks.
+    fn check(&self, answer: &Self::Answer) -> Result<(), String>;
+
+    /// What the decision is about, for people.
+    fn subject(&self) -> String;
+}
+
+fn first_repeated<T: Eq + Hash + Copy>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut seen = HashSet::new();
+    items.into_iter().find(|item| !seen.insert(*item))
+}

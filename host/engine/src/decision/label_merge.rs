@@ -1,0 +1,64 @@
+//! Which labels should a node's CNR carry?
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize};
+use wasmtime::component::{ComponentType, Lift};
+
+use super::first_repeated;
+use crate::facts::Context;
+use crate::{Decision, Kind, Node, Pairs, Text, readable, syntax};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Input {
+    pub node: Node,
+    #[serde(with = "readable::map")]
+    pub cnr_labels: Pairs,
+    /// Sorted.
+    #[serde(deserialize_with = "sorted")]
+    pub copied: Arc<[Text]>,
+}
+
+fn sorted<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[Text]>, D::Error> {
+    std::collections::BTreeSet::<Text>::deserialize(deserializer).map(Arc::from_iter)
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift)]
+#[component(record)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Change {
+    /// In the policy's order.
+    #[serde(with = "readable::map")]
+    pub set: Pairs,
+    pub remove: Vec<Text>,
+    #[component(name = "ask-again-after")]
+    #[serde(with = "readable::optional_duration")]
+    pub ask_again_after: Option<u64>,
+}
+
+impl Decision for Input {
+    const KIND: Kind = Kind::LabelMerge;
+    type Answer = Change;
+    type Parameters<'a> = (&'a Context, &'a Node, &'a Pairs, &'a [Text]);
+
+    fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a> {
+        (context, &self.node, &self.cnr_labels, &self.copied)
+    }
+
+    fn check(&self, change: &Change) -> Result<(), String> {
+        let is_valid = |(key, value): &(Text, Text)| syntax::is_key(key) && syntax::is_label_value(value);
+        if let Some((key, value)) = change.set.iter().find(|label| !is_valid(label)) {
+            return Err(format!("{key:?}={value:?} is not a valid label"));
+        }
+        if let Some(key) = change.remove.iter().find(|key| self.copied.binary_search(key).is_err()) {
+            return Err(format!("it removes {key:?}, which reeve did not copy"));
+        }
+        let named = change.set.iter().map(|(key, _)| key).chain(&change.remove);
+        first_repeated(named).map_or(Ok(()), |key| Err(format!("it names the label {key} twice")))
+    }
+
+    fn subject(&self) -> String {
+        format!("node {}", self.node.name)
+    }
+}

@@ -1,0 +1,58 @@
+//! Which pod is the kubelet asking for?
+
+use serde::{Deserialize, Serialize};
+use wasmtime::component::{ComponentType, Lower};
+
+use super::first_repeated;
+use crate::facts::Context;
+use crate::{Decision, Instant, Kind, Node, Pod, readable};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Input {
+    pub node: Node,
+    pub request: u64,
+    pub candidates: Vec<Candidate>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ComponentType, Lower)]
+#[component(record)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Candidate {
+    pub pod: Pod,
+    #[component(name = "assume-time")]
+    #[serde(with = "readable::optional_instant")]
+    pub assume_time: Option<Instant>,
+    #[component(name = "next-request")]
+    pub next_request: u64,
+    #[component(name = "partly-served")]
+    pub partly_served: bool,
+    #[component(name = "holds-node-lock")]
+    pub holds_node_lock: bool,
+}
+
+impl Decision for Input {
+    const KIND: Kind = Kind::PodOrder;
+    type Answer = Vec<u32>;
+    type Parameters<'a> = (&'a Context, &'a Node, u64, &'a [Candidate]);
+
+    fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a> {
+        (context, &self.node, self.request, &self.candidates)
+    }
+
+    fn check(&self, ranking: &Vec<u32>) -> Result<(), String> {
+        for &position in ranking {
+            let Some(candidate) = self.candidates.get(position as usize) else {
+                return Err(format!("position {position} is not among the {} candidates", self.candidates.len()));
+            };
+            if candidate.next_request != self.request {
+                return Err(format!("candidate {position} asks for {}, not {}", candidate.next_request, self.request));
+            }
+        }
+        first_repeated(ranking).map_or(Ok(()), |position| Err(format!("position {position} is ranked twice")))
+    }
+
+    fn subject(&self) -> String {
+        format!("an Allocate of {} on node {}", self.request, self.node.name)
+    }
+}

@@ -1,0 +1,147 @@
+//! Which taints should a node's CNR carry?
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use wasmtime::component::{ComponentType, Lift, Lower};
+
+use super::first_repeated;
+use crate::facts::Context;
+use crate::{Decision, Instant, Kind, Node, Text, readable, syntax};
+
+const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+const QOS_LEVELS: [&str; 4] = ["reclaimed_cores", "shared_cores", "dedicated_cores", "system_cores"];
+const AGENTS_PREFIX: &str = "node.katalyst.kubewharf.io";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Input {
+    pub node: Node,
+    pub health: Health,
+    pub current: Vec<Taint>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ComponentType, Lower)]
+#[component(record)]
+#[serde(default, deny_unknown_fields)]
+pub struct Health {
+    pub agents: Vec<Agent>,
+    pub conditions: Vec<Condition>,
+    pub cordoned: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ComponentType, Lower)]
+#[component(record)]
+#[serde(deny_unknown_fields)]
+pub struct Agent {
+    #[serde(default)]
+    pub name: Text,
+    pub state: AgentState,
+    #[serde(default = "readable::now", with = "readable::instant")]
+    pub since: Instant,
+    #[serde(default, with = "readable::duration")]
+    pub grace: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lower)]
+#[component(enum)]
+#[serde(rename_all = "kebab-case")]
+#[repr(u8)]
+pub enum AgentState {
+    #[component(name = "ready")]
+    Ready,
+    #[component(name = "not-ready")]
+    NotReady,
+    #[component(name = "not-found")]
+    NotFound,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ComponentType, Lower)]
+#[component(record)]
+#[serde(default, deny_unknown_fields)]
+pub struct Condition {
+    pub kind: Text,
+    pub status: Text,
+    pub reason: Text,
+    #[serde(with = "readable::optional_instant")]
+    pub since: Option<Instant>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift, Lower)]
+#[component(record)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Taint {
+    pub key: String,
+    pub value: String,
+    pub effect: String,
+    #[component(name = "qos-level")]
+    pub qos_level: String,
+}
+
+impl Default for Taint {
+    fn default() -> Self {
+        Self { key: String::new(), value: String::new(), effect: EFFECTS[0].into(), qos_level: QOS_LEVELS[0].into() }
+    }
+}
+
+impl Taint {
+    /// Two taints with one identity are the same taint, whatever their values.
+    pub fn identity(&self) -> [&str; 3] {
+        [&self.key, &self.effect, &self.qos_level]
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let broken = if !syntax::is_key(&self.key) || !syntax::is_label_value(&self.value) {
+            "is not a valid label key and value".into()
+        } else if self.key.starts_with(AGENTS_PREFIX) {
+            format!("starts with {AGENTS_PREFIX}, which belongs to Katalyst's agent")
+        } else if !EFFECTS.contains(&&*self.effect) {
+            format!("needs one of the effects {}", EFFECTS.join(", "))
+        } else if !QOS_LEVELS.contains(&&*self.qos_level) {
+            format!("needs one of the QoS levels {}", QOS_LEVELS.join(", "))
+        } else {
+            return Ok(());
+        };
+        Err(format!("the taint {self} {broken}"))
+    }
+}
+
+impl fmt::Display for Taint {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let equals = if self.value.is_empty() { "" } else { "=" };
+        write!(formatter, "{}{equals}{}:{} ({})", self.key, self.value, self.effect, self.qos_level)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift)]
+#[component(record)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Verdict {
+    pub taints: Vec<Taint>,
+    #[component(name = "evict-reclaimed-pods")]
+    pub evict_reclaimed_pods: bool,
+    pub reason: String,
+    #[component(name = "ask-again-after")]
+    #[serde(with = "readable::optional_duration")]
+    pub ask_again_after: Option<u64>,
+}
+
+impl Decision for Input {
+    const KIND: Kind = Kind::Taints;
+    type Answer = Verdict;
+    type Parameters<'a> = (&'a Context, &'a Node, &'a Health, &'a [Taint]);
+
+    fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a> {
+        (context, &self.node, &self.health, &self.current)
+    }
+
+    fn check(&self, verdict: &Verdict) -> Result<(), String> {
+        verdict.taints.iter().try_for_each(Taint::check)?;
+        let repeated = first_repeated(verdict.taints.iter().map(Taint::identity));
+        repeated.map_or(Ok(()), |[key, ..]| Err(format!("the taint {key} is wanted twice")))
+    }
+
+    fn subject(&self) -> String {
+        format!("node {}", self.node.name)
+    }
+}

@@ -1,0 +1,149 @@
+//! `--policy-dir`: `KIND.wasm` and `KIND.yaml`, read again whenever they change.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant, SystemTime};
+
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{Event, EventKind, RecursiveMode, Watcher};
+
+use crate::cases::read_yaml;
+use crate::engine::read_at_most;
+use crate::{Kind, LoadError, Origin, Policies, Revision, Settings};
+
+/// Long enough for a module and its settings to arrive together.
+const QUIET: Duration = Duration::from_millis(100);
+/// Also how long a writer may keep a file open before it is read all the same.
+const RESCAN: Duration = Duration::from_secs(10);
+const MAX_SETTINGS: usize = 1 << 20;
+
+/// A folder of policies that overrides every other origin.
+pub struct PolicyDir {
+    path: PathBuf,
+    policies: Policies,
+    /// The files behind each kind when it was last read, so that junk is not compiled again and again.
+    read: HashMap<Kind, [Option<Stamp>; 2]>,
+}
+
+/// Tells one version of a file from the next.
+#[derive(PartialEq)]
+struct Stamp(PathBuf, u64, SystemTime);
+
+impl PolicyDir {
+    /// Loads what the folder holds. A kind whose files are bad makes no decisions until they are mended.
+    pub fn open(path: &Path, policies: &Policies) -> Result<Self, LoadError> {
+        let entries = path.read_dir().map_err(|error| LoadError::in_file(path, error))?;
+        for stray in entries.flatten().map(|entry| entry.path()).filter(|file| is_misnamed(file)) {
+            tracing::warn!(file = ?stray, "ignored: a policy's files are named KIND.wasm and KIND.yaml");
+        }
+        let mut directory = Self { path: path.into(), policies: policies.clone(), read: HashMap::new() };
+        directory.scan(Policies::suspend);
+        Ok(directory)
+    }
+
+    /// Follows the folder on a thread of its own, for as long as the process lives.
+    pub fn watch(mut self) -> Result<(), LoadError> {
+        let (sender, events) = mpsc::channel();
+        let watcher = notify::recommended_watcher(sender)
+            .and_then(|mut watcher| watcher.watch(&self.path, RecursiveMode::NonRecursive).map(|()| watcher))
+            .map_err(|error| LoadError::in_file(&self.path, error))?;
+        let thread = std::thread::Builder::new().name("policy-dir".into()).spawn(move || {
+            let _watching = watcher;
+            loop {
+                self.scan(Policies::refuse);
+                if let Err(RecvTimeoutError::Disconnected) = await_finished_change(&events) {
+                    return;
+                }
+            }
+        });
+        thread.map(drop).map_err(|error| LoadError::Engine(error.to_string()))
+    }
+
+    fn scan(&mut self, report: fn(&Policies, Kind, Origin, String)) {
+        for &kind in self.policies.kinds() {
+            let files = ["wasm", "yaml"].map(|extension| self.path.join(format!("{kind}.{extension}")));
+            let stamps = || files.each_ref().map(|file| stamp(file));
+            let mut before = stamps();
+            if self.read.get(&kind) == Some(&before) && before.iter().any(Option::is_some) {
+                continue;
+            }
+            // A module must not be paired with the settings of another version of the folder.
+            let read = loop {
+                let read = self.read_files(&files);
+                if std::mem::replace(&mut before, stamps()) == before {
+                    break read;
+                }
+            };
+            // A file that could not be read may become readable without changing.
+            let _ = if read.is_ok() { self.read.insert(kind, before) } else { self.read.remove(&kind) };
+            match read.and_then(|contents| self.compile(kind, &files, contents)) {
+                Ok(Some(revision)) => self.policies.offer(Origin::PolicyDir, Arc::new(revision)),
+                Ok(None) => self.policies.withdraw(kind, Origin::PolicyDir),
+                Err(error) => report(&self.policies, kind, Origin::PolicyDir, error.to_string()),
+            }
+        }
+    }
+
+    fn read_files(&self, [module, settings]: &[PathBuf; 2]) -> Result<Contents, LoadError> {
+        // A folder that is gone says nothing about its policies; only a file that is gone does.
+        self.path.read_dir().map_err(|error| LoadError::in_file(&self.path, error))?;
+        let exists = |file: &Path| file.try_exists().map_err(|error| LoadError::in_file(file, error));
+        let read_settings = || {
+            let text = read_at_most(settings, MAX_SETTINGS)?;
+            let text = text.ok_or_else(|| LoadError::in_file(settings, "it is larger than the limit of 1 MiB"))?;
+            let map = read_yaml::<Option<Settings>>(&text).map(Option::unwrap_or_default);
+            map.map_err(|cause| LoadError::in_file(settings, format!("expected lines of `name: value`: {cause}")))
+        };
+        Ok(Contents {
+            module: exists(module)?.then(|| self.policies.engine().read(module)).transpose()?,
+            settings: exists(settings)?.then(read_settings).transpose()?,
+        })
+    }
+
+    fn compile(&self, kind: Kind, files: &[PathBuf; 2], contents: Contents) -> Result<Option<Revision>, LoadError> {
+        if contents.module.is_none() && contents.settings.is_none() {
+            return Ok(None);
+        }
+        let module = self.policies.engine().load(contents.module.as_deref().unwrap_or(kind.builtin()));
+        let revision = module.and_then(|module| Revision::new(module, kind, contents.settings.unwrap_or_default()));
+        revision.map(Some).map_err(|error| {
+            let in_settings = matches!(error, LoadError::Settings(_) | LoadError::UnknownSetting { .. });
+            LoadError::in_file(&files[usize::from(in_settings)], error)
+        })
+    }
+}
+
+struct Contents {
+    module: Option<Vec<u8>>,
+    settings: Option<Settings>,
+}
+
+fn stamp(file: &Path) -> Option<Stamp> {
+    let metadata = file.metadata().ok()?;
+    Some(Stamp(file.canonicalize().ok()?, metadata.len(), metadata.modified().ok()?))
+}
+
+fn is_misnamed(file: &Path) -> bool {
+    let names_a_kind = file.file_stem().and_then(|stem| stem.to_str()).is_some_and(|stem| stem.parse::<Kind>().is_ok());
+    file.extension().is_some_and(|ending| ending == "yml" || !names_a_kind && (ending == "wasm" || ending == "yaml"))
+}
+
+/// Returns once something changed, every writer has closed its file, and all is quiet; or when it is time to rescan.
+fn await_finished_change(events: &mpsc::Receiver<notify::Result<Event>>) -> Result<(), RecvTimeoutError> {
+    let mut unfinished = HashSet::new();
+    let mut first_change = None;
+    let mut until = Instant::now() + RESCAN;
+    loop {
+        let Ok(event) = events.recv_timeout(until.saturating_duration_since(Instant::now()))? else { continue };
+        match event.kind {
+            EventKind::Modify(ModifyKind::Data(_)) => unfinished.extend(event.paths),
+            EventKind::Access(AccessKind::Close(AccessMode::Write)) => unfinished.retain(|path| !event.paths.contains(path)),
+            EventKind::Access(_) => continue,
+            _ => {}
+        }
+        let latest = *first_change.get_or_insert_with(Instant::now) + RESCAN;
+        until = if unfinished.is_empty() { latest.min(Instant::now() + QUIET) } else { latest };
+    }
+}

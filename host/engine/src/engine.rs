@@ -1,0 +1,136 @@
+//! The shared wasmtime engine and its limits.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+use wasmtime::{Config, Enabled, PoolingAllocationConfig};
+
+use crate::{Kind, LoadError, Module};
+
+/// The wall-clock limit counts ticks of a thread, so time in which the whole process stood still does not count.
+pub(crate) const TICK: Duration = Duration::from_millis(100);
+/// Calls of one kind that run at once. Each kind has its own share, so that a slow policy delays no other.
+pub(crate) const CALLS_PER_KIND: usize = 4;
+pub(crate) const TABLE_ELEMENTS: usize = 50_000;
+
+/// What a policy may use.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes of component.
+    pub size: usize,
+    /// Bytes of linear memory in one call, over all of a component's memories.
+    pub memory: usize,
+    /// Roughly, Wasm instructions in one call.
+    pub fuel: u64,
+    /// Backs up `fuel`, which does not see the host's own work for a guest.
+    pub timeout: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { size: 64 << 20, memory: 64 << 20, fuel: 1_000_000_000, timeout: Duration::from_secs(10) }
+    }
+}
+
+/// Compiles policies. Cheap to clone.
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) wasm: wasmtime::Engine,
+    pub(crate) limits: Limits,
+    /// By digest, so that new settings for the same bytes need no compiling.
+    in_use: Arc<Mutex<HashMap<String, Weak<Module>>>>,
+}
+
+impl Engine {
+    pub fn new(limits: Limits) -> Result<Self, LoadError> {
+        let wasm = wasmtime::Engine::new(&config(&limits)).map_err(|error| LoadError::Engine(format!("{error:#}")))?;
+        let weak = wasm.weak();
+        let ticker = std::thread::Builder::new().name("policy-clock".into()).spawn(move || {
+            while weak.upgrade().inspect(wasmtime::Engine::increment_epoch).is_some() {
+                std::thread::sleep(TICK);
+            }
+        });
+        ticker.map_err(|error| LoadError::Engine(error.to_string()))?;
+        Ok(Self { wasm, limits, in_use: Arc::default() })
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// Compiles and type-checks a component. This blocks, for seconds if it is large.
+    pub fn load(&self, bytes: &[u8]) -> Result<Arc<Module>, LoadError> {
+        if bytes.len() > self.limits.size {
+            return Err(LoadError::TooLarge(self.limits.size));
+        }
+        let digest = digest(bytes);
+        if let Some(module) = self.in_use.lock().get(&digest).and_then(Weak::upgrade) {
+            return Ok(module);
+        }
+        let module = Arc::new(Module::compile(self, bytes, digest.clone())?);
+        let mut in_use = self.in_use.lock();
+        in_use.retain(|_, module| module.strong_count() > 0);
+        in_use.insert(digest, Arc::downgrade(&module));
+        Ok(module)
+    }
+
+    /// Reads a component's file, but never past the size limit.
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, LoadError> {
+        read_at_most(path, self.limits.size)?
+            .ok_or_else(|| LoadError::in_file(path, LoadError::TooLarge(self.limits.size)))
+    }
+}
+
+/// None if the file is longer than `limit`.
+pub(crate) fn read_at_most(path: &Path, limit: usize) -> Result<Option<Vec<u8>>, LoadError> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
+    Ok((read.map_err(|error| LoadError::in_file(path, error))? <= limit).then_some(bytes))
+}
+
+/// `sha256:` and the hash in hex, as OCI writes it.
+pub fn digest(bytes: &[u8]) -> String {
+    format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
+}
+
+fn config(limits: &Limits) -> Config {
+    // Beside its calls, each kind may be checking a candidate from each of two sources.
+    let instances = (Kind::ALL.len() * (CALLS_PER_KIND + 2)) as u32;
+    let (core_instances, memories, tables) = (64, 2, 8);
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(instances)
+        .max_core_instances_per_component(core_instances)
+        .total_core_instances(instances * core_instances)
+        .max_memories_per_component(memories)
+        .total_memories(instances * memories)
+        .max_tables_per_component(tables)
+        .total_tables(instances * tables)
+        .table_elements(TABLE_ELEMENTS)
+        .max_memory_size(limits.memory)
+        // Wiping a small memory is cheaper than handing it to the kernel and faulting it in again.
+        .linear_memory_keep_resident(2 << 20)
+        .table_keep_resident(64 << 10)
+        .max_unused_warm_slots(8)
+        .pagemap_scan(Enabled::No);
+
+    let mut config = Config::new();
+    config
+        .allocation_strategy(pool)
+        .consume_fuel(true)
+        .epoch_interruption(true)
+        // The default reserves 4 GiB of address space for each memory, which a limit on it would refuse.
+        .memory_reservation(limits.memory as u64)
+        .memory_guard_size(64 << 10)
+        .memory_may_move(false)
+        // A recorded decision must replay exactly on another processor.
+        .cranelift_nan_canonicalization(true)
+        .relaxed_simd_deterministic(true);
+    config
+}

@@ -1,0 +1,86 @@
+//! The kinds of decision.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// A kind of decision, named after its WIT interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Kind {
+    LockExpiry,
+    PodOrder,
+    Taints,
+    LabelMerge,
+    GpuPlacement,
+}
+
+impl Kind {
+    pub const ALL: &[Self] = &[Self::LockExpiry, Self::PodOrder, Self::Taints, Self::LabelMerge, Self::GpuPlacement];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LockExpiry => "lock-expiry",
+            Self::PodOrder => "pod-order",
+            Self::Taints => "taints",
+            Self::LabelMerge => "label-merge",
+            Self::GpuPlacement => "gpu-placement",
+        }
+    }
+
+    /// The built-in policy, as a component.
+    pub fn builtin(self) -> &'static [u8] {
+        match self {
+            Self::LockExpiry => include_bytes!("../../../policies/lock-expiry/policy.wasm"),
+            Self::PodOrder => include_bytes!("../../../policies/pod-order/policy.wasm"),
+            Self::Taints => include_bytes!("../../../policies/taints/policy.wasm"),
+            Self::LabelMerge => include_bytes!("../../../policies/label-merge/policy.wasm"),
+            Self::GpuPlacement => include_bytes!("../../../policies/gpu-placement/policy.wasm"),
+        }
+    }
+
+    pub(crate) fn function(self) -> &'static str {
+        match self {
+            Self::LockExpiry | Self::Taints => "decide",
+            Self::PodOrder => "rank",
+            Self::LabelMerge => "merge",
+            Self::GpuPlacement => "place",
+        }
+    }
+
+    pub(crate) fn list(kinds: impl IntoIterator<Item = Self>) -> String {
+        kinds.into_iter().map(Self::name).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl FromStr for Kind {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let kinds = || Self::ALL.iter().copied();
+        let known = kinds().find(|kind| kind.name() == name);
+        known.ok_or_else(|| format!("{name:?} is no kind of policy; the kinds are {}", Self::list(kinds())))
+    }
+}
+
+/// Calls a function that is generic over `Decision` with the type that belongs to a `Kind`.
+macro_rules! for_kind {
+    ($kind:expr, $function:ident $arguments:tt) => {
+        match $kind {
+            $crate::Kind::LockExpiry => $function::<$crate::lock_expiry::Input> $arguments,
+            $crate::Kind::PodOrder => $function::<$crate::pod_order::Input> $arguments,
+            $crate::Kind::Taints => $function::<$crate::taints::Input> $arguments,
+            $crate::Kind::LabelMerge => $function::<$crate::label_merge::Input> $arguments,
+            $crate::Kind::GpuPlacement => $function::<$crate::gpu_placement::Input> $arguments,
+        }
+    };
+}
+pub(crate) use for_kind;

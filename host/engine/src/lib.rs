@@ -1,0 +1,31 @@
+//! Loads, limits, calls, swaps and records reeve's policies.
+//!
+//! An [`Engine`] compiles bytes into a [`Module`]. With settings that is a [`Revision`], which answers each
+//! [`Decision`] in a new instance. [`Policies`] holds the revision in force for each [`Kind`].
+
+pub mod cases;
+mod decision;
+mod directory;
+mod engine;
+mod error;
+mod facts;
+mod kind;
+pub mod log;
+mod module;
+mod policies;
+mod readable;
+mod revision;
+mod sandbox;
+pub mod syntax;
+mod wasi;
+
+pub use decision::{Decision, gpu_placement, label_merge, lock_expiry, pod_order, taints};
+pub use directory::PolicyDir;
+pub use engine::{Engine, Limits, digest};
+pub use error::{CallError, LoadError};
+pub use facts::{Instant, Lookup, Node, Pairs, Pod, Settings, Text, pairs};
+pub use kind::Kind;
+pub use module::{Description, Module, Setting};
+pub use policies::{InForce, Observer, Origin, Policies};
+pub use readable::{format_instant, parse_instant};
+pub use revision::{Call, Revision};

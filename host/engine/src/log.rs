@@ -1,0 +1,165 @@
+//! The decision log: one JSON line a decision, enough to make it again.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Call, Decision, Instant, Kind, Revision, Settings, readable};
+
+/// The format of a line.
+pub const VERSION: u32 = 1;
+const MAX_QUEUED: usize = 16 << 20;
+
+/// One line. It has either an `answer` or an `error`.
+#[derive(Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Record<I = Value, A = Value> {
+    pub version: u32,
+    pub kind: Kind,
+    pub revision: String,
+    pub subject: String,
+    #[serde(with = "readable::instant")]
+    pub now: Instant,
+    pub settings: Settings,
+    pub input: I,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<A>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    pub fuel: u64,
+}
+
+impl Record {
+    pub fn parse(line: &[u8]) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let unreadable = |error| format!("it is not a recorded decision: {error}");
+        match serde_json::from_slice::<Versioned>(line).map_err(unreadable)?.version {
+            VERSION => serde_json::from_slice(line).map_err(unreadable),
+            other => Err(format!("it has format version {other}, and this reeve reads {VERSION}; upgrade reeve")),
+        }
+    }
+}
+
+enum Message {
+    Line(Vec<u8>),
+    Flush(mpsc::Sender<()>),
+}
+
+#[derive(Default)]
+struct Counts {
+    queued_bytes: AtomicUsize,
+    dropped_lines: AtomicU64,
+}
+
+/// Hands lines to a thread of its own, and drops them when that falls behind. Cheap to clone.
+#[derive(Clone)]
+pub struct DecisionLog {
+    messages: mpsc::Sender<Message>,
+    counts: Arc<Counts>,
+}
+
+impl DecisionLog {
+    /// Appends to `path`. Before it passes `max_size` bytes it becomes `path.1`, replacing the last one.
+    pub fn to_file(path: &Path, max_size: u64) -> io::Result<Self> {
+        Self::to_writer(Rotating { file: open(path)?, path: path.into(), max_size })
+    }
+
+    /// Each line is one `write_all`.
+    pub fn to_writer(mut sink: impl Write + Send + 'static) -> io::Result<Self> {
+        let (messages, queue) = mpsc::channel();
+        let log = Self { messages, counts: Arc::default() };
+        let counts = log.counts.clone();
+        std::thread::Builder::new().name("decision-log".into()).spawn(move || {
+            for message in queue {
+                match message {
+                    Message::Flush(done) => drop(done),
+                    Message::Line(line) => {
+                        if let Err(error) = sink.write_all(&line)
+                            && counts.dropped_lines.fetch_add(1, Relaxed).is_multiple_of(1000)
+                        {
+                            tracing::warn!(%error, "the decision log is losing lines");
+                        }
+                        counts.queued_bytes.fetch_sub(line.len(), Relaxed);
+                    }
+                }
+            }
+        })?;
+        Ok(log)
+    }
+
+    /// Lines lost to a slow or failing sink.
+    pub fn dropped(&self) -> u64 {
+        self.counts.dropped_lines.load(Relaxed)
+    }
+
+    /// Waits, at most `patience`, for the lines recorded so far to be written.
+    pub fn flush(&self, patience: Duration) {
+        let (done, written) = mpsc::channel();
+        if self.messages.send(Message::Flush(done)).is_ok() {
+            let _ = written.recv_timeout(patience);
+        }
+    }
+
+    pub(crate) fn record<D: Decision>(&self, revision: &Revision, now: Instant, input: &D, call: &Call<D::Answer>) {
+        let record = Record {
+            version: VERSION,
+            kind: D::KIND,
+            revision: revision.id().into(),
+            subject: input.subject(),
+            now,
+            settings: revision.settings().clone(),
+            input,
+            answer: call.answer.as_ref().ok(),
+            error: call.answer.as_ref().err().map(ToString::to_string),
+            fuel: call.fuel,
+        };
+        let queued = serde_json::to_vec(&record).is_ok_and(|mut line| {
+            line.push(b'\n');
+            let reserve = |queued| Some(queued + line.len()).filter(|total| *total <= MAX_QUEUED);
+            self.counts.queued_bytes.fetch_update(Relaxed, Relaxed, reserve).is_ok()
+                && self.messages.send(Message::Line(line)).is_ok()
+        });
+        self.counts.dropped_lines.fetch_add(u64::from(!queued), Relaxed);
+    }
+}
+
+struct Rotating {
+    file: File,
+    path: PathBuf,
+    max_size: u64,
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    // Annotations can hold what not every user of the machine should read.
+    OpenOptions::new().create(true).append(true).mode(0o600).open(path)
+}
+
+impl Write for Rotating {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        let mut size = self.file.metadata()?.len();
+        if size > 0 && size + line.len() as u64 > self.max_size {
+            std::fs::rename(&self.path, self.path.with_added_extension("1")).or_else(|error| match error.kind() {
+                io::ErrorKind::NotFound => Ok(()),
+                _ => Err(error),
+            })?;
+            (self.file, size) = (open(&self.path)?, 0);
+        }
+        // Half a line, left by a full disk, would spoil the next one too.
+        self.file.write_all(line).inspect_err(|_| drop(self.file.set_len(size)))?;
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

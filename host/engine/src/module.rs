@@ -1,0 +1,143 @@
+//! A compiled component that is known to be a policy.
+
+use serde::Serialize;
+use wasmtime::Store;
+use wasmtime::component::{
+    Component, ComponentExportIndex, ComponentNamedList, ComponentType, Instance, InstancePre, Lift, Lower,
+};
+
+use crate::kind::for_kind;
+use crate::sandbox::{Run, Sandbox};
+use crate::syntax::one_line;
+use crate::{Decision, Engine, Kind, Limits, LoadError, Pairs, wasi};
+
+#[derive(Clone, Debug, Serialize, ComponentType, Lift)]
+#[component(record)]
+#[non_exhaustive]
+pub struct Description {
+    pub name: String,
+    pub version: String,
+    pub settings: Vec<Setting>,
+}
+
+#[derive(Clone, Debug, Serialize, ComponentType, Lift)]
+#[component(record)]
+#[non_exhaustive]
+pub struct Setting {
+    pub name: String,
+    pub default: String,
+    pub help: String,
+}
+
+/// A compiled and type-checked policy, without settings.
+pub struct Module {
+    component: InstancePre<Sandbox>,
+    limits: Limits,
+    digest: String,
+    description: Description,
+    check_settings: ComponentExportIndex,
+    decisions: Vec<(Kind, ComponentExportIndex)>,
+}
+
+type Verdict<T> = (Result<T, String>,);
+
+impl Module {
+    pub(crate) fn compile(engine: &Engine, bytes: &[u8], digest: String) -> Result<Self, LoadError> {
+        match bytes {
+            [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => return Err(LoadError::CoreModule),
+            [0, b'a', b's', b'm', ..] => {}
+            _ => return Err(LoadError::NotWasm),
+        }
+        let cause = |error: wasmtime::Error| one_line(&format!("{error:#}"));
+        let component = Component::from_binary(&engine.wasm, bytes).map_err(|error| LoadError::Invalid(cause(error)))?;
+        let export = |interface: &str, function: &str| {
+            let interface = component.get_export_index(None, format!("reeve:policy/{interface}@0.1.0"))?;
+            component.get_export_index(Some(&interface), function)
+        };
+        let decisions: Vec<_> =
+            Kind::ALL.iter().filter_map(|&kind| Some((kind, export(kind.name(), kind.function())?))).collect();
+        let about = export("about", "describe").zip(export("about", "check-settings"));
+        let Some((describe, check_settings)) = about.filter(|_| !decisions.is_empty()) else {
+            let exports: Vec<_> = component.component_type().exports(&engine.wasm).map(|(name, _)| name.to_owned()).collect();
+            return Err(LoadError::OtherWorld(format!(
+                "it exports [{}]; expected reeve:policy/about@0.1.0 and one of {}",
+                one_line(&exports.join(", ")),
+                Kind::list(Kind::ALL.iter().copied()),
+            )));
+        };
+
+        let other_world = |error| LoadError::OtherWorld(cause(error));
+        let component = wasi::link(&component).and_then(|linker| linker.instantiate_pre(&component));
+        let component = component.map_err(other_world)?;
+        let run = Sandbox::run(&component, &engine.limits, |store, instance| {
+            let typed = (decisions.iter())
+                .try_for_each(|(kind, function)| for_kind!(kind, type_check(store, instance, function)))
+                .and_then(|()| instance.get_typed_func::<(&Pairs,), Verdict<()>>(&mut *store, &check_settings))
+                .and_then(|_| instance.get_typed_func::<(), (Description,)>(&mut *store, &describe));
+            match typed {
+                Ok(describe) => describe.call(store, ()).map(Ok),
+                Err(mismatch) => Ok(Err(mismatch)),
+            }
+        });
+        let (mut description,) = run.result.map_err(LoadError::About)?.map_err(other_world)?;
+        (description.name, description.version) = (one_line(&description.name), one_line(&description.version));
+        Ok(Self { component, limits: engine.limits, digest, description, check_settings, decisions })
+    }
+
+    /// `sha256:` and the hash of its bytes.
+    pub fn digest(&self) -> &str {
+        &self.digest
+    }
+
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// The decisions that it exports.
+    pub fn kinds(&self) -> Vec<Kind> {
+        self.decisions.iter().map(|(kind, _)| *kind).collect()
+    }
+
+    /// The interfaces that it imports.
+    pub fn imports(&self) -> Vec<String> {
+        let component = self.component.component().component_type();
+        component.imports(self.component.engine()).map(|(name, _)| name.to_owned()).collect()
+    }
+
+    pub(crate) fn decision(&self, kind: Kind) -> Result<ComponentExportIndex, LoadError> {
+        let found = self.decisions.iter().find(|(each, _)| *each == kind).map(|(_, function)| *function);
+        found.ok_or_else(|| LoadError::OtherKind { wanted: kind, exported: Kind::list(self.kinds()) })
+    }
+
+    pub(crate) fn check_settings(&self, settings: &Pairs) -> Result<(), LoadError> {
+        let known: Vec<_> = self.description.settings.iter().map(|setting| setting.name.as_str()).collect();
+        if let Some((name, _)) = settings.iter().find(|(name, _)| !known.contains(&&**name)) {
+            let known = match known[..] {
+                [] => "it takes none".into(),
+                _ => format!("it takes {}", one_line(&known.join(", "))),
+            };
+            return Err(LoadError::UnknownSetting { name: one_line(name), known });
+        }
+        let checked = self.call::<_, ()>(&self.check_settings, (settings,)).result.map_err(LoadError::About)?;
+        checked.map_err(|reason| LoadError::Settings(one_line(&reason)))
+    }
+
+    pub(crate) fn call<P, T>(&self, function: &ComponentExportIndex, parameters: P) -> Run<Result<T, String>>
+    where
+        P: ComponentNamedList + Lower,
+        Verdict<T>: ComponentNamedList + Lift + 'static,
+    {
+        Sandbox::run(&self.component, &self.limits, |store, instance| {
+            Ok(instance.get_typed_func::<P, Verdict<T>>(&mut *store, function)?.call(store, parameters)?.0)
+        })
+    }
+}
+
+fn type_check<D: Decision>(
+    store: &mut Store<Sandbox>,
+    instance: Instance,
+    function: &ComponentExportIndex,
+) -> wasmtime::Result<()> {
+    let typed = instance.get_typed_func::<D::Parameters<'static>, Verdict<D::Answer>>(store, function);
+    typed.map(drop).map_err(|mismatch| mismatch.context(format!("its {} has other types", D::KIND)))
+}

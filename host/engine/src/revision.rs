@@ -1,0 +1,80 @@
+//! A module with its settings: the thing that goes live.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use wasmtime::component::ComponentExportIndex;
+
+use crate::facts::Context;
+use crate::syntax::one_line;
+use crate::{CallError, Decision, Instant, Kind, LoadError, Module, Pairs, Settings, digest, pairs};
+
+/// One kind of a module, with settings that it has accepted.
+pub struct Revision {
+    module: Arc<Module>,
+    kind: Kind,
+    function: ComponentExportIndex,
+    settings: Settings,
+    lowered_settings: Pairs,
+    id: String,
+}
+
+/// A finished call.
+#[non_exhaustive]
+pub struct Call<T> {
+    /// An answer here has passed [`Decision::check`].
+    pub answer: Result<T, CallError>,
+    pub fuel: u64,
+    pub took: Duration,
+    /// The start of what the guest wrote to stdout and stderr.
+    pub printed: String,
+}
+
+impl Revision {
+    pub fn new(module: Arc<Module>, kind: Kind, settings: Settings) -> Result<Self, LoadError> {
+        let function = module.decision(kind)?;
+        let lowered_settings = pairs(settings.clone());
+        module.check_settings(&lowered_settings)?;
+        let identity = serde_json::json!([module.digest(), settings]).to_string();
+        let id = digest(identity.as_bytes())["sha256:".len()..][..12].to_owned();
+        Ok(Self { module, kind, function, settings, lowered_settings, id })
+    }
+
+    /// Twelve hex digits, the same wherever the same bytes run with the same settings.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    pub fn module(&self) -> &Arc<Module> {
+        &self.module
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Decides in a new instance, on this thread. Async code goes through [`Policies`](crate::Policies).
+    pub fn decide<D: Decision>(&self, now: Instant, input: &D) -> Call<D::Answer> {
+        let started = std::time::Instant::now();
+        let context = Context { now, settings: self.lowered_settings.clone(), extra: Pairs::default() };
+        let run = self.module.call::<_, D::Answer>(&self.function, input.parameters(&context));
+        let answer = run.result.and_then(|answer| {
+            let answer = answer.map_err(|reason| CallError::Declined(one_line(&reason)))?;
+            input.check(&answer).map_err(|rule| CallError::Nonsense(one_line(&rule)))?;
+            Ok(answer)
+        });
+        Call { answer, fuel: run.fuel, took: started.elapsed(), printed: run.printed }
+    }
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let description = self.module.description();
+        write!(formatter, "{} {} (revision {})", description.name, description.version, self.id)
+    }
+}

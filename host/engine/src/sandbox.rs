@@ -1,0 +1,83 @@
+//! One instance for one call, inside the limits.
+
+use wasmtime::component::{Instance, InstancePre};
+use wasmtime::{ResourceLimiter, Store, Trap};
+
+use crate::engine::{TABLE_ELEMENTS, TICK};
+use crate::syntax::one_line;
+use crate::{CallError, Limits};
+
+const MAX_ANSWER: usize = 16 << 20;
+const MAX_PRINTED: usize = 4096;
+/// The host keeps a table entry for each, outside the guest's memory.
+const MAX_HANDLES: usize = 10_000;
+
+pub(crate) struct Sandbox {
+    memory_limit: usize,
+    memory_used: usize,
+    printed: Vec<u8>,
+}
+
+pub(crate) struct Run<T> {
+    pub result: Result<T, CallError>,
+    pub fuel: u64,
+    pub printed: String,
+}
+
+impl Sandbox {
+    pub fn run<T>(
+        component: &InstancePre<Self>,
+        limits: &Limits,
+        call: impl FnOnce(&mut Store<Self>, Instance) -> wasmtime::Result<T>,
+    ) -> Run<T> {
+        let sandbox = Self { memory_limit: limits.memory, memory_used: 0, printed: Vec::new() };
+        let mut store = Store::new(component.engine(), sandbox);
+        store.limiter(|sandbox| sandbox);
+        store.set_hostcall_fuel(MAX_ANSWER);
+        store.set_max_component_handles(MAX_HANDLES);
+        store.set_epoch_deadline(limits.timeout.div_duration_f64(TICK).min(u32::MAX.into()) as u64 + 2);
+        let instance = store.set_fuel(limits.fuel).and_then(|()| component.instantiate(&mut store));
+        let result = match instance {
+            Ok(instance) => call(&mut store, instance).map_err(|error| {
+                explain(&error, limits, |cause| CallError::Unreadable { limit: MAX_ANSWER, cause })
+            }),
+            Err(error) => Err(explain(&error, limits, CallError::Trap)),
+        };
+        let fuel = limits.fuel - store.get_fuel().unwrap_or(0);
+        Run { result, fuel, printed: String::from_utf8_lossy(&store.data().printed).into_owned() }
+    }
+
+    pub fn print(&mut self, bytes: impl Iterator<Item = u8>) {
+        self.printed.extend(bytes.take(MAX_PRINTED - self.printed.len()));
+    }
+}
+
+fn explain(error: &wasmtime::Error, limits: &Limits, otherwise: impl FnOnce(String) -> CallError) -> CallError {
+    match (error.downcast_ref::<CallError>(), error.downcast_ref::<Trap>()) {
+        (Some(ours), _) => ours.clone(),
+        (_, Some(Trap::OutOfFuel)) => CallError::Fuel(limits.fuel),
+        (_, Some(Trap::Interrupt)) => CallError::Time(limits.timeout),
+        (_, Some(Trap::StackOverflow)) => CallError::Stack,
+        (_, Some(Trap::UnreachableCodeReached)) => CallError::Trap("a panic, or an `unreachable` instruction".into()),
+        // Toolchains put the guest's own stack at the bottom of its memory, so that it overflows out of bounds.
+        (_, Some(Trap::MemoryOutOfBounds)) => {
+            CallError::Trap("an access out of bounds, most often from overflowing its stack limit".into())
+        }
+        (_, Some(trap)) => CallError::Trap(trap.to_string()),
+        _ => otherwise(one_line(&error.root_cause().to_string())),
+    }
+}
+
+impl ResourceLimiter for Sandbox {
+    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        self.memory_used = self.memory_used.saturating_add(desired - current);
+        if self.memory_used > self.memory_limit {
+            return Err(CallError::Memory(self.memory_limit).into());
+        }
+        Ok(true)
+    }
+
+    fn table_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        Ok(desired <= TABLE_ELEMENTS)
+    }
+}

@@ -1,0 +1,63 @@
+//! The rules for text that crosses the contract.
+
+use std::time::Duration;
+
+/// A DNS subdomain, as RFC 1123 has it: the name of most objects.
+pub fn is_subdomain(text: &str) -> bool {
+    let is_edge = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    text.len() <= 253 && text.split('.').all(|part| is_word(part, is_edge, b"-"))
+}
+
+/// The key of a label, an annotation or a taint: `name` or `prefix/name`.
+pub fn is_key(text: &str) -> bool {
+    let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
+    prefix.is_none_or(is_subdomain) && !name.is_empty() && is_label_value(name)
+}
+
+pub fn is_label_value(text: &str) -> bool {
+    text.is_empty() || text.len() <= 63 && is_word(text, |byte| byte.is_ascii_alphanumeric(), b"-_.")
+}
+
+fn is_word(text: &str, is_edge: impl Fn(u8) -> bool, inner: &[u8]) -> bool {
+    let edges = [text.bytes().next(), text.bytes().next_back()];
+    edges.iter().all(|edge| edge.is_some_and(&is_edge))
+        && text.bytes().all(|byte| is_edge(byte) || inner.contains(&byte))
+}
+
+/// Reads `300s`, `5m`, `1.5h` or `1h30m`.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    // To humantime, `5M` is five months. Nobody who writes it here means that.
+    let lower_case = !text.bytes().any(|byte| byte.is_ascii_uppercase());
+    let parsed = humantime::parse_duration(text).ok().filter(|_| lower_case);
+    parsed.ok_or_else(|| "expected a duration with a lower-case unit, such as 300s, 5m or 1h30m".into())
+}
+
+/// A policy's or a user's words, made fit for a log line, an Event or a terminal: one line of at most 500 characters.
+pub fn one_line(text: &str) -> String {
+    let mut letters = text.trim().chars().map(|letter| if letter.is_control() { ' ' } else { letter });
+    let mut line: String = letters.by_ref().take(500).collect();
+    line.extend(letters.next().map(|_| '…'));
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_follow_the_rules_for_qualified_names() {
+        let longest = format!("{}/{}", "a".repeat(253), "B".repeat(63));
+        for key in ["gpu", "hami.io/mutex.lock", "4pd.io/A_b-c.d", &longest] {
+            assert!(is_key(key), "{key}");
+        }
+        for key in ["", "/a", "a/", "a/b/c", "A.io/b", "-a", "a b", "a..b/c", "é", &format!("{longest}B")] {
+            assert!(!is_key(key), "{key}");
+        }
+    }
+
+    #[test]
+    fn one_line_drops_control_characters_and_is_bounded() {
+        assert_eq!(one_line("a\nb\x1b[2J\n"), "a b [2J");
+        assert_eq!(one_line(&"é".repeat(501)).chars().count(), 501);
+    }
+}

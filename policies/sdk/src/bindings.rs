@@ -1,0 +1,76 @@
+//! Generated bindings. Each interface has a world of its own here, so that a component exports only those that its
+//! `policy!` names.
+
+pub use about::reeve::policy::types;
+
+pub mod about {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        inline: "package reeve:sdk; world about { export reeve:policy/about@0.1.0; }",
+        world: "reeve:sdk/about",
+        generate_all,
+        additional_derives: [PartialEq, Eq],
+        pub_export_macro: true,
+        export_macro_name: "export_about",
+    });
+}
+
+pub mod lock_expiry {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        inline: "package reeve:sdk; world lock-expiry { export reeve:policy/lock-expiry@0.1.0; }",
+        world: "reeve:sdk/lock-expiry",
+        with: { "reeve:policy/types@0.1.0": crate::bindings::types, "reeve:policy/lock-expiry@0.1.0": generate },
+        additional_derives: [PartialEq, Eq],
+        pub_export_macro: true,
+        export_macro_name: "export_lock_expiry",
+    });
+}
+
+pub mod pod_order {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        inline: "package reeve:sdk; world pod-order { export reeve:policy/pod-order@0.1.0; }",
+        world: "reeve:sdk/pod-order",
+        with: { "reeve:policy/types@0.1.0": crate::bindings::types, "reeve:policy/pod-order@0.1.0": generate },
+        additional_derives: [PartialEq, Eq],
+        pub_export_macro: true,
+        export_macro_name: "export_pod_order",
+    });
+}
+
+pub mod taints {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        inline: "package reeve:sdk; world taints { export reeve:policy/taints@0.1.0; }",
+        world: "reeve:sdk/taints",
+        with: { "reeve:policy/types@0.1.0": crate::bindings::types, "reeve:policy/taints@0.1.0": generate },
+        additional_derives: [PartialEq, Eq],
+        pub_export_macro: true,
+        export_macro_name: "export_taints",
+    });
+}
+
+pub mod label_merge {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        inline: "package reeve:sdk; world label-merge { export reeve:policy/label-merge@0.1.0; }",
+        world: "reeve:sdk/label-merge",
+        with: { "reeve:policy/types@0.1.0": crate::bindings::types, "reeve:policy/label-merge@0.1.0": generate },
+        additional_derives: [PartialEq, Eq],
+        pub_export_macro: true,
+        export_macro_name: "export_label_merge",
+    });
+}
+
+pub mod gpu_placement {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        inline: "package reeve:sdk; world gpu-placement { export reeve:policy/gpu-placement@0.1.0; }",
+        world: "reeve:sdk/gpu-placement",
+        with: { "reeve:policy/types@0.1.0": crate::bindings::types, "reeve:policy/gpu-placement@0.1.0": generate },
+        additional_derives: [PartialEq, Eq],
+        pub_export_macro: true,
+        export_macro_name: "export_gpu_placement",
+    });
+}

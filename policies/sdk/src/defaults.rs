@@ -1,0 +1,35 @@
+//! Defaults, so that an answer or a unit test spells out only the fields that matter.
+
+use crate::gpu_placement::{Gpu, Offer, Tenant};
+use crate::label_merge::Change;
+use crate::lock_expiry::{Lock, OwnerState};
+use crate::pod_order::Candidate;
+use crate::taints::{Agent, AgentState, Condition, Health, Verdict};
+use crate::{Context, Node, Pod};
+
+macro_rules! defaults {
+    ($($record:ident { $($field:ident),* $(; $special:ident: $value:expr)? })*) => {$(
+        #[allow(clippy::derivable_impls, reason = "the type is generated")]
+        impl Default for $record {
+            fn default() -> Self {
+                Self { $($field: Default::default(),)* $($special: $value)? }
+            }
+        }
+    )*};
+}
+
+defaults! {
+    Context { now, settings, extra }
+    Node { name, labels, annotations, extra }
+    Pod { namespace, name, uid, created, priority, labels, annotations, extra }
+    Lock { key, value, stamped, standing_since, owner_pod; owner: OwnerState::Anonymous }
+    Candidate { pod, assume_time, next_request, partly_served, holds_node_lock }
+    Agent { name, since, grace; state: AgentState::Ready }
+    Condition { kind, status, reason, since }
+    Health { agents, conditions, cordoned }
+    Verdict { taints, evict_reclaimed_pods, reason, ask_again_after }
+    Change { set, remove, ask_again_after }
+    Tenant { namespace, name, priority, memory }
+    Gpu { index, total, tenants, extra; healthy: true }
+    Offer { node, gpus }
+}

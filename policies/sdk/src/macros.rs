@@ -1,0 +1,115 @@
+//! The `policy!` macro.
+
+/// Exports functions as a policy, and declares its `Settings`.
+///
+/// It opens with `kind => function;`, or several such pairs with commas between; the kinds are `lock_expiry`, `pod_order`, `taints`,
+/// `label_merge` and `gpu_placement`. Each setting after that has a doc comment, which becomes its help, a
+/// [`SettingValue`](crate::SettingValue) type, and a default. Operators write `max_wait` as `max-wait`. The
+/// policy's name and version are the crate's.
+#[macro_export]
+macro_rules! policy {
+    (
+        $($kind:ident => $function:path),+;
+        $($(#[doc = $help:literal])* $name:ident: $type:ty = $default:literal;)*
+    ) => {
+        struct Settings {
+            $($(#[doc = $help])* $name: $type,)*
+        }
+
+        impl Settings {
+            #[allow(unused_variables, reason = "a policy may have no settings")]
+            fn parse(given: &[(String, String)]) -> Result<Self, String> {
+                Ok(Self {$(
+                    $name: $crate::read_setting(given, stringify!($name), $default)?,
+                )*})
+            }
+        }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self::parse(&[]).expect("each default is a valid value")
+            }
+        }
+
+        // Natively the exports are type-checked but not linked: their names are no valid symbols.
+        #[allow(dead_code, unsafe_code)]
+        const _: () = {
+            use $crate::bindings::about::exports::reeve::policy::about;
+
+            struct Exported;
+
+            impl about::Guest for Exported {
+                fn describe() -> about::Description {
+                    about::Description {
+                        name: env!("CARGO_PKG_NAME").into(),
+                        version: env!("CARGO_PKG_VERSION").into(),
+                        settings: vec![$(about::Setting {
+                            name: stringify!($name).replace('_', "-"),
+                            default: $default.into(),
+                            help: concat!($($help),*).trim().into(),
+                        }),*],
+                    }
+                }
+
+                fn check_settings(settings: $crate::Pairs) -> Result<(), String> {
+                    Settings::parse(&settings).map(drop)
+                }
+            }
+
+            #[cfg(target_arch = "wasm32")]
+            $crate::bindings::about::export_about!(Exported with_types_in $crate::bindings::about);
+            $($crate::decision!($kind, Exported, Settings, $function);)+
+        };
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! decision {
+    (lock_expiry, $($rest:tt)*) => {
+        $crate::decision!(@ lock_expiry, export_lock_expiry, $($rest)*,
+            decide(node: $crate::Node, lock: $crate::lock_expiry::Lock) -> $crate::lock_expiry::Verdict,
+            (&node, &lock));
+    };
+    (pod_order, $($rest:tt)*) => {
+        $crate::decision!(@ pod_order, export_pod_order, $($rest)*,
+            rank(node: $crate::Node, request: u64, candidates: Vec<$crate::pod_order::Candidate>) -> Vec<u32>,
+            (&node, request, &candidates));
+    };
+    (taints, $($rest:tt)*) => {
+        $crate::decision!(@ taints, export_taints, $($rest)*,
+            decide(node: $crate::Node, health: $crate::taints::Health, current: Vec<$crate::taints::Taint>)
+                -> $crate::taints::Verdict,
+            (&node, &health, &current));
+    };
+    (label_merge, $($rest:tt)*) => {
+        $crate::decision!(@ label_merge, export_label_merge, $($rest)*,
+            merge(node: $crate::Node, cnr_labels: $crate::Pairs, copied: Vec<String>) -> $crate::label_merge::Change,
+            (&node, &cnr_labels, &copied));
+    };
+    (gpu_placement, $($rest:tt)*) => {
+        $crate::decision!(@ gpu_placement, export_gpu_placement, $($rest)*,
+            place(pod: $crate::Pod, request: u64, offers: Vec<$crate::gpu_placement::Offer>)
+                -> Vec<$crate::gpu_placement::Placement>,
+            (&pod, request, &offers));
+    };
+    (
+        @ $kind:ident, $export:ident, $exported:ident, $settings:ident, $function:path,
+        $method:ident($($parameter:ident: $type:ty),*) -> $answer:ty, ($($argument:expr),*)
+    ) => {
+        impl $crate::bindings::$kind::exports::reeve::policy::$kind::Guest for $exported {
+            fn $method(context: $crate::Context, $($parameter: $type),*) -> Result<$answer, String> {
+                let answer = $function(&$settings::parse(&context.settings)?, &context, $($argument),*);
+                // The instance ends with this call, so freeing the inputs would only burn fuel.
+                let _ = ::std::mem::ManuallyDrop::new((context, $($parameter),*));
+                answer
+            }
+        }
+
+        #[cfg(target_arch = "wasm32")]
+        $crate::bindings::$kind::$export!($exported with_types_in $crate::bindings::$kind);
+    };
+    ($unknown:ident, $($rest:tt)*) => {
+        compile_error!("the kinds are lock_expiry, pod_order, taints, label_merge and gpu_placement");
+    };
+}
