@@ -1,1 +1,103 @@
-fn main(){}
+//! The `reeve` binary: flags in, calls to the two libraries, tables or JSON out.
+
+mod agent;
+mod controller;
+mod exit;
+mod flags;
+mod gpus;
+mod input;
+mod lock;
+mod output;
+mod pod;
+mod policy;
+mod service;
+mod status;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use flags::Global;
+
+/// A Kubernetes host whose decisions are WebAssembly components.
+///
+/// Exit codes: 0 done, 1 failed, 2 bad usage, 3 refused (a lock that is held or not yours, a failed case, a refused
+/// policy, differences found).
+#[derive(Parser)]
+#[command(name = "reeve", version, args_override_self = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Keep CNRs, taints and locks right, and serve the scheduler extender
+    Controller(Box<controller::Flags>),
+    /// Publish this node's GPUs, and hand them out to the kubelet
+    Agent(Box<agent::Flags>),
+    /// Show the policies in force, the leader, taints, locks and the disruption guard
+    Status(status::Flags),
+    /// Show GPU memory in use, by node, GPU and pod
+    Gpus(gpus::Flags),
+    /// Take, release and list node locks
+    #[command(subcommand)]
+    Lock(lock::Command),
+    /// Create, get, bind and delete pods, and update their status
+    #[command(subcommand)]
+    Pod(pod::Command),
+    /// Write, test, preview and apply policies
+    #[command(subcommand)]
+    Policy(policy::Command),
+    /// Print the Policy CRD
+    Crds {
+        /// Print a minimal CNR CRD too, for a cluster without Katalyst
+        #[arg(long)]
+        cnr: bool,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print docs/commands.md
+    #[command(hide = true)]
+    Reference,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse_from(agent::with_go_flags(std::env::args_os().collect(), &Cli::command()));
+    cli.global.start_logging();
+    // One thread is enough for the I/O: policies run on threads of their own.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    exit::code(runtime.map_err(Into::into).and_then(|runtime| {
+        let outcome = runtime.block_on(run(cli.command, &cli.global));
+        runtime.shutdown_background();
+        outcome
+    }))
+}
+
+async fn run(command: Command, global: &Global) -> Result<()> {
+    match command {
+        Command::Controller(flags) => flags.run(global).await,
+        Command::Agent(flags) => flags.run(global).await,
+        Command::Status(flags) => flags.run(global).await,
+        Command::Gpus(flags) => flags.run(global).await,
+        Command::Lock(command) => command.run(global).await,
+        Command::Pod(command) => command.run(global).await,
+        Command::Policy(command) => command.run(global).await,
+        Command::Crds { cnr: false } => output::print(reeve_cluster::policy::CRD),
+        Command::Crds { cnr: true } => {
+            output::print(&[reeve_cluster::policy::CRD, reeve_cluster::CNR_CRD].join("---\n"))
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "reeve", &mut script);
+            output::print(&String::from_utf8_lossy(&script))
+        }
+        Command::Reference => {
+            let options = clap_markdown::MarkdownOptions::new().title("Commands".into()).show_footer(false);
+            output::print(&clap_markdown::help_markdown_custom::<Cli>(&options.show_table_of_contents(false)))
+        }
+    }
+}

@@ -19,7 +19,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 pub use config::Access;
-pub(crate) use config::limiter;
+pub(crate) use config::{limiter, take_turn};
 pub(crate) use fence::Fence;
 pub(crate) use path::*;
 
@@ -159,7 +159,11 @@ impl Client {
     }
 
     /// Lists a page at a time, and returns the `resourceVersion` to watch from.
-    pub(crate) async fn each_listed(&self, path: &Path, mut visit: impl FnMut(&RawValue) -> Result<()>) -> Result<String> {
+    pub(crate) async fn each_listed(
+        &self,
+        path: &Path,
+        mut visit: impl FnMut(&RawValue) -> Result<()>,
+    ) -> Result<String> {
         #[derive(Deserialize)]
         struct Page<'a> {
             metadata: Position,
@@ -227,9 +231,7 @@ impl Client {
 
     async fn take_turn(&self) {
         if let Some(limiter) = &self.shared.limiter {
-            while let Err(busy) = limiter.check() {
-                tokio::time::sleep(busy.wait_time_from(governor::clock::Clock::now(limiter.clock()))).await;
-            }
+            take_turn(limiter).await;
         }
     }
 
@@ -267,7 +269,12 @@ impl Client {
         Ok(Reply { path, body })
     }
 
-    pub(crate) async fn within<T>(&self, limit: Duration, path: &Path, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub(crate) async fn within<T>(
+        &self,
+        limit: Duration,
+        path: &Path,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         let late = || std::io::Error::other(format!("nothing came for {limit:.1?}"));
         tokio::time::timeout(limit, work).await.unwrap_or_else(|_| Err(self.unreachable(path, &late())))
     }

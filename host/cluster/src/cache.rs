@@ -36,8 +36,8 @@ pub(crate) enum Phase {
 }
 
 pub(crate) struct Cache<T> {
-    /// A fixed word, for metrics.
-    name: &'static str,
+    /// For logs and metrics.
+    name: Text,
     path: Path,
     keep: fn(&T) -> bool,
     state: RwLock<State<T>>,
@@ -57,9 +57,15 @@ pub(crate) trait OnChange<T>: Fn(Option<&T>, Option<&T>) {}
 impl<T, F: Fn(Option<&T>, Option<&T>)> OnChange<T> for F {}
 
 impl<T: Facts> Cache<T> {
-    pub fn new(name: &'static str, path: Path) -> Self {
+    pub fn new(name: &str, path: Path) -> Self {
         let state = State { objects: HashMap::new(), by_node: HashMap::new(), fresh_until: None };
-        Self { name, path, keep: |_| true, state: RwLock::new(state), phase: watch::Sender::new(Phase::Unknown) }
+        Self {
+            name: name.into(),
+            path,
+            keep: |_| true,
+            state: RwLock::new(state),
+            phase: watch::Sender::new(Phase::Unknown),
+        }
     }
 
     /// For what no selector can say.
@@ -132,7 +138,12 @@ impl<T: Facts> Cache<T> {
         self.relist(client, &|_: Option<&T>, _: Option<&T>| ()).await.map(drop)
     }
 
-    async fn follow(&self, client: &Client, position: &mut Option<String>, on_change: &impl OnChange<T>) -> Result<Infallible> {
+    async fn follow(
+        &self,
+        client: &Client,
+        position: &mut Option<String>,
+        on_change: &impl OnChange<T>,
+    ) -> Result<Infallible> {
         loop {
             let from = match position {
                 Some(from) => from.clone(),
@@ -176,11 +187,13 @@ impl<T: Facts> Cache<T> {
         let seconds = client.watch_timeout().as_secs().max(1).to_string();
         let path = self.path.clone().with("watch", "true").with("allowWatchBookmarks", "true");
         let path = path.with("timeoutSeconds", &seconds).with("resourceVersion", from);
-        let mut lines = StreamReader::new(client.stream(&path).await?.into_data_stream().map_err(std::io::Error::other));
+        let mut lines =
+            StreamReader::new(client.stream(&path).await?.into_data_stream().map_err(std::io::Error::other));
         let mut line = Vec::new();
         loop {
             line.clear();
-            let read = async { lines.read_until(b'\n', &mut line).await.map_err(|cause| client.unreachable(&path, &cause)) };
+            let read =
+                async { lines.read_until(b'\n', &mut line).await.map_err(|cause| client.unreachable(&path, &cause)) };
             let started = Instant::now();
             match client.within(silence(client), &path, read).await {
                 Ok(0) => {
@@ -219,7 +232,9 @@ impl<T: Facts> Cache<T> {
             (key, metadata.resource_version.clone())
         };
         let (identity, facts) = match serde_json::from_str::<Object<T::Spec, T::Status>>(raw.get()) {
-            Ok(object) => (identify(&object.metadata), Some(T::reduce(object)).filter(|it| !deleted && (self.keep)(it))),
+            Ok(object) => {
+                (identify(&object.metadata), Some(T::reduce(object)).filter(|it| !deleted && (self.keep)(it)))
+            }
             Err(_) if deleted => (identify(&self.metadata(raw)?), None),
             Err(cause) => {
                 let identity = identify(&self.metadata(raw)?);
@@ -265,7 +280,7 @@ impl<T: Facts> Cache<T> {
 
     fn heard(&self, client: &Client) {
         self.state.write().fresh_until = Some(Instant::now() + silence(client));
-        METRICS.watch_heard(self.name);
+        METRICS.watch_heard(&self.name);
     }
 
     fn enter(&self, phase: Phase) {

@@ -10,9 +10,9 @@ use reeve_engine::format_instant;
 use reeve_engine::syntax::one_line;
 use serde_json::{Value, json};
 
-use crate::Client;
 use crate::api::{EVENTS, MANAGER, Write, limiter};
 use crate::objects::Node;
+use crate::{Client, Error};
 
 const REPEAT_AFTER: Duration = Duration::from_secs(600);
 
@@ -67,6 +67,13 @@ impl Events {
         recent.insert(key, (message.into(), Instant::now()));
         tracing::warn!(object = subject.0["name"].as_str(), reason, "{}", one_line(message));
         self.send("Warning", subject, reason, message);
+    }
+
+    /// Reports a policy's failure on the Node that it was asked about.
+    pub fn failed(&self, node: &Node, error: &Error) {
+        if let Error::Decision { .. } = error {
+            self.warn(Subject::node(node), "PolicyFailed", &error.to_string());
+        }
     }
 
     fn has_room(&self) -> bool {

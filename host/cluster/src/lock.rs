@@ -14,8 +14,8 @@ use reeve_engine::lock_expiry::{OwnerState, Verdict};
 use reeve_engine::{Policies, syntax};
 use serde_json::json;
 
-pub(crate) use judge::{Judge, LockedNode};
 use judge::Owner;
+pub(crate) use judge::{Judge, LockedNode};
 use value::Holder;
 pub use value::{Format, Lock};
 
@@ -166,7 +166,8 @@ impl Locks {
         more_keys.iter().try_for_each(|key| check_key(key))?;
         let is_locked = |node: &Meta| !Lock::all(&node.annotations, more_keys).is_empty();
         let nodes = self.client.list(&NODES.all().metadata_only(true), is_locked).await?;
-        let locks = |node: Meta| Lock::all(&node.annotations, more_keys).into_iter().map(move |it| (node.name.to_string(), it));
+        let locks =
+            |node: Meta| Lock::all(&node.annotations, more_keys).into_iter().map(move |it| (node.name.to_string(), it));
         Ok(nodes.into_iter().flat_map(locks).collect())
     }
 
@@ -213,7 +214,8 @@ pub(crate) fn check_key(key: &str) -> Result<()> {
     }
     // An unreadable lock expires, so a lock on such a key would end up erasing what is stored there.
     let domain = key.split_once('/').map_or("", |(domain, _)| domain);
-    let is_kubernetes = ["kubernetes.io", "k8s.io"].iter().any(|it| domain == *it || domain.ends_with(&format!(".{it}")));
+    let is_kubernetes =
+        ["kubernetes.io", "k8s.io"].iter().any(|it| domain == *it || domain.ends_with(&format!(".{it}")));
     if is_kubernetes || [value::HOLDERS, crate::gpu::TABLE].contains(&key) {
         return Err(Error::Invalid(format!("{key} is reserved for other data; choose another lock key")));
     }

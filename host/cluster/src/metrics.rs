@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use prometheus::core::Collector;
-use prometheus::{GaugeVec, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry};
-use reeve_engine::{CallError, Kind, Policies};
+use prometheus::{
+    GaugeVec, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry,
+};
+use reeve_engine::{CallError, Kind, Policies, Text};
 
 pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
 
@@ -19,7 +21,7 @@ pub(crate) struct Metrics {
     revision: IntGaugeVec,
     policy_problem: IntGaugeVec,
     watch_age: GaugeVec,
-    watches_heard: Mutex<BTreeMap<&'static str, Instant>>,
+    watches_heard: Mutex<BTreeMap<Text, Instant>>,
     pub writes: IntCounterVec,
     pub queue_depth: IntGaugeVec,
     pub leader: IntGauge,
@@ -78,14 +80,14 @@ impl Metrics {
         }
     }
 
-    pub fn watch_heard(&self, watch: &'static str) {
-        self.watches_heard.lock().insert(watch, Instant::now());
+    pub fn watch_heard(&self, watch: &Text) {
+        self.watches_heard.lock().insert(watch.clone(), Instant::now());
     }
 
     pub fn render(&self, policies: &Policies) -> String {
         let watches = self.watches_heard.lock();
         for (watch, heard) in watches.iter() {
-            self.watch_age.with_label_values(&[watch]).set(heard.elapsed().as_secs_f64());
+            self.watch_age.with_label_values(&[&**watch]).set(heard.elapsed().as_secs_f64());
         }
         let dropped = policies.log().map_or(0, |log| log.dropped());
         self.log_dropped.inc_by(dropped.saturating_sub(self.log_dropped.get()));

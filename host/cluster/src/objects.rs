@@ -1,6 +1,6 @@
 //! API objects, cut down on arrival to the facts that reeve uses.
 
-mod intern;
+pub(crate) mod intern;
 mod node;
 mod pod;
 
@@ -122,7 +122,9 @@ impl Manager {
 }
 
 /// Go writes an empty list or map as `null`.
-pub(crate) fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
+pub(crate) fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    from: D,
+) -> Result<T, D::Error> {
     Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
@@ -136,7 +138,8 @@ struct Amount(u64);
 
 impl Amount {
     fn parse(text: &str) -> Option<Self> {
-        let (number, suffix) = text.split_at(text.find(|letter: char| letter.is_ascii_alphabetic()).unwrap_or(text.len()));
+        let (number, suffix) =
+            text.split_at(text.find(|letter: char| letter.is_ascii_alphabetic()).unwrap_or(text.len()));
         let power = |letter| Some("kMGTPE".find(letter)? as i32 + 1);
         let scale = match *suffix.as_bytes() {
             [] => 1.0,

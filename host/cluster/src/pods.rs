@@ -58,7 +58,9 @@ impl std::str::FromStr for PodId {
     fn from_str(text: &str) -> Result<Self, String> {
         let is_name = reeve_engine::syntax::is_subdomain;
         let parts = text.split_once('/').filter(|(namespace, name)| is_name(namespace) && is_name(name));
-        parts.map(|(namespace, name)| Self::new(namespace, name)).ok_or("expected NAMESPACE/POD, such as default/web-1".into())
+        parts
+            .map(|(namespace, name)| Self::new(namespace, name))
+            .ok_or("expected NAMESPACE/POD, such as default/web-1".into())
     }
 }
 
@@ -173,7 +175,9 @@ impl Pods {
         let actual = pod["metadata"]["uid"].as_str().unwrap_or_default();
         match uid.get_or_init(|| actual.into()) {
             expected if expected == actual => Ok(pod),
-            expected => Err(Error::Failed(format!("pod {id} with UID {expected} is gone; a namesake has UID {actual}"))),
+            expected => {
+                Err(Error::Failed(format!("pod {id} with UID {expected} is gone; a namesake has UID {actual}")))
+            }
         }
     }
 }
@@ -187,7 +191,8 @@ fn has_status(status: &Value, wanted: &Value) -> bool {
     let has_fields = |actual: &Value, wanted: &Value| {
         wanted.as_object().is_some_and(|fields| fields.iter().all(|(name, value)| actual[name] == *value))
     };
-    let has_condition = |wanted| status["conditions"].as_array().into_iter().flatten().any(|each| has_fields(each, wanted));
+    let has_condition =
+        |wanted| status["conditions"].as_array().into_iter().flatten().any(|each| has_fields(each, wanted));
     wanted.as_object().into_iter().flatten().all(|(name, value)| match value {
         Value::Array(conditions) if name == "conditions" => conditions.iter().all(has_condition),
         _ => status[name] == *value,

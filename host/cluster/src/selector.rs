@@ -43,7 +43,9 @@ fn requirement(text: &str) -> Option<(String, Test)> {
         let valid = values.iter().all(|value| syntax::is_label_value(value));
         valid.then(|| Test::Among(wanted, values.into_iter().map(String::from).collect()))
     };
-    let listed = |wanted, list: &str| among(wanted, list.strip_prefix('(')?.strip_suffix(')')?.split(',').map(str::trim).collect());
+    let listed = |wanted, list: &str| {
+        among(wanted, list.strip_prefix('(')?.strip_suffix(')')?.split(',').map(str::trim).collect())
+    };
     let compares = |order, bound: &str| Some(Test::Compares(order, bound.parse().ok()?));
     let test = (rest.is_empty().then_some(Test::Exists(true)))
         .or_else(|| among(true, vec![after("==").or(after("="))?]))

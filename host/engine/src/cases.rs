@@ -3,6 +3,8 @@
 mod compare;
 mod file;
 
+use std::num::NonZeroU32;
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -23,13 +25,17 @@ pub fn read_yaml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
         .map_err(|error| error.render_with_formatter(&serde_saphyr::UserMessageFormatter))
 }
 
-/// Decides once. `input` is a document like the `input` of a case; an error says why it cannot be read.
-pub fn evaluate(revision: &Revision, now: Instant, input: &[u8]) -> Result<Call<Value>, String> {
-    fn typed<D: Decision>(revision: &Revision, now: Instant, input: &[u8]) -> Result<Call<Value>, String> {
-        let input: Option<D> = readable::at(now, || read_yaml(input))?;
-        Ok(decide(revision, now, &input.ok_or("it is empty")?))
+/// Decides `times` over, and returns the last call with the mean time. `input` is a document like the `input` of a
+/// case; an error says why it cannot be read.
+pub fn evaluate(revision: &Revision, now: Instant, input: &[u8], times: NonZeroU32) -> Result<Call<Value>, String> {
+    fn typed<D: Decision>(revision: &Revision, now: Instant, input: &[u8], times: u32) -> Result<Call<Value>, String> {
+        let input = readable::at(now, || read_yaml::<Option<D>>(input))?.ok_or("it is empty")?;
+        let started = std::time::Instant::now();
+        (1..times).for_each(|_| drop(revision.decide(now, &input)));
+        let (earlier, last) = (started.elapsed(), decide(revision, now, &input));
+        Ok(Call { took: (earlier + last.took) / times, ..last })
     }
-    for_kind!(revision.kind(), typed(revision, now, input))
+    for_kind!(revision.kind(), typed(revision, now, input, times.get()))
 }
 
 /// Makes a recorded decision again, at its recorded time.

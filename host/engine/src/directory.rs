@@ -139,7 +139,9 @@ fn await_finished_change(events: &mpsc::Receiver<notify::Result<Event>>) -> Resu
         let Ok(event) = events.recv_timeout(until.saturating_duration_since(Instant::now()))? else { continue };
         match event.kind {
             EventKind::Modify(ModifyKind::Data(_)) => unfinished.extend(event.paths),
-            EventKind::Access(AccessKind::Close(AccessMode::Write)) => unfinished.retain(|path| !event.paths.contains(path)),
+            EventKind::Access(AccessKind::Close(AccessMode::Write)) => {
+                unfinished.retain(|path| !event.paths.contains(path))
+            }
             EventKind::Access(_) => continue,
             _ => {}
         }

@@ -71,7 +71,7 @@ impl Engine {
             return Err(LoadError::TooLarge(self.limits.size));
         }
         let digest = digest(bytes);
-        if let Some(module) = self.in_use.lock().get(&digest).and_then(Weak::upgrade) {
+        if let Some(module) = self.find(&digest) {
             return Ok(module);
         }
         let module = Arc::new(Module::compile(self, bytes, digest.clone())?);
@@ -79,6 +79,11 @@ impl Engine {
         in_use.retain(|_, module| module.strong_count() > 0);
         in_use.insert(digest, Arc::downgrade(&module));
         Ok(module)
+    }
+
+    /// A module that is still in use, by its digest.
+    pub fn find(&self, digest: &str) -> Option<Arc<Module>> {
+        self.in_use.lock().get(digest).and_then(Weak::upgrade)
     }
 
     /// Reads a component's file, but never past the size limit.

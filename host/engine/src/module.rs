@@ -49,7 +49,8 @@ impl Module {
             _ => return Err(LoadError::NotWasm),
         }
         let cause = |error: wasmtime::Error| one_line(&format!("{error:#}"));
-        let component = Component::from_binary(&engine.wasm, bytes).map_err(|error| LoadError::Invalid(cause(error)))?;
+        let component =
+            Component::from_binary(&engine.wasm, bytes).map_err(|error| LoadError::Invalid(cause(error)))?;
         let export = |interface: &str, function: &str| {
             let interface = component.get_export_index(None, format!("reeve:policy/{interface}@0.1.0"))?;
             component.get_export_index(Some(&interface), function)
@@ -58,7 +59,8 @@ impl Module {
             Kind::ALL.iter().filter_map(|&kind| Some((kind, export(kind.name(), kind.function())?))).collect();
         let about = export("about", "describe").zip(export("about", "check-settings"));
         let Some((describe, check_settings)) = about.filter(|_| !decisions.is_empty()) else {
-            let exports: Vec<_> = component.component_type().exports(&engine.wasm).map(|(name, _)| name.to_owned()).collect();
+            let exports: Vec<_> =
+                component.component_type().exports(&engine.wasm).map(|(name, _)| name.to_owned()).collect();
             return Err(LoadError::OtherWorld(format!(
                 "it exports [{}]; expected reeve:policy/about@0.1.0 and one of {}",
                 one_line(&exports.join(", ")),

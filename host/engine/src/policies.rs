@@ -125,9 +125,9 @@ impl Policies {
         self.slots[kind as usize].in_force.subscribe()
     }
 
-    /// The last revision that `origin` offered, whether or not another origin wins.
-    pub fn offered(&self, kind: Kind, origin: Origin) -> Option<Arc<Revision>> {
-        self.slots[kind as usize].layers.lock().get(&origin)?.revision.clone()
+    /// Whether `origin` has offered anything for `kind`, good or bad.
+    pub fn has(&self, kind: Kind, origin: Origin) -> bool {
+        self.slots[kind as usize].layers.lock().contains_key(&origin)
     }
 
     /// Puts a revision in force, unless a later origin has one. Calls under way finish on the old one.
@@ -174,7 +174,12 @@ impl Policies {
     }
 
     /// Asks `revision` on a blocking thread, and records the decision. It must be of the input's kind.
-    pub async fn ask<D: Decision>(&self, revision: &Arc<Revision>, now: Instant, input: D) -> Result<D::Answer, CallError> {
+    pub async fn ask<D: Decision>(
+        &self,
+        revision: &Arc<Revision>,
+        now: Instant,
+        input: D,
+    ) -> Result<D::Answer, CallError> {
         let permit = self.slots[D::KIND as usize].calls.clone().acquire_owned().await;
         let (revision, observer, log) = (revision.clone(), self.observer, self.log.clone());
         let decide = move || {

@@ -38,9 +38,8 @@ impl Sandbox {
         store.set_epoch_deadline(limits.timeout.div_duration_f64(TICK).min(u32::MAX.into()) as u64 + 2);
         let instance = store.set_fuel(limits.fuel).and_then(|()| component.instantiate(&mut store));
         let result = match instance {
-            Ok(instance) => call(&mut store, instance).map_err(|error| {
-                explain(&error, limits, |cause| CallError::Unreadable { limit: MAX_ANSWER, cause })
-            }),
+            Ok(instance) => call(&mut store, instance)
+                .map_err(|error| explain(&error, limits, |cause| CallError::Unreadable { limit: MAX_ANSWER, cause })),
             Err(error) => Err(explain(&error, limits, CallError::Trap)),
         };
         let fuel = limits.fuel - store.get_fuel().unwrap_or(0);

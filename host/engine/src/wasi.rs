@@ -68,7 +68,9 @@ fn answer(store: &mut StoreContextMut<'_, Sandbox>, function: &str, arguments: &
         }
         ("[method]output-stream.check-write", _) => Val::Result(Ok(Some(Box::new(Val::U64(4096))))),
         ("[method]output-stream.write" | "[method]output-stream.blocking-write-and-flush", [_, Val::List(bytes)]) => {
-            store.data_mut().print(bytes.iter().filter_map(|byte| if let Val::U8(byte) = byte { Some(*byte) } else { None }));
+            store
+                .data_mut()
+                .print(bytes.iter().filter_map(|byte| if let Val::U8(byte) = byte { Some(*byte) } else { None }));
             Val::Result(Ok(None))
         }
         ("[method]output-stream.flush" | "[method]output-stream.blocking-flush", _) => Val::Result(Ok(None)),

@@ -86,8 +86,9 @@ impl Access {
         config.headers.extend(agent.parse().map(|agent| (http::header::USER_AGENT, agent)));
         let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
         let namespace = self.namespace.clone().unwrap_or_else(|| config.default_namespace.clone());
-        let kube = kube::Client::try_from(config)
-            .map_err(|error| Error::Failed(format!("the credentials for {server} are unusable: {}", with_causes(&error))))?;
+        let kube = kube::Client::try_from(config).map_err(|error| {
+            Error::Failed(format!("the credentials for {server} are unusable: {}", with_causes(&error)))
+        })?;
         let shared = Shared {
             kube,
             server,
@@ -106,4 +107,10 @@ pub(crate) fn limiter(per_second: f64, burst: u32) -> Option<DefaultDirectRateLi
     let period = Duration::try_from_secs_f64(per_second.recip()).ok()?;
     let quota = Quota::with_period(period.clamp(Duration::from_nanos(1), Duration::from_secs(86_400)))?;
     Some(RateLimiter::direct(quota.allow_burst(NonZeroU32::new(burst.min(100_000)).unwrap_or(NonZeroU32::MIN))))
+}
+
+pub(crate) async fn take_turn(limiter: &DefaultDirectRateLimiter) {
+    while let Err(busy) = limiter.check() {
+        tokio::time::sleep(busy.wait_time_from(governor::clock::Clock::now(limiter.clock()))).await;
+    }
 }

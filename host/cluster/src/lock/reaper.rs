@@ -4,17 +4,17 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use reeve_engine::lock_expiry::Verdict;
-use reeve_engine::{Kind, Lookup, Policies, Text};
+use reeve_engine::{Kind, Lookup, Text};
 
 use super::{BIND_KEY, Locks};
+use crate::Result;
+use crate::controller::Term;
 use crate::decide::on_each_revision;
 use crate::error::found;
 use crate::events::{Events, Subject};
-use crate::fleet::Fleet;
 use crate::metrics::METRICS;
 use crate::objects::Node;
 use crate::queue::Queue;
-use crate::{Client, Result};
 
 /// Owners are read, not watched: locks are few and brief, and pods are many.
 const OWNER_POLL: Duration = Duration::from_secs(2);
@@ -40,7 +40,8 @@ impl Reaper {
         self.keys.iter().filter(|key| node.facts.annotations.value(key).is_some())
     }
 
-    pub async fn run(&self, client: &Client, policies: &Policies, events: &Events, fleet: &Fleet) -> Infallible {
+    pub async fn run(&self, term: &Term<'_>) -> Infallible {
+        let Term { client, policies, events, fleet } = term;
         let locks = &Locks::new(client, policies);
         let reap_node = async |name: Text| {
             let Some(node) = fleet.nodes.get(&name) else { return Ok(None) };
@@ -60,14 +61,16 @@ async fn reap(locks: &Locks, events: &Events, cached: &Node, key: &str) -> Resul
     let Some(node) = found(locks.judge.read(&cached.facts.name, key).await)? else { return Ok(None) };
     let Some(lock) = &node.lock else { return Ok(None) };
     let owner = locks.judge.owner(&node, lock).await?;
-    match locks.judge.verdict(&node, lock, &owner).await? {
+    match locks.judge.verdict(&node, lock, &owner).await.inspect_err(|error| events.failed(cached, error))? {
         Verdict::Hold(left) if lock.owner.is_some() => Ok(Some(Duration::from_nanos(left).min(OWNER_POLL))),
         Verdict::Hold(left) => Ok(Some(Duration::from_nanos(left))),
         Verdict::Expire(reason) => {
             locks.fence(lock, &owner).await?;
             locks.hand(&node, key, None).await?;
-            METRICS.locks_expired.inc();
-            events.done(Subject::node(cached), "LockExpired", &format!("Removed the lock {key}: {reason}"));
+            if !locks.client.is_dry_run() {
+                METRICS.locks_expired.inc();
+                events.done(Subject::node(cached), "LockExpired", &format!("Removed the lock {key}: {reason}"));
+            }
             Ok(None)
         }
     }

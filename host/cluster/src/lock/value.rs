@@ -77,9 +77,9 @@ impl Lock {
             _ => (None, None),
         };
         let holder = holders(annotations).remove(key);
-        let recorded = holder.as_ref().and_then(|holder| {
-            Some(holder.owner.as_ref()?.parse::<PodId>().ok()?.with_uid(holder.uid.as_deref()))
-        });
+        let recorded = holder
+            .as_ref()
+            .and_then(|holder| Some(holder.owner.as_ref()?.parse::<PodId>().ok()?.with_uid(holder.uid.as_deref())));
         let token = holder.map(|holder| holder.token);
         Some(Self { key: key.into(), value: value.into(), stamped, owner: recorded.or(named), token })
     }

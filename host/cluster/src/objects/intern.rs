@@ -23,7 +23,7 @@ struct Texts {
 
 static TEXTS: LazyLock<Mutex<Texts>> = LazyLock::new(Mutex::default);
 
-fn intern(text: &str) -> Text {
+pub fn intern(text: &str) -> Text {
     let mut texts = TEXTS.lock();
     if let Some(known) = texts.known.get(text) {
         return known.clone();

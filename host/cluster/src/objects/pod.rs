@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 
 use super::{Facts, GpuAmounts, Object, null_as_default};
 use crate::api::{PODS, Path};
+use crate::events::Subject;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Pod {
@@ -42,6 +43,10 @@ impl Pod {
 
     pub fn path(&self) -> Path {
         PODS.within(&self.facts.namespace).named(&self.facts.name)
+    }
+
+    pub fn subject(&self) -> Subject {
+        Subject::new("v1", "Pod", &self.facts.name, &self.facts.uid).within(&self.facts.namespace)
     }
 
     /// A merge patch of annotations that fails if the pod has changed since it was read.

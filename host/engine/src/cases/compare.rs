@@ -18,7 +18,9 @@ pub fn only_written(complete: Value, written: &Value) -> Value {
             });
             Value::Object(kept.collect())
         }
-        Value::Array(items) => items.into_iter().enumerate().map(|(at, item)| only_written(item, &written[at])).collect(),
+        Value::Array(items) => {
+            items.into_iter().enumerate().map(|(at, item)| only_written(item, &written[at])).collect()
+        }
         scalar => scalar,
     }
 }

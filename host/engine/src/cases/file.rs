@@ -59,7 +59,8 @@ pub struct CaseResult {
 pub fn run(module: &Arc<Module>, text: &[u8]) -> Result<Vec<CaseResult>, String> {
     // The first reading finds the kind, each case's time, and which fields it spells out; the second has the types.
     let outline = read_yaml::<Option<File<Outline>>>(text)?;
-    let Some(File { version, kind, cases: Some(outlines) }) = outline.filter(|file| file.cases.iter().flatten().count() > 0)
+    let Some(File { version, kind, cases: Some(outlines) }) =
+        outline.filter(|file| file.cases.iter().flatten().count() > 0)
     else {
         return Err("it has no cases; list them under `cases:`".into());
     };
@@ -74,11 +75,7 @@ pub fn run(module: &Arc<Module>, text: &[u8]) -> Result<Vec<CaseResult>, String>
     for_kind!(kind, run_typed(module, text, &outlines))
 }
 
-fn run_typed<D: Decision>(
-    module: &Arc<Module>,
-    text: &[u8],
-    outlines: &[Outline],
-) -> Result<Vec<CaseResult>, String> {
+fn run_typed<D: Decision>(module: &Arc<Module>, text: &[u8], outlines: &[Outline]) -> Result<Vec<CaseResult>, String> {
     let now = |time: Option<Time>| time.map_or(DEFAULT_NOW, |time| time.0);
     UPCOMING.set(outlines.iter().rev().map(|case| now(case.now)).collect());
     let file: File<AtItsTime<Case<D, D::Answer>>> = read_yaml(text)?;
@@ -94,7 +91,9 @@ fn run_typed<D: Decision>(
         let input = case.input.unwrap_or_else(|| readable::at(now(outline.now), D::default));
         let revision = Revision::new(module.clone(), D::KIND, case.settings);
         let (answer, microseconds, fuel, printed) = match revision.map(|it| decide(&it, now(outline.now), &input)) {
-            Ok(call) => (call.answer.map_err(|error| error.to_string()), call.took.as_micros(), call.fuel, call.printed),
+            Ok(call) => {
+                (call.answer.map_err(|error| error.to_string()), call.took.as_micros(), call.fuel, call.printed)
+            }
             Err(refusal) => (Err(refusal.to_string()), 0, 0, String::new()),
         };
         let passed = match (&answer, &case.error) {

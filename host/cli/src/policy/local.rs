@@ -1,0 +1,122 @@
+//! `test`, `eval` and `inspect`, which need no cluster.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+use reeve_engine::cases::{self, CaseResult};
+use reeve_engine::syntax::one_line;
+use reeve_engine::{Instant, Setting, parse_instant};
+use serde_json::json;
+
+use super::module::{Choices, HELP, Named};
+use crate::exit::{refused, usage};
+use crate::flags::Global;
+use crate::input;
+use crate::output::{count, remark, table};
+
+#[derive(Args)]
+pub struct Test {
+    #[arg(help = HELP)]
+    module: Named,
+    /// The case file. For a folder it is cases.yaml there
+    cases: Option<PathBuf>,
+}
+
+impl Test {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let file = match (self.cases, &self.module) {
+            (Some(file), _) => file,
+            (None, Named::Path(folder)) if !folder.is_file() => folder.join("cases.yaml"),
+            (None, module) => return Err(usage(format!("name a case file too: reeve policy test {module} CASES"))),
+        };
+        let text = input::read(&file)?;
+        let results = cases::run(&self.module.load(&global.engine()?)?, &text);
+        let results = results.map_err(|cause| anyhow!("{}: {cause}", file.display()))?;
+        global.output.show(&results, |results| describe(results))?;
+        match results.iter().filter(|case| !case.passed).count() {
+            0 => Ok(()),
+            failed => Err(refused(format!("{failed} of {} failed", count(results.len(), "case")))),
+        }
+    }
+}
+
+fn describe(results: &[CaseResult]) -> String {
+    let row = |case: &CaseResult| {
+        let result = if case.passed { "ok" } else { "FAILED" };
+        [result.into(), format!("{} µs", case.microseconds), case.fuel.to_string(), case.name.clone()]
+    };
+    let mut text = table(["RESULT", "TIME", "FUEL", "CASE"], results.iter().map(row));
+    for case in results.iter().filter(|case| !case.passed) {
+        text += &format!("\n\n{}\n  expected: {}\n  actual:   {}", one_line(&case.name), case.expected, case.actual);
+        text.extend(case.printed.lines().map(|line| format!("\n  printed:  {}", one_line(line))));
+    }
+    let passed = results.iter().filter(|case| case.passed).count();
+    format!("{text}\n\n{passed} of {} passed", count(results.len(), "case"))
+}
+
+#[derive(Args)]
+pub struct Eval {
+    #[arg(help = HELP)]
+    module: Named,
+    /// A file with what a case has under `input`; `-` is standard input
+    input: PathBuf,
+    #[command(flatten)]
+    choices: Choices,
+    /// The time of the decision, in RFC 3339
+    #[arg(long, default_value = "2030-01-01T00:00:00Z", value_parser = instant, value_name = "TIME")]
+    now: Instant,
+    /// Decide this many times, each in a new instance, and print the mean time
+    #[arg(long, default_value = "1", value_name = "COUNT")]
+    repeat: NonZeroU32,
+}
+
+fn instant(text: &str) -> Result<Instant, String> {
+    parse_instant(text).ok_or_else(|| "expected a time such as 2030-01-01T00:00:00Z".into())
+}
+
+impl Eval {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let revision = self.choices.revision(&self.module, self.module.load(&global.engine()?)?)?;
+        let call = cases::evaluate(&revision, self.now, &input::read(&self.input)?, self.repeat);
+        let call = call.map_err(|cause| anyhow!("{}: {cause}", self.input.display()))?;
+        call.printed.lines().for_each(|line| remark(&format!("printed: {}", one_line(line))));
+        let answer = call.answer.with_context(|| format!("{revision} failed"))?;
+        let result = json!({"answer": answer, "microseconds": call.took.as_nanos() as f64 / 1e3, "fuel": call.fuel});
+        global.output.show(&result, |_| {
+            remark(&format!("{:.1?}, {} fuel", call.took, call.fuel));
+            serde_saphyr::to_string(&answer).unwrap_or_else(|_| answer.to_string())
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    #[arg(help = HELP)]
+    module: Named,
+}
+
+impl Inspect {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let engine = global.engine()?;
+        let bytes = self.module.bytes(&engine)?;
+        let module = engine.load(&bytes).with_context(|| self.module.to_string())?;
+        let (about, kinds, imports) = (module.description(), module.kinds(), module.imports());
+        let facts = json!({
+            "name": about.name, "version": about.version, "kinds": kinds, "settings": about.settings,
+            "digest": module.digest(), "bytes": bytes.len(), "imports": imports,
+        });
+        global.output.show(&facts, |_| {
+            let kinds = Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(", ");
+            let row = |it: &Setting| [it.name.clone(), it.default.clone(), it.help.clone()];
+            let settings = match &about.settings[..] {
+                [] => "It has no settings.".into(),
+                settings => table(["SETTING", "DEFAULT", "MEANING"], settings.iter().map(row)),
+            };
+            let (name, version, digest, size) = (&about.name, &about.version, module.digest(), bytes.len());
+            let imports = count(imports.len(), "interface");
+            format!("Policy:  {name} {version}\nDecides: {kinds}\nDigest:  {digest}\nSize:    {size} bytes\nImports: {imports}\n\n{settings}")
+        })
+    }
+}

@@ -1,0 +1,133 @@
+//! `reeve policy replay`.
+
+use std::collections::{HashMap, VecDeque};
+use std::io::{BufRead, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::Args;
+use reeve_engine::log::Record;
+use reeve_engine::syntax::one_line;
+use reeve_engine::{Kind, Revision, cases, format_instant};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::module::{Choices, HELP, Named};
+use crate::exit::refused;
+use crate::flags::Global;
+use crate::input::{self, MAX_FILE};
+use crate::output::{count, remark};
+
+/// Leaves room for the same decisions to grow as YAML, and still be a file that `test` reads.
+const SAVED_BYTES: usize = MAX_FILE / 8;
+
+#[derive(Args)]
+#[group(id = "replay")]
+pub struct Flags {
+    #[arg(help = HELP)]
+    module: Named,
+    /// A decision log; `-` is standard input. Its settings are used where the module has them and --set does not
+    log: PathBuf,
+    #[command(flatten)]
+    choices: Choices,
+    /// Write the recorded decisions, or the last 2 MiB of them, to a new case file
+    #[arg(long, value_name = "FILE")]
+    save_cases: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Replayed {
+    kind: Kind,
+    replayed: usize,
+    differences: Vec<Difference>,
+}
+
+#[derive(Serialize)]
+struct Difference {
+    line: usize,
+    subject: String,
+    now: String,
+    recorded: Value,
+    replayed: Value,
+}
+
+impl Flags {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let module = self.module.load(&global.engine()?)?;
+        let kind = self.choices.revision(&self.module, module.clone())?.kind();
+        let mut outcome = Replayed { kind, replayed: 0, differences: Vec::new() };
+        let (mut revisions, mut saved, mut saved_bytes) = (HashMap::new(), VecDeque::new(), 0);
+        each_record(&self.log, |line, bytes, record| {
+            if record.kind != kind {
+                return Ok(());
+            }
+            let mut settings = record.settings.clone();
+            settings.retain(|name, _| module.description().settings.iter().any(|known| known.name == *name));
+            settings.extend(self.choices.settings());
+            if !revisions.contains_key(&settings) {
+                revisions.insert(settings.clone(), Revision::new(module.clone(), kind, settings.clone())?);
+            }
+            let answer = cases::replay(&revisions[&settings], &record).map_err(|cause| anyhow!(cause))?.answer;
+            let replayed = answer.unwrap_or_else(|error| json!({"error": error.to_string()}));
+            let recorded = record.answer.clone().unwrap_or_else(|| json!({"error": record.error}));
+            outcome.replayed += 1;
+            if replayed != recorded {
+                let (subject, now) = (record.subject.clone(), format_instant(record.now));
+                outcome.differences.push(Difference { line, subject, now, recorded, replayed });
+            }
+            saved.push_back((bytes, record));
+            saved_bytes += bytes;
+            while saved_bytes > SAVED_BYTES && saved.len() > 1 {
+                saved_bytes -= saved.pop_front().map_or(0, |(bytes, _)| bytes);
+            }
+            Ok(())
+        })?;
+        ensure!(outcome.replayed > 0, "{} has no {kind} decision", self.log.display());
+        if let Some(file) = &self.save_cases {
+            let cases = saved.len();
+            let text = cases::save(kind, saved.into_iter().map(|(_, record)| record).collect())
+                .map_err(|cause| anyhow!(cause))?;
+            let written = std::fs::File::create_new(file).and_then(|mut file| file.write_all(text.as_bytes()));
+            written.with_context(|| format!("cannot make {}", file.display()))?;
+            remark(&format!("Saved {} in {}", count(cases, "case"), file.display()));
+        }
+        global.output.show(&outcome, describe)?;
+        if outcome.differences.is_empty() { Ok(()) } else { Err(refused("the module answers differently")) }
+    }
+}
+
+/// `visit` gets each line's number, length and record.
+fn each_record(log: &Path, mut visit: impl FnMut(usize, usize, Record) -> Result<()>) -> Result<()> {
+    let (mut reader, mut line) = (input::open(log)?, Vec::new());
+    for number in 1.. {
+        let place = || format!("{}, line {number}", log.display());
+        line.clear();
+        if reader.by_ref().take(MAX_FILE as u64 + 1).read_until(b'\n', &mut line).with_context(place)? == 0 {
+            break;
+        }
+        ensure!(line.len() <= MAX_FILE, "{}: it is longer than the limit of {} MiB", place(), MAX_FILE >> 20);
+        match Record::parse(&line) {
+            Ok(record) => visit(number, line.len(), record).with_context(place)?,
+            Err(_) if line.trim_ascii().is_empty() => {}
+            // The log may be being written.
+            Err(_) if number > 1 && !line.ends_with(b"\n") => {
+                remark(&format!("{} is unfinished, and is left out", place()))
+            }
+            Err(cause) => bail!("{}: {cause}", place()),
+        }
+    }
+    Ok(())
+}
+
+fn describe(outcome: &Replayed) -> String {
+    let each = |Difference { line, subject, now, recorded, replayed }: &Difference| {
+        format!("line {line}: {} at {now}\n  recorded: {recorded}\n  replayed: {replayed}\n\n", one_line(subject))
+    };
+    let (decisions, differences) =
+        (count(outcome.replayed, "decision"), count(outcome.differences.len(), "difference"));
+    format!(
+        "{}Replayed {decisions} of {}: {differences}.",
+        String::from_iter(outcome.differences.iter().map(each)),
+        outcome.kind
+    )
+}

@@ -1,0 +1,70 @@
+//! What the two long-running commands share: a watched policy folder, the decision log, and a clean stop.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::{Args, value_parser};
+use reeve_cluster::Access;
+use reeve_engine::log::DecisionLog;
+use reeve_engine::{Kind, Policies, PolicyDir};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+use crate::flags::{Folder, Global, period};
+
+#[derive(Args)]
+pub struct Service {
+    #[command(flatten)]
+    folder: Folder,
+    /// Record each decision as a line of JSON, in a file or with `-` on standard output
+    #[arg(long, value_name = "FILE")]
+    decision_log: Option<PathBuf>,
+    /// At this size, in MiB, the decision log becomes FILE.1, replacing the last one
+    #[arg(long, default_value_t = 64, value_parser = value_parser!(u32).range(1..), value_name = "MIB")]
+    decision_log_max_size: u32,
+    /// How long one watch request lasts, and so how long a mute one can go unnoticed
+    #[arg(long, default_value = "30s", value_parser = period, value_name = "DURATION")]
+    watch_timeout: Duration,
+}
+
+impl Service {
+    pub fn access(&self, global: &Global) -> Access {
+        let mut access = global.access();
+        access.watch_timeout = self.watch_timeout;
+        access
+    }
+
+    /// Calls `serve` with the policies of `kinds`, and a token that SIGTERM or SIGINT cancels.
+    pub async fn run(
+        &self,
+        global: &Global,
+        kinds: &[Kind],
+        serve: impl AsyncFnOnce(&Policies, &CancellationToken) -> reeve_cluster::Result<()>,
+    ) -> Result<()> {
+        let stop = CancellationToken::new();
+        for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+            let (mut signals, stop) = (signal(kind)?, stop.clone());
+            tokio::spawn(async move {
+                signals.recv().await;
+                tracing::info!("stopping");
+                stop.cancel();
+            });
+        }
+        let mut policies = Policies::builtin(global.engine()?, kinds)?;
+        if let Some(path) = &self.decision_log {
+            let log = match path.to_str() {
+                Some("-") => DecisionLog::to_writer(std::io::stdout()),
+                _ => DecisionLog::to_file(path, u64::from(self.decision_log_max_size) << 20),
+            };
+            policies =
+                policies.with_log(log.with_context(|| format!("cannot write the decision log {}", path.display()))?);
+        }
+        if let Some(path) = &self.folder.policy_dir {
+            PolicyDir::open(path, &policies)?.watch()?;
+        }
+        let served = serve(&policies, &stop).await;
+        policies.log().inspect(|log| log.flush(Duration::from_secs(2)));
+        Ok(served?)
+    }
+}

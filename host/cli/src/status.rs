@@ -1,0 +1,41 @@
+//! `reeve status`.
+
+use anyhow::Result;
+use clap::Args;
+use reeve_cluster::status::{Status, Tainted};
+
+use crate::flags::Global;
+use crate::output::table;
+
+#[derive(Args)]
+pub struct Flags {
+    /// The name of the controller's Lease
+    #[arg(long, default_value = "reeve", value_name = "NAME")]
+    lease: String,
+}
+
+impl Flags {
+    pub async fn run(self, global: &Global) -> Result<()> {
+        let client = global.client().await?;
+        let status = Status::read(&client, &global.no_policies()?, &self.lease).await?;
+        global.output.show(&status, |status| describe(status, client.namespace()))
+    }
+}
+
+fn describe(status: &Status, namespace: &str) -> String {
+    let leader = match &status.leader {
+        Some(leader) if leader.lapsed => {
+            format!("none; {} last renewed its Lease at {}", leader.identity, leader.renewed)
+        }
+        Some(leader) => leader.identity.clone(),
+        None => format!("none in namespace {namespace}: the controller is elsewhere (-n), down, or holds no election"),
+    };
+    let guard = status.guard.map_or("off, without --healthz-enabled".into(), |guard| guard.to_string());
+    let row = |it: &Tainted| [it.node.clone(), it.taints.join(", "), it.reason.clone()];
+    let taints = match &status.taints[..] {
+        [] => "No CNR is tainted.".into(),
+        taints => table(["CNR", "TAINTS", "REASON"], taints.iter().map(row)),
+    };
+    let summary = format!("Leader: {leader}\nDisruption guard: {guard}");
+    [summary, crate::policy::describe(&status.policies), taints, crate::lock::describe(&status.locks)].join("\n\n")
+}

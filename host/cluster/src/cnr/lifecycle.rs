@@ -1,0 +1,100 @@
+//! One CNR for each Node, and none without one.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use futures::StreamExt;
+use reeve_engine::{Kind, Text};
+use serde_json::json;
+
+use super::fights::{self, Fights, Fingerprint};
+use super::{Cnr, labels};
+use crate::api::{CNRS, NODES, Write};
+use crate::controller::Term;
+use crate::decide::{decide, on_each_revision};
+use crate::error::found;
+use crate::objects::Meta;
+use crate::queue::Queue;
+use crate::{Client, Result};
+
+const STALE_POLL: Duration = Duration::from_secs(1);
+
+pub(crate) struct Lifecycle {
+    pub queue: Queue,
+    fights: Fights,
+    sweep_period: Duration,
+}
+
+impl Lifecycle {
+    pub fn new(sweep_period: Duration) -> Self {
+        Self { queue: Queue::new("labels"), fights: Fights::default(), sweep_period }
+    }
+
+    pub async fn run(&self, term: &Term<'_>) -> Infallible {
+        let add = |node: &Text| self.queue.add(node);
+        crate::together!(
+            self.queue.run(|node| self.reconcile(term, node)),
+            on_each_revision(term.policies, Kind::LabelMerge, || term.fleet.each_node(add)),
+            term.fleet.on_each_install(add),
+            self.sweep(term),
+        )
+    }
+
+    async fn reconcile(&self, term: &Term<'_>, name: Text) -> Result<Option<Duration>> {
+        let Term { client, policies, events, fleet } = term;
+        let node = fleet.nodes.get(&name).filter(|node| fleet.selects(node) && !node.terminating);
+        let Some(node) = node.filter(|_| fleet.has_cnrs()) else {
+            self.fights.forget(&name);
+            return Ok(None);
+        };
+        if !fleet.nodes.is_fresh() {
+            return Ok(Some(STALE_POLL));
+        }
+        let (stored, absent) = (fleet.cnrs.read(client, &name).await?, Cnr::default());
+        let cnr = stored.as_deref().unwrap_or(&absent);
+        if cnr.terminating {
+            return Ok(None);
+        }
+        let change = decide(client, policies, labels::input(&node, cnr)).await;
+        let change = change.inspect_err(|error| events.failed(&node, error))?;
+        let again = change.ask_again_after.map(Duration::from_nanos);
+        let Some(patch) = labels::patch(&node, cnr, &change) else { return Ok(again) };
+
+        let fingerprint = Fingerprint::of(&patch);
+        if let Some(pause) = self.fights.pause(&name, fingerprint) {
+            if stored.is_some() {
+                fights::report(client, events, cnr, "labels or owner").await;
+            }
+            return Ok(Some(pause));
+        }
+        fleet.cnrs.write(client, &name, stored.as_deref(), patch).await?;
+        self.fights.wrote(client, &name, fingerprint);
+        Ok(again)
+    }
+
+    async fn sweep(&self, term: &Term<'_>) -> Infallible {
+        loop {
+            let mut orphans = term.fleet.cnrs.cache.all();
+            orphans.retain(|cnr| !cnr.terminating && term.fleet.nodes.get(&cnr.name).is_none());
+            let sweep_one = |cnr: std::sync::Arc<Cnr>| async move {
+                if let Err(error) = delete_if_orphaned(&term.client, &cnr).await {
+                    tracing::warn!(%error, "CNR {} is kept until the next sweep", cnr.name);
+                }
+            };
+            futures::stream::iter(orphans).for_each_concurrent(4, sweep_one).await;
+            tokio::time::sleep(self.sweep_period).await;
+        }
+    }
+}
+
+async fn delete_if_orphaned(client: &Client, cnr: &Cnr) -> Result<()> {
+    if client.get::<Meta>(&NODES.named(&cnr.name).metadata_only(true)).await?.is_some() {
+        return Ok(());
+    }
+    // A new Node of this name adopts the CNR by a patch, which changes its version.
+    let fence = json!({"preconditions": {"uid": cnr.uid, "resourceVersion": cnr.resource_version}});
+    if found(client.write(Write::Delete, &CNRS.named(&cnr.name), &fence).await)?.is_some() && !client.is_dry_run() {
+        tracing::info!("deleted CNR {}, whose Node is gone", cnr.name);
+    }
+    Ok(())
+}

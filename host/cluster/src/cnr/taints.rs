@@ -1,0 +1,177 @@
+//! A CNR's taints in the two shapes that Katalyst's CRDs have, and the record of which are ours.
+
+use reeve_engine::taints::Taint;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Cnr;
+use crate::api::{CRDS, Path};
+use crate::objects::{Facts, Object};
+use crate::{Error, Result};
+
+pub(super) const RECORD: &str = "reeve.dev/taints";
+pub(crate) const CRD_NAME: &str = "customnoderesources.node.katalyst.kubewharf.io";
+const RECLAIMED: &str = "reclaimed_cores";
+const OLD_SUFFIX: &str = "ForReclaimedTasks";
+/// What Katalyst's controller writes. reeve takes over from it, and so adopts this one.
+const STOCK: [&str; 3] = ["node.kubernetes.io/unschedulable", "NoSchedule", RECLAIMED];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shape {
+    /// `effect: NoScheduleForReclaimedTasks`
+    Effect,
+    /// `effect: NoSchedule` and `qosLevel: reclaimed_cores`
+    QosLevel,
+}
+
+impl Facts for Shape {
+    type Spec = Value;
+    type Status = IgnoredAny;
+
+    fn reduce(crd: Object<Value>) -> Self {
+        let field = "/schema/openAPIV3Schema/properties/spec/properties/taints/items/properties/qosLevel";
+        let mut versions = crd.spec["versions"].as_array().into_iter().flatten();
+        let has_level = versions.any(|version| version["name"] == "v1alpha1" && version.pointer(field).is_some());
+        if has_level { Self::QosLevel } else { Self::Effect }
+    }
+}
+
+impl Shape {
+    pub fn path() -> Path {
+        CRDS.all().with_field("metadata.name", CRD_NAME)
+    }
+
+    /// Writes `taint` over `entry`, whose other fields stay.
+    fn spell(self, taint: &Taint, mut entry: Value) -> Result<Value> {
+        match self {
+            Self::QosLevel => (entry["effect"], entry["qosLevel"]) = (json!(taint.effect), json!(taint.qos_level)),
+            Self::Effect if taint.qos_level == RECLAIMED => entry["effect"] = json!(taint.effect.clone() + OLD_SUFFIX),
+            Self::Effect => {
+                let advice = "the installed CNR CRD has taints for reclaimed_cores only; upgrade it";
+                return Err(Error::Failed(format!("cannot write the taint {taint}: {advice}")));
+            }
+        }
+        entry["key"] = json!(taint.key);
+        if entry["value"].as_str().unwrap_or_default() != taint.value {
+            entry["value"] = json!(taint.value);
+        }
+        Ok(entry)
+    }
+}
+
+/// Either shape, whichever CRD is installed: an upgrade leaves stored entries as they were.
+fn read(entry: &Value) -> Taint {
+    let text = |field: &str| entry[field].as_str().unwrap_or_default();
+    let (effect, qos_level) = match (text("effect").strip_suffix(OLD_SUFFIX), text("qosLevel")) {
+        (Some(effect), "") => (effect, RECLAIMED),
+        (_, level) => (text("effect"), level),
+    };
+    Taint { key: text("key").into(), value: text("value").into(), effect: effect.into(), qos_level: qos_level.into() }
+}
+
+/// The value of `reeve.dev/taints`.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Record {
+    pub taints: Vec<Taint>,
+    /// The policy's, when they were written.
+    pub reason: String,
+}
+
+pub(crate) fn among(taints: &[Taint], taint: &Taint) -> bool {
+    taints.iter().any(|each| each.identity() == taint.identity())
+}
+
+impl Cnr {
+    pub fn taint_record(&self) -> Record {
+        self.taint_record.as_ref().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+    }
+
+    /// The taints that are on the CNR and are ours: recorded, or with `adopt` the stock one.
+    pub fn our_taints(&self, adopt: bool) -> Vec<Taint> {
+        let recorded = self.taint_record().taints;
+        let mut ours = Vec::new();
+        for taint in self.taints.iter().map(read) {
+            if (among(&recorded, &taint) || adopt && taint.identity() == STOCK) && !among(&ours, &taint) {
+                ours.push(taint);
+            }
+        }
+        ours
+    }
+
+    /// The patch that turns `ours` into `wanted`; None if nothing differs.
+    pub fn taint_patch(&self, shape: Shape, ours: &[Taint], wanted: &[Taint], reason: &str) -> Result<Option<Value>> {
+        let (mut list, mut record) = (Vec::new(), Vec::new());
+        let present: Vec<_> = self.taints.iter().map(read).collect();
+        for (entry, taint) in self.taints.iter().zip(&present) {
+            if !among(ours, taint) {
+                list.push(entry.clone());
+            } else if let Some(kept) = wanted.iter().find(|it| it.identity() == taint.identity() && !among(&record, it))
+            {
+                list.push(shape.spell(kept, entry.clone())?);
+                record.push(kept.clone());
+            }
+        }
+        // One that another writer put there first stays theirs.
+        for added in wanted.iter().filter(|taint| !among(&present, taint)) {
+            list.push(shape.spell(added, json!({}))?);
+            record.push(added.clone());
+        }
+        if list == self.taints && record == self.taint_record().taints {
+            return Ok(None);
+        }
+        // The list is replaced whole, and the newer CRD refuses it while it holds anyone's entry of the older shape.
+        for entry in list.iter_mut().filter(|entry| shape == Shape::QosLevel && entry.get("qosLevel").is_none()) {
+            *entry = shape.spell(&Taint { qos_level: RECLAIMED.into(), ..read(entry) }, entry.clone())?;
+        }
+        let reason = reeve_engine::syntax::one_line(reason);
+        let record = (!record.is_empty()).then(|| json!(Record { taints: record, reason }).to_string());
+        let list = Some(list).filter(|list| !list.is_empty());
+        Ok(Some(json!({"metadata": {"annotations": {RECORD: record}}, "spec": {"taints": list}})))
+    }
+
+    /// Those of `wanted` that nobody has put on the CNR.
+    pub fn lacks(&self, wanted: &[Taint]) -> Vec<Taint> {
+        let present: Vec<_> = self.taints.iter().map(read).collect();
+        wanted.iter().filter(|taint| !among(&present, taint)).cloned().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::btree_set;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn written(cnr: &Cnr, shape: Shape, wanted: &[Taint]) -> Option<Cnr> {
+        let patch = cnr.taint_patch(shape, &cnr.our_taints(true), wanted, "why").unwrap()?;
+        let taints = patch["spec"]["taints"].as_array().cloned().unwrap_or_default();
+        let taint_record = patch["metadata"]["annotations"][RECORD].as_str().map(Into::into);
+        Some(Cnr { taints, taint_record, ..Cnr::default() })
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn our_taints_come_and_go_and_leave_the_others_as_they_were(
+            theirs in btree_set("[a-e]", 0..4), wanted in btree_set("[a-g]", 0..4), old: bool,
+        ) {
+            let shape = if old { Shape::Effect } else { Shape::QosLevel };
+            let taint = |key: &String| Taint { key: key.clone(), ..Taint::default() };
+            let taints = theirs.iter().map(|key| shape.spell(&taint(key), json!({"timeAdded": "t"})).unwrap()).collect();
+            let (before, added) = (Cnr { taints, ..Cnr::default() }, Vec::from_iter(wanted.difference(&theirs).map(taint)));
+            let wanted = Vec::from_iter(wanted.iter().map(taint));
+            let Some(tainted) = written(&before, shape, &wanted) else {
+                prop_assert!(added.is_empty());
+                return Ok(());
+            };
+            prop_assert_eq!(tainted.our_taints(true), added);
+            prop_assert!(written(&tainted, shape, &wanted).is_none());
+            let after = written(&tainted, shape, &[]).unwrap();
+            prop_assert_eq!((after.taints, after.taint_record), (before.taints, None));
+        }
+    }
+}

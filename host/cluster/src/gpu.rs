@@ -1,0 +1,15 @@
+//! GPU sharing, wire-compatible with gpushare: the scheduler extender, the node agent, and who uses what.
+
+mod agent;
+mod annotations;
+mod extender;
+pub(crate) mod ledger;
+mod usage;
+
+pub(crate) use agent::order_input;
+pub use agent::{Agent, KubeletQuery, Probe, ProbedGpu, SkippedGpu};
+pub(crate) use extender::Served;
+pub use extender::{Extender, Tls};
+pub(crate) use ledger::TABLE;
+pub use ledger::Unit;
+pub use usage::{GpuUsage, NodeUsage, PodUsage, usage};

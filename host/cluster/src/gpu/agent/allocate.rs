@@ -1,0 +1,210 @@
+//! Answers one Allocate: find the pod, note its progress on it, and name its GPU.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use reeve_engine::{Instant, Kind, Lookup, Policies, Revision, Settings};
+use serde::Deserialize;
+use tokio::sync::{Mutex, watch};
+use tokio_util::task::TaskTracker;
+
+use super::choose::{Choice, Situation, order_input};
+use super::{Agent, plugin};
+use crate::api::{KUBELET_PODS, NODES, Write};
+use crate::decide::{ask, decide};
+use crate::gpu::annotations::{GPU_SIZE, INDEX, POD_SIZE};
+use crate::gpu::ledger::{self, Table};
+use crate::metrics::{METRICS, result_label};
+use crate::objects::{Facts, Meta, Object, Pod, null_as_default};
+use crate::{BIND_KEY, Client, Error, Locks, PodId, Proof, Result, blocking};
+
+const KUBELET_TRIES: usize = 9;
+const PAUSE: Duration = Duration::from_millis(100);
+/// The kubelet reports a pod that it has just admitted, refused or seen end a moment later.
+const STATUS_LAG: Duration = Duration::from_secs(2);
+/// The kubelet admits no other pod meanwhile, but a failure fails this one for good.
+const OUTAGE: Duration = Duration::from_secs(30);
+
+type Environment = HashMap<String, String>;
+
+pub(super) struct Allocator {
+    node: String,
+    kubelet_socket: PathBuf,
+    client: Client,
+    kubelet: Option<Client>,
+    policies: Policies,
+    table: watch::Receiver<Table>,
+    one_at_a_time: Mutex<()>,
+    releases: TaskTracker,
+}
+
+impl Allocator {
+    pub fn new(
+        agent: &Agent,
+        client: &Client,
+        kubelet: Option<Client>,
+        policies: &Policies,
+        table: watch::Receiver<Table>,
+    ) -> Self {
+        Self {
+            node: agent.node.clone(),
+            kubelet_socket: agent.device_plugin_dir.join(plugin::KUBELET_SOCKET),
+            client: client.clone(),
+            kubelet,
+            policies: policies.clone(),
+            table,
+            one_at_a_time: Mutex::new(()),
+            releases: TaskTracker::new(),
+        }
+    }
+
+    pub async fn drain(&self) {
+        let _idle = self.one_at_a_time.lock().await;
+        self.releases.close();
+        self.releases.wait().await;
+        // The last answer has still to leave through the socket.
+        tokio::time::sleep(PAUSE).await;
+    }
+
+    pub async fn allocate(&self, request: u64) -> Result<Environment> {
+        let _turn = self.one_at_a_time.lock().await;
+        let served = self.persist(request).await;
+        METRICS.allocations.with_label_values(&[result_label(&served)]).inc();
+        served.inspect_err(|error| tracing::error!(%error, request, "an Allocate is refused"))
+    }
+
+    async fn persist(&self, request: u64) -> Result<Environment> {
+        let mut unconfirmed = None;
+        if let Some(pods) = self.kubelets_pods().await {
+            // The kubelet's copy can lag behind our own patches, so only a success counts.
+            match self.serve(request, &pods, &mut unconfirmed).await {
+                Ok(environment) => return Ok(environment),
+                Err(error) => tracing::debug!(%error, "asking the API server instead of the kubelet"),
+            }
+        }
+        let started = std::time::Instant::now();
+        loop {
+            let attempt = async {
+                self.serve(request, &ledger::read_pods(&self.client, &self.node).await?, &mut unconfirmed).await
+            };
+            match attempt.await {
+                Err(Error::Refused(_)) if started.elapsed() < STATUS_LAG => {}
+                Err(error) if error.is_transient() && started.elapsed() < OUTAGE => {}
+                settled => return settled,
+            }
+            tokio::time::sleep(PAUSE).await;
+        }
+    }
+
+    /// None unless the kubelet shows a pod that awaits memory.
+    async fn kubelets_pods(&self) -> Option<Vec<Pod>> {
+        #[derive(Deserialize)]
+        struct PodList {
+            #[serde(deserialize_with = "null_as_default")]
+            items: Vec<Object<<Pod as Facts>::Spec, <Pod as Facts>::Status>>,
+        }
+        let (kubelet, path, started) = (self.kubelet.as_ref()?, KUBELET_PODS.all(), std::time::Instant::now());
+        let mut failure = "it shows no pod that awaits GPU memory".to_owned();
+        for _ in (0..KUBELET_TRIES).take_while(|_| started.elapsed() < STATUS_LAG) {
+            match kubelet.read(&path).await.and_then(|reply| reply.decode::<PodList>()) {
+                Ok(list) => {
+                    let mut seen = HashSet::new();
+                    let ours = |pod: &Pod| {
+                        pod.uses_gpu() && pod.node.as_deref() == Some(&self.node) && seen.insert(pod.facts.uid.clone())
+                    };
+                    let pods: Vec<_> = list.items.into_iter().map(Pod::reduce).filter(ours).collect();
+                    if pods.iter().any(Pod::awaits_memory) {
+                        return Some(pods);
+                    }
+                }
+                Err(error) => failure = error.to_string(),
+            }
+            tokio::time::sleep(PAUSE).await;
+        }
+        tracing::warn!(failure, "asking the API server instead of the kubelet");
+        None
+    }
+
+    /// `unconfirmed` is a pod as it was before a patch whose reply was lost, and the answer that goes with that.
+    async fn serve(
+        &self,
+        request: u64,
+        pods: &[Pod],
+        unconfirmed: &mut Option<(Pod, Environment)>,
+    ) -> Result<Environment> {
+        if let Some((before, environment)) = unconfirmed.as_ref()
+            && pods.iter().any(|pod| pod.facts.uid == before.facts.uid && pod.served().len() > before.served().len())
+        {
+            self.finish(before);
+            return Ok(environment.clone());
+        }
+        let node: Meta = self.client.read(&NODES.named(&self.node).metadata_only(true)).await?.facts()?;
+        let table = self.table.borrow().clone();
+        let situation = Situation { request, pods, gpus: &table.gpus, kubelet_started: self.kubelet_started() };
+        let waiting = situation.waiting();
+        let ranking = self.rank(order_input(&node.as_node(), request, &waiting)).await?;
+        let ranked = ranking.first().and_then(|position| waiting.get(*position as usize)).copied();
+        let Choice { pod, gpu, repeated } = situation.choose(ranked).map_err(Error::Refused)?;
+
+        let values = [
+            ("NVIDIA_VISIBLE_DEVICES", gpu.uuid.clone()),
+            (INDEX, gpu.index.to_string()),
+            (POD_SIZE, pod.gpu_memory.to_string()),
+            ("ALIYUN_COM_GPU_MEM_CONTAINER", request.to_string()),
+            (GPU_SIZE, gpu.size.to_string()),
+        ];
+        let isolation =
+            (node.labels.value("cgpu.disable.isolation") == Some("true")).then(|| ("CGPU_DISABLE", "true".into()));
+        let environment: Environment =
+            values.into_iter().chain(isolation).map(|(name, value)| (name.into(), value)).collect();
+        if !repeated {
+            // A pod in doubt keeps its time, and so stays in doubt.
+            let time = pod.assume_time().filter(|_| situation.is_in_doubt(pod)).unwrap_or_else(|| self.client.now());
+            let patch = pod.annotating(pod.advanced(gpu.index, gpu.size, time));
+            if let Err(error) = self.client.write(Write::Merge, &pod.path(), &patch).await {
+                if error.is_uncertain() {
+                    *unconfirmed = Some((pod.clone(), environment));
+                }
+                return Err(error);
+            }
+            self.finish(pod);
+        }
+        tracing::info!(%pod, gpu = gpu.index, request, repeated, "allocated");
+        Ok(environment)
+    }
+
+    /// A failed Allocate fails the pod for good, so this one kind falls back to the built-in.
+    async fn rank(&self, input: reeve_engine::pod_order::Input) -> Result<Vec<u32>> {
+        let error = match decide(&self.client, &self.policies, input.clone()).await {
+            Ok(ranking) => return Ok(ranking),
+            Err(error) => error,
+        };
+        tracing::warn!(%error, "asking the built-in pod-order instead");
+        let (engine, kind) = (self.policies.engine().clone(), Kind::PodOrder);
+        let builtin = blocking(move || Ok(Revision::new(engine.load(kind.builtin())?, kind, Settings::new())?)).await?;
+        ask(&self.client, &self.policies, &Arc::new(builtin), input).await
+    }
+
+    /// Gives the bind lock back if the container just served was the last of `pod`, which is as it was before.
+    fn finish(&self, pod: &Pod) {
+        if pod.served().len() + 1 < pod.gpu_containers.len() {
+            return;
+        }
+        let (locks, node) = (Locks::new(&self.client, &self.policies).through_status(), self.node.clone());
+        let proof = Proof::Owner(PodId::of(pod));
+        self.releases.spawn(async move {
+            match locks.release(&node, BIND_KEY, &proof).await {
+                Ok(_) | Err(Error::Refused(_)) => {}
+                Err(error) => tracing::warn!(%error, "the bind lock is left for the controller to remove"),
+            }
+        });
+    }
+
+    /// By the API server's clock, as the times on pods are.
+    fn kubelet_started(&self) -> Instant {
+        let age = plugin::made(&self.kubelet_socket).and_then(|made| made.elapsed().ok()).unwrap_or_default();
+        self.client.now().saturating_sub(age.as_nanos().try_into().unwrap_or(Instant::MAX))
+    }
+}

@@ -1,0 +1,153 @@
+//! The checks around `pod-order`: an Allocate names no pod, and a wrong guess gives a wrong GPU.
+
+use std::borrow::Borrow;
+
+use reeve_engine::Instant;
+use reeve_engine::pod_order::{Candidate, Input};
+
+use crate::gpu::ledger::{Row, gpu_of};
+use crate::objects::Pod;
+use crate::{BIND_KEY, Lock, PodId};
+
+pub(crate) fn order_input(node: &reeve_engine::Node, request: u64, waiting: &[impl Borrow<Pod>]) -> Input {
+    let lock = Lock::read(&node.annotations, BIND_KEY);
+    let candidate = |pod: &Pod| Candidate {
+        pod: pod.facts.clone(),
+        assume_time: pod.assume_time(),
+        next_request: pod.next_container().map_or(0, |container| container.gpu_memory),
+        partly_served: !pod.served().is_empty(),
+        holds_node_lock: lock.as_ref().is_some_and(|lock| lock.is_owned_by(&PodId::of(pod))),
+    };
+    Input { node: node.clone(), request, candidates: waiting.iter().map(Borrow::borrow).map(candidate).collect() }
+}
+
+/// One Allocate call, and the node's GPU pods.
+pub(super) struct Situation<'a> {
+    pub request: u64,
+    pub pods: &'a [Pod],
+    pub gpus: &'a [Row],
+    pub kubelet_started: Instant,
+}
+
+pub(super) struct Choice<'a> {
+    pub pod: &'a Pod,
+    pub gpu: &'a Row,
+    /// The container was served before, and the kubelet has forgotten.
+    pub repeated: bool,
+}
+
+impl<'a> Situation<'a> {
+    /// The pods that `pod-order` ranks.
+    pub fn waiting(&self) -> Vec<&'a Pod> {
+        self.pods.iter().filter(|pod| pod.awaits_memory() && gpu_of(pod, self.gpus).is_some()).collect()
+    }
+
+    /// The last kubelet may have died between our answer and its checkpoint, and this one would ask again.
+    pub fn is_in_doubt(&self, pod: &Pod) -> bool {
+        !pod.admitted && !pod.served().is_empty() && pod.assume_time().is_some_and(|time| time < self.kubelet_started)
+    }
+
+    /// `ranked` is the policy's first. An error says why nothing may be handed out.
+    pub fn choose(&self, ranked: Option<&'a Pod>) -> Result<Choice<'a>, String> {
+        let request = self.request;
+        let asks_next =
+            |pod: &Pod| pod.awaits_memory() && pod.next_container().is_some_and(|it| it.gpu_memory == request);
+        let skipper = self.pods.iter().find(|pod| asks_next(pod) && gpu_of(pod, self.gpus).is_none());
+        let may_ask_again =
+            |pod: &&Pod| self.is_in_doubt(pod) && pod.served().iter().any(|it| it.gpu_memory == request);
+        let doubtful = Vec::from_iter(self.pods.iter().filter(may_ask_again));
+
+        let Some(pod) = ranked.or(doubtful.first().copied()) else {
+            return Err(match skipper {
+                Some(skipper) => format!(
+                    "pod {skipper} skipped the GPU scheduler extender, and this node has {} GPUs; \
+                     leave its nodeName unset, and use a scheduler that calls the extender",
+                    self.gpus.len()
+                ),
+                None => format!("no pod on this node awaits {request} of GPU memory"),
+            });
+        };
+        // A pod's containers are served in one go, so no other pod can come between them.
+        let is_under_way = ranked.is_some() && !pod.served().is_empty() && !self.is_in_doubt(pod);
+        if self.gpus.len() > 1 && !is_under_way {
+            if let Some(skipper) = skipper {
+                return Err(format!(
+                    "cannot tell pod {pod} from pod {skipper}, which skipped the GPU scheduler extender"
+                ));
+            }
+            if let Some(other) = doubtful.iter().find(|other| other.facts.uid != pod.facts.uid) {
+                return Err(format!(
+                    "cannot tell pod {pod} from pod {other}, which was starting when the kubelet stopped"
+                ));
+            }
+        }
+        Ok(Choice { pod, gpu: self.gpu_with_room(pod)?, repeated: ranked.is_none() })
+    }
+
+    fn gpu_with_room(&self, pod: &Pod) -> Result<&'a Row, String> {
+        let index = gpu_of(pod, self.gpus);
+        let gpu = self.gpus.iter().find(|gpu| Some(gpu.index) == index);
+        let gpu =
+            gpu.ok_or_else(|| format!("pod {pod} names GPU {}, which this node lacks", index.unwrap_or_default()))?;
+        let holds = |other: &&Pod| other.facts.uid != pod.facts.uid && (other.admitted || !other.served().is_empty());
+        let tenants = self.pods.iter().filter(holds).filter(|other| gpu_of(other, self.gpus) == index);
+        let room = tenants.fold(gpu.size, |room, tenant| room.saturating_sub(tenant.gpu_memory));
+        match gpu.healthy {
+            false => Err(format!("GPU {}, which pod {pod} was placed on, is unhealthy", gpu.index)),
+            true if room < pod.gpu_memory => Err(format!(
+                "GPU {} has no room for pod {pod}: it asks for {}, and {room} is free",
+                gpu.index, pod.gpu_memory
+            )),
+            true => Ok(gpu),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::objects::Facts;
+
+    const KUBELET_STARTED: Instant = 100;
+
+    fn pod(name: &str, size: u64, annotations: Value) -> Pod {
+        let container = json!({"name": "main", "resources": {"limits": {"aliyun.com/gpu-mem": size.to_string()}}});
+        let metadata = json!({"name": name, "uid": name, "annotations": annotations});
+        Pod::reduce(serde_json::from_value(json!({"metadata": metadata, "spec": {"containers": [container]}})).unwrap())
+    }
+
+    fn placed(name: &str, size: u64, gpu: u32) -> Pod {
+        pod(name, size, pod(name, size, Value::Null).placed(gpu, 8, KUBELET_STARTED + 1))
+    }
+
+    fn served(name: &str, size: u64, gpu: u32, at: Instant) -> Pod {
+        pod(name, size, placed(name, size, gpu).advanced(gpu, 8, at))
+    }
+
+    fn allocate(gpus: u32, request: u64, pods: &[Pod]) -> Result<u32, String> {
+        let gpus = Vec::from_iter((0..gpus).map(|index| Row { index, uuid: String::new(), size: 8, healthy: true }));
+        let situation = Situation { request, pods, gpus: &gpus, kubelet_started: KUBELET_STARTED };
+        let ranked = situation.waiting().into_iter().find(|pod| pod.gpu_memory == request);
+        situation.choose(ranked).map(|choice| choice.gpu.index)
+    }
+
+    #[test]
+    fn a_pod_that_the_last_kubelet_may_have_forgotten_never_gets_the_next_pods_gpu() {
+        let (before, after) = (KUBELET_STARTED - 1, KUBELET_STARTED + 1);
+        assert_eq!(allocate(2, 4, &[served("a", 4, 0, after), placed("b", 4, 1)]), Ok(1));
+        assert_eq!(allocate(2, 4, &[served("a", 4, 0, before)]), Ok(0));
+        assert_eq!(allocate(2, 3, &[served("a", 4, 0, before), placed("b", 3, 1)]), Ok(1));
+        assert!(allocate(2, 4, &[served("a", 4, 0, before), placed("b", 4, 1)]).unwrap_err().contains("cannot tell"));
+    }
+
+    #[test]
+    fn a_pod_that_skipped_the_extender_is_served_only_by_a_lone_gpu_with_room() {
+        let skipper = || pod("s", 4, Value::Null);
+        assert_eq!(allocate(1, 4, &[skipper()]), Ok(0));
+        assert!(allocate(1, 4, &[served("a", 5, 0, 101), skipper()]).unwrap_err().contains("no room"));
+        assert!(allocate(2, 4, &[skipper()]).unwrap_err().contains("skipped"));
+        assert!(allocate(2, 4, &[skipper(), placed("b", 4, 1)]).unwrap_err().contains("cannot tell"));
+    }
+}

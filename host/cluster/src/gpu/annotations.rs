@@ -1,0 +1,75 @@
+//! What gpushare's annotations on a pod say, and the ones that reeve writes.
+
+use reeve_engine::Instant;
+use serde_json::{Value, json};
+
+use crate::objects::{Container, Pod};
+
+pub(super) const INDEX: &str = "ALIYUN_COM_GPU_MEM_IDX";
+pub(super) const POD_SIZE: &str = "ALIYUN_COM_GPU_MEM_POD";
+pub(super) const GPU_SIZE: &str = "ALIYUN_COM_GPU_MEM_DEV";
+const ASSIGNED: &str = "ALIYUN_COM_GPU_MEM_ASSIGNED";
+const ASSUME_TIME: &str = "ALIYUN_COM_GPU_MEM_ASSUME_TIME";
+const SERVED: &str = "reeve.dev/served";
+
+impl Pod {
+    /// None for a pod that no extender placed.
+    pub fn gpu_index(&self) -> Option<u32> {
+        self.annotation(INDEX)?.parse().ok()
+    }
+
+    /// When it was placed; once it is assigned, when it was served.
+    pub fn assume_time(&self) -> Option<Instant> {
+        self.annotation(ASSUME_TIME)?.parse().ok()
+    }
+
+    pub fn is_assigned(&self) -> bool {
+        self.annotation(ASSIGNED) == Some("true")
+    }
+
+    pub fn uses_gpu(&self) -> bool {
+        self.gpu_memory > 0 && !self.ended
+    }
+
+    /// The kubelet has still to call Allocate for it.
+    pub fn awaits_memory(&self) -> bool {
+        self.uses_gpu() && !self.admitted && self.next_container().is_some()
+    }
+
+    /// The containers that have had their Allocate.
+    pub fn served(&self) -> &[Container] {
+        let names = self.annotation(SERVED).unwrap_or_default();
+        let is_served = |container: &&Container| self.is_assigned() || names.split(',').any(|it| it == container.name);
+        &self.gpu_containers[..self.gpu_containers.iter().take_while(is_served).count()]
+    }
+
+    pub fn next_container(&self) -> Option<&Container> {
+        self.gpu_containers.get(self.served().len())
+    }
+
+    /// What its Binding carries.
+    pub(super) fn placed(&self, gpu: u32, gpu_size: u64, now: Instant) -> Value {
+        let mut annotations = json!({
+            INDEX: gpu.to_string(),
+            POD_SIZE: self.gpu_memory.to_string(),
+            GPU_SIZE: gpu_size.to_string(),
+            ASSIGNED: "false",
+            ASSUME_TIME: now.to_string(),
+        });
+        // A pod made from a copy of another brings that one's progress along.
+        if self.annotation(SERVED).is_some() {
+            annotations[SERVED] = "".into();
+        }
+        annotations
+    }
+
+    /// What is merged in when its next container is served.
+    pub(super) fn advanced(&self, gpu: u32, gpu_size: u64, time: Instant) -> Value {
+        let served = self.gpu_containers.iter().take(self.served().len() + 1).map(|container| &*container.name);
+        let served = Vec::from_iter(served);
+        let mut annotations = self.placed(gpu, gpu_size, time);
+        annotations[SERVED] = served.join(",").into();
+        annotations[ASSIGNED] = (served.len() == self.gpu_containers.len()).to_string().into();
+        annotations
+    }
+}

@@ -1,0 +1,153 @@
+//! The scheduler extender, which every replica serves.
+
+mod bind;
+mod filter;
+mod routes;
+mod tls;
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
+use parking_lot::Mutex;
+use reeve_engine::gpu_placement::Offer;
+use reeve_engine::{Policies, Text};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+pub use tls::Tls;
+
+use super::ledger;
+use crate::cache::Cache;
+use crate::fleet::Fleet;
+use crate::objects::Pod;
+use crate::{Client, Error, Result, admin, all_of};
+
+/// How long a stop waits for binds under way.
+const DRAIN: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Extender {
+    pub listen: SocketAddr,
+    /// None: plain HTTP.
+    pub tls: Option<Tls>,
+    /// How long a bind waits for its turn on a node. Keep it below the scheduler's `httpTimeout`.
+    pub bind_timeout: Duration,
+}
+
+/// What the routes share.
+struct State {
+    client: Client,
+    policies: Policies,
+    fleet: Arc<Fleet>,
+    pods: Cache<Pod>,
+    /// Built when first asked for, and dropped when the node or one of its pods changes.
+    offers: Mutex<HashMap<Text, Arc<Offer>>>,
+    bind_timeout: Duration,
+    turns: bind::Turns,
+    binds: TaskTracker,
+    stopping: CancellationToken,
+}
+
+pub(crate) struct Served {
+    state: Arc<State>,
+    listener: Mutex<Option<std::net::TcpListener>>,
+    tls: Option<(Tls, RustlsConfig)>,
+}
+
+impl Extender {
+    pub fn new(listen: SocketAddr) -> Self {
+        Self { listen, tls: None, bind_timeout: Duration::from_secs(25) }
+    }
+
+    pub(crate) async fn listen(&self, client: &Client, policies: &Policies, fleet: &Arc<Fleet>) -> Result<Served> {
+        let tls =
+            self.tls.as_ref().map(|files| Ok::<_, Error>((files.clone(), RustlsConfig::from_config(files.read()?))));
+        let tls = tls.transpose()?;
+        if tls.is_none() && !self.listen.ip().is_loopback() {
+            tracing::warn!(
+                "the extender serves plain HTTP on {}: whoever reaches it can bind any GPU pod",
+                self.listen
+            );
+        }
+        let listener = admin::listen("the scheduler extender", self.listen).await?.into_std();
+        let listener = listener.map_err(|error| Error::Failed(format!("cannot listen on {}: {error}", self.listen)))?;
+        let state = State {
+            client: client.clone(),
+            policies: policies.clone(),
+            fleet: fleet.clone(),
+            pods: ledger::pods(),
+            offers: Mutex::default(),
+            bind_timeout: self.bind_timeout,
+            turns: bind::Turns::default(),
+            binds: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+        };
+        Ok(Served { state: Arc::new(state), listener: Mutex::new(Some(listener)), tls })
+    }
+}
+
+impl Served {
+    pub fn node_changed(&self, node: &Text) {
+        self.state.offers.lock().remove(node);
+    }
+
+    pub async fn watch(&self) -> Infallible {
+        let changed = |old: Option<&Pod>, new: Option<&Pod>| {
+            [old, new]
+                .into_iter()
+                .flatten()
+                .filter_map(|pod| pod.node.as_ref())
+                .for_each(|node| self.node_changed(node));
+        };
+        let reload = self.tls.iter().map(|(files, config)| files.follow(config));
+        crate::together!(self.state.pods.run(&self.state.client, changed), all_of(reload))
+    }
+
+    pub async fn known(&self) {
+        self.state.pods.known().await;
+    }
+
+    /// Returns after `stop`, once the binds under way have ended or given their locks back.
+    pub async fn serve(&self, stop: &CancellationToken) {
+        let Some(listener) = self.listener.lock().take() else { return };
+        let (routes, handle) = (routes::router(self.state.clone()).into_make_service(), axum_server::Handle::new());
+        let serve = async {
+            let server = axum_server::from_tcp(listener)?.handle(handle.clone());
+            match &self.tls {
+                Some((_, config)) => {
+                    let acceptor =
+                        RustlsAcceptor::new(config.clone()).acceptor(axum_server::accept::NoDelayAcceptor::new());
+                    server.acceptor(acceptor).serve(routes).await
+                }
+                None => server.acceptor(axum_server::accept::NoDelayAcceptor::new()).serve(routes).await,
+            }
+        };
+        let drain = async {
+            stop.cancelled().await;
+            handle.graceful_shutdown(Some(DRAIN));
+            self.state.stopping.cancel();
+            self.state.binds.close();
+            let _ = tokio::time::timeout(DRAIN, self.state.binds.wait()).await;
+        };
+        tokio::join!(drain, async {
+            serve.await.unwrap_or_else(|error| tracing::error!(%error, "the extender stopped"))
+        });
+    }
+}
+
+impl State {
+    fn offer(&self, name: &str) -> Option<Arc<Offer>> {
+        let mut offers = self.offers.lock();
+        if let Some(offer) = offers.get(name) {
+            return Some(offer.clone());
+        }
+        let offer = Arc::new(ledger::offer(&*self.fleet.nodes.get(name)?, &self.pods.on_node(name))?);
+        offers.insert(offer.node.name.clone(), offer.clone());
+        Some(offer)
+    }
+}

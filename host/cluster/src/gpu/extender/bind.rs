@@ -1,0 +1,140 @@
+//! Binds a pod to a GPU: read the pod, take the node's lock, read the node's pods, place, create the Binding.
+//!
+//! The pod is read before the lock is taken, and the Binding carries that `resourceVersion`. Whoever ends the lock
+//! changes the pod first, so the Binding of a binder that has lost the lock is refused.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use reeve_engine::Kind;
+use reeve_engine::gpu_placement::Placement;
+use serde_json::json;
+use tokio::time::{Instant, sleep, timeout_at};
+
+use super::State;
+use crate::decide::revision;
+use crate::objects::Pod;
+use crate::{BIND_KEY, Claim, Error, Locks, PodId, Pods, Result};
+
+const POLL: Duration = Duration::from_millis(100);
+
+/// Lines up this process's binds to each node, so that they do not race for the lock at the API server.
+#[derive(Default)]
+pub(super) struct Turns(Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>);
+
+impl Turns {
+    fn of(&self, node: &str) -> Arc<tokio::sync::Mutex<()>> {
+        let mut turns = self.0.lock();
+        turns.retain(|_, turn| turn.strong_count() > 0);
+        let turn = turns.get(node).and_then(Weak::upgrade).unwrap_or_default();
+        turns.insert(node.into(), Arc::downgrade(&turn));
+        turn
+    }
+}
+
+/// One bind request.
+struct Bind<'a> {
+    state: &'a State,
+    locks: Locks,
+    id: PodId,
+    node: &'a str,
+    may_hold_lock: bool,
+    /// What it last had to wait for.
+    obstacle: String,
+}
+
+impl State {
+    pub(super) async fn bind(&self, id: &PodId, node: &str) -> Result<()> {
+        if self.client.is_dry_run() {
+            return Err(Error::Failed("the controller runs with --dry-run, and binds nothing".into()));
+        }
+        let (deadline, turn) = (Instant::now() + self.bind_timeout, self.turns.of(node));
+        let (locks, obstacle) = (Locks::new(&self.client, &self.policies), "other pods are being bound to it".into());
+        let mut bind = Bind { state: self, locks, id: id.clone(), node, may_hold_lock: false, obstacle };
+        let mut our_turn = None;
+        let attempts = async {
+            our_turn = Some(turn.lock().await);
+            loop {
+                bind.obstacle = match bind.attempt().await {
+                    Err(error) if error.is_transient() || matches!(error, Error::Refused(_)) => error.to_string(),
+                    settled => return settled,
+                };
+                sleep(POLL.mul_f32(0.5 + fastrand::f32())).await;
+            }
+        };
+        let outcome = match self.stopping.run_until_cancelled(timeout_at(deadline, attempts)).await {
+            Some(Ok(outcome)) => outcome,
+            Some(Err(_)) => {
+                Err(Error::Refused(format!("node {node} stayed busy for {:?}: {}", self.bind_timeout, bind.obstacle)))
+            }
+            None => Err(Error::Failed("this extender is stopping".into())),
+        };
+        if outcome.is_err()
+            && bind.may_hold_lock
+            && let Err(error) = bind.locks.abandon(node, &bind.id).await
+        {
+            tracing::warn!(%error, node, "the bind lock is left to expire");
+        }
+        outcome
+    }
+}
+
+impl Bind<'_> {
+    /// [`Error::Refused`] means that it is not this pod's turn yet.
+    async fn attempt(&mut self) -> Result<()> {
+        let (State { client, policies, .. }, node) = (self.state, self.node);
+        let pod: Pod = client.read(&self.id.path()).await?.facts()?;
+        let failed = |why: String| Err(Error::Failed(format!("pod {pod} {why}")));
+        match &pod.node {
+            _ if !self.id.is(&PodId::of(&pod)) => return failed("was replaced by a namesake".into()),
+            _ if pod.gpu_memory == 0 => {
+                return failed("asks for no aliyun.com/gpu-mem, so it is not for this extender".into());
+            }
+            Some(bound) if **bound == *node => return Ok(()),
+            Some(other) => return failed(format!("is bound to node {other} already")),
+            None if pod.terminating => return failed("is being deleted".into()),
+            None => self.id = PodId::of(&pod),
+        }
+
+        self.may_hold_lock = true;
+        self.locks.acquire(node, BIND_KEY, &Claim { owner: Some(self.id.clone()), ..Claim::default() }).await?;
+        let offer = loop {
+            let Some((offer, pods)) = self.state.read_offer(node).await? else {
+                return failed(format!("cannot go to node {node}, which shares no GPU"));
+            };
+            match pods.iter().find(|other| other.awaits_memory()) {
+                // Another replica has bound it meanwhile.
+                _ if pods.iter().any(|other| other.facts.uid == pod.facts.uid) => return Ok(()),
+                Some(other) => self.obstacle = format!("pod {other} has not had its GPU memory from the kubelet yet"),
+                None => break offer,
+            }
+            sleep(POLL * 2).await;
+        };
+
+        let placements =
+            self.state.judge(&revision(policies, Kind::GpuPlacement)?, &pod, &[Some(offer.clone())]).await?;
+        let gpu = match &placements[..] {
+            [Placement::Fits(choice)] => offer.gpus.iter().find(|gpu| gpu.index == choice.gpu),
+            [Placement::Refused(reason)] => return failed(format!("does not fit on node {node}: {reason}")),
+            _ => None,
+        };
+        let Some(gpu) = gpu else { return failed(format!("got no GPU of node {node}")) };
+        let annotations = pod.placed(gpu.index, gpu.total, client.now());
+        let metadata =
+            json!({"uid": pod.facts.uid, "resourceVersion": pod.resource_version, "annotations": annotations});
+        match Pods::new(client).create_binding(&self.id, node, metadata).await {
+            Ok(()) => tracing::info!(%pod, node, gpu = gpu.index, memory = pod.gpu_memory, "bound"),
+            // The scheduler tries again by itself, and meanwhile the lock is free for others.
+            Err(error) if error.is_uncertain() => {
+                let stored = client.retry(|| async { client.get::<Pod>(&self.id.path()).await }).await?;
+                if !stored.is_some_and(|it| it.facts.uid == pod.facts.uid && it.node.as_deref() == Some(node)) {
+                    return failed(format!("was not bound: {error}"));
+                }
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+}

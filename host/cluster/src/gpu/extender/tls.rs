@@ -1,0 +1,66 @@
+//! The extender's certificates, which may be renewed while it runs.
+
+use std::convert::Infallible;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum_server::tls_rustls::RustlsConfig;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::WebPkiClientVerifier;
+use rustls::{RootCertStore, ServerConfig};
+
+use crate::{Error, Result};
+
+const RELOAD: Duration = Duration::from_secs(10);
+
+/// Files in PEM. Only a client whose certificate comes from `client_ca` is served.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tls {
+    pub certificate: PathBuf,
+    pub key: PathBuf,
+    pub client_ca: PathBuf,
+}
+
+fn unusable<E: Display>(file: &Path) -> impl Fn(E) -> Error {
+    move |cause| Error::Failed(format!("the extender cannot use {}: {cause}", file.display()))
+}
+
+fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
+    let read: Result<Vec<_>, _> = CertificateDer::pem_file_iter(file).map_err(unusable(file))?.collect();
+    Some(read.map_err(unusable(file))?)
+        .filter(|it| !it.is_empty())
+        .ok_or("it holds no certificate in PEM")
+        .map_err(unusable(file))
+}
+
+impl Tls {
+    pub fn new(certificate: PathBuf, key: PathBuf, client_ca: PathBuf) -> Self {
+        Self { certificate, key, client_ca }
+    }
+
+    pub(super) fn read(&self) -> Result<Arc<ServerConfig>> {
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(certificates(&self.client_ca)?);
+        let crypto = Arc::new(crate::crypto());
+        let clients = WebPkiClientVerifier::builder_with_provider(roots.into(), crypto.clone());
+        let clients = clients.build().map_err(unusable(&self.client_ca))?;
+        let key = PrivateKeyDer::from_pem_file(&self.key).map_err(unusable(&self.key))?;
+        let config = ServerConfig::builder_with_provider(crypto).with_safe_default_protocol_versions();
+        let config = config.map_err(unusable(&self.certificate))?.with_client_cert_verifier(clients);
+        Ok(Arc::new(config.with_single_cert(certificates(&self.certificate)?, key).map_err(unusable(&self.key))?))
+    }
+
+    pub(super) async fn follow(&self, config: &RustlsConfig) -> Infallible {
+        loop {
+            tokio::time::sleep(RELOAD).await;
+            match self.read() {
+                Ok(renewed) => config.reload_from_config(renewed),
+                Err(error) => tracing::warn!(%error, "the last certificates stay in use"),
+            }
+        }
+    }
+}

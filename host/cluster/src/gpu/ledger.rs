@@ -1,0 +1,107 @@
+//! Which GPUs a node has, and which pods hold them.
+
+use std::borrow::Borrow;
+use std::sync::Arc;
+
+use reeve_engine::Lookup;
+use reeve_engine::gpu_placement::{Gpu, Input, Offer, Tenant};
+use serde::{Deserialize, Serialize};
+
+use crate::api::{PODS, Path};
+use crate::cache::Cache;
+use crate::objects::{Node, Pod};
+use crate::{Client, Result};
+
+pub(crate) const TABLE: &str = "reeve.dev/gpus";
+const UNENDED: &str = "status.phase!=Succeeded,status.phase!=Failed";
+/// Keeps one call far inside the limits on fuel and memory, and lets a long list use several cores.
+const OFFERS_PER_CALL: usize = 125;
+/// More than any machine has. It bounds what a wrong `gpu-count` can cost.
+const MAX_GPUS: u64 = 256;
+
+/// What one `aliyun.com/gpu-mem` stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Unit {
+    #[default]
+    GiB,
+    MiB,
+}
+
+/// The value of `reeve.dev/gpus`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Table {
+    pub unit: Unit,
+    pub gpus: Vec<Row>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Row {
+    /// The minor number.
+    pub index: u32,
+    pub uuid: String,
+    pub size: u64,
+    pub healthy: bool,
+}
+
+impl Table {
+    pub fn published(node: &Node) -> Option<Self> {
+        serde_json::from_str(node.facts.annotations.value(TABLE)?).ok()
+    }
+
+    /// Without a table, as under gpushare's own plugin, the GPUs are equal and numbered from 0.
+    fn rows(node: &Node) -> Vec<Row> {
+        let total = |table: &Self| table.gpus.iter().fold(0, |total, row| row.size.saturating_add(total));
+        // A table that does not add up to the capacity is left over from other GPUs, or from another unit.
+        if let Some(table) = Self::published(node).filter(|table| total(table) == node.gpu_memory) {
+            return table.gpus;
+        }
+        let count = node.gpu_count.filter(|count| *count <= MAX_GPUS).unwrap_or(0);
+        let row = |index| Row { index, uuid: String::new(), size: node.gpu_memory / count, healthy: true };
+        (0..count as u32).map(row).collect()
+    }
+}
+
+/// Every pod that asks for GPU memory and has not ended. No selector can say the first.
+pub(crate) fn pods() -> Cache<Pod> {
+    Cache::new("gpu-pods", PODS.all().with("fieldSelector", UNENDED)).keeping(Pod::uses_gpu)
+}
+
+pub(super) fn on_node(node: &str) -> Path {
+    PODS.all().with_field("spec.nodeName", node)
+}
+
+pub(super) async fn read_pods(client: &Client, node: &str) -> Result<Vec<Pod>> {
+    client.list(&on_node(node), Pod::uses_gpu).await
+}
+
+/// The GPU that `pod` counts against. On a node with one GPU, that is so without an extender too.
+pub(super) fn gpu_of(pod: &Pod, rows: &[Row]) -> Option<u32> {
+    match rows {
+        [only] => Some(only.index),
+        _ => pod.gpu_index(),
+    }
+}
+
+/// None for a node that shares no GPU.
+pub(crate) fn offer(node: &Node, pods: &[impl Borrow<Pod>]) -> Option<Offer> {
+    let rows = Some(Table::rows(node)).filter(|rows| !rows.is_empty() && node.gpu_memory > 0)?;
+    let tenant = |pod: &Pod| Tenant {
+        namespace: pod.facts.namespace.clone(),
+        name: pod.facts.name.clone(),
+        priority: pod.facts.priority,
+        memory: pod.gpu_memory,
+    };
+    let gpu = |row: &Row| {
+        let here = pods.iter().map(Borrow::borrow).filter(|pod| gpu_of(pod, &rows) == Some(row.index));
+        let mut tenants: Vec<_> = here.map(tenant).collect();
+        tenants.sort_unstable_by(|one, other| (&one.namespace, &one.name).cmp(&(&other.namespace, &other.name)));
+        Gpu { index: row.index, total: row.size, tenants, healthy: row.healthy, extra: Default::default() }
+    };
+    Some(Offer { node: node.facts.clone(), gpus: rows.iter().map(gpu).collect() })
+}
+
+pub(crate) fn inputs(pod: &Pod, offers: &[Arc<Offer>]) -> impl Iterator<Item = Input> {
+    let input = |offers: &[_]| Input { pod: pod.facts.clone(), request: pod.gpu_memory, offers: offers.into() };
+    offers.chunks(OFFERS_PER_CALL).map(input)
+}

@@ -1,0 +1,109 @@
+//! Which agents are up on each node, and since when, from one watch for each agent.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use reeve_engine::taints::{Agent, AgentState, Health, Input, Taint};
+use reeve_engine::{Instant, Text};
+
+use super::Healthz;
+use crate::api::{PODS, Path};
+use crate::cache::Cache;
+use crate::fleet::Fleet;
+use crate::objects::{Node, Pod};
+use crate::{Client, Result};
+
+pub(crate) struct Agents {
+    watched: Vec<Watched>,
+    /// By node, in the order of `watched`.
+    states: Mutex<HashMap<Text, Vec<Agent>>>,
+}
+
+struct Watched {
+    name: Text,
+    grace: u64,
+    path: Path,
+    pods: Cache<Pod>,
+}
+
+impl Watched {
+    /// Its clock runs on through a change between not ready and not found.
+    fn next(&self, pods: &[Arc<Pod>], last: Option<&Agent>, now: Instant) -> Agent {
+        let state = match pods {
+            [] => AgentState::NotFound,
+            _ if pods.iter().any(|pod| pod.ready && !pod.ended) => AgentState::Ready,
+            _ => AgentState::NotReady,
+        };
+        let unchanged = last.filter(|last| (last.state == AgentState::Ready) == (state == AgentState::Ready));
+        Agent { name: self.name.clone(), state, since: unchanged.map_or(now, |last| last.since), grace: self.grace }
+    }
+}
+
+impl Agents {
+    pub fn new(options: &Healthz) -> Self {
+        let watched = options.agents.iter().map(|(name, selector)| {
+            let path = PODS.all().with("labelSelector", &selector.to_string());
+            let grace = options.agent_graces.get(name).unwrap_or(&options.grace);
+            Watched {
+                name: name.as_str().into(),
+                grace: grace.as_nanos().try_into().unwrap_or(u64::MAX),
+                pods: Cache::new(&format!("agent:{name}"), path.clone()),
+                path,
+            }
+        });
+        Self { watched: watched.collect(), states: Mutex::default() }
+    }
+
+    pub async fn watch(&self, client: &Client, fleet: &Fleet, changed: impl Fn(&Text)) -> Infallible {
+        let on_change = |old: Option<&Pod>, new: Option<&Pod>| {
+            for node in [old, new].into_iter().flatten().filter_map(|pod| pod.node.as_ref()) {
+                self.observe(fleet, node, client.now());
+                changed(node);
+            }
+        };
+        crate::all_of(self.watched.iter().map(|agent| agent.pods.run(client, on_change))).await
+    }
+
+    pub async fn fill(&self, client: &Client) -> Result<()> {
+        futures::future::try_join_all(self.watched.iter().map(|agent| agent.pods.fill(client))).await.map(drop)
+    }
+
+    pub async fn known(&self) {
+        futures::future::join_all(self.watched.iter().map(|agent| agent.pods.known())).await;
+    }
+
+    pub fn are_fresh(&self) -> bool {
+        self.watched.iter().all(|agent| agent.pods.is_fresh())
+    }
+
+    /// Brings a node's clocks up to date with the watches.
+    pub fn observe(&self, fleet: &Fleet, node: &Text, now: Instant) -> Vec<Agent> {
+        let mut states = self.states.lock();
+        let last = states.remove(node).unwrap_or_default();
+        let next = |(at, agent): (usize, &Watched)| agent.next(&agent.pods.on_node(node), last.get(at), now);
+        let agents: Vec<_> = self.watched.iter().enumerate().map(next).collect();
+        states.extend(fleet.nodes.get(node).map(|_| (node.clone(), agents.clone())));
+        agents
+    }
+
+    pub async fn read_live(&self, client: &Client, node: &str) -> Result<Vec<Agent>> {
+        let mut agents = Vec::new();
+        for (at, agent) in self.watched.iter().enumerate() {
+            let pods = client.list::<Pod>(&agent.path.clone().with_field("spec.nodeName", node), |_| true).await?;
+            let (pods, states) = (Vec::from_iter(pods.into_iter().map(Arc::new)), self.states.lock());
+            agents.push(agent.next(&pods, states.get(node).and_then(|last| last.get(at)), client.now()));
+        }
+        Ok(agents)
+    }
+
+    pub fn any_down(&self, node: &str) -> bool {
+        self.states.lock().get(node).is_some_and(|agents| agents.iter().any(|it| it.state != AgentState::Ready))
+    }
+}
+
+pub(crate) fn input(node: &Node, agents: Vec<Agent>, current: Vec<Taint>) -> Input {
+    let health = Health { agents, conditions: node.conditions.clone(), cordoned: node.cordoned };
+    Input { node: node.facts.clone(), health, current }
+}

@@ -1,0 +1,95 @@
+//! One decision about one node, from the watches or from live reads, and the write that follows from it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use reeve_engine::Text;
+use reeve_engine::taints::{Agent, Taint, Verdict};
+
+use super::{Health, agents};
+use crate::Result;
+use crate::api::NODES;
+use crate::cnr::Cnr;
+use crate::cnr::fights::{self, Fingerprint};
+use crate::cnr::taints::among;
+use crate::controller::Term;
+use crate::decide::decide;
+use crate::metrics::{METRICS, result_label};
+use crate::objects::Node;
+
+pub(super) struct Look {
+    cnr: Option<Arc<Cnr>>,
+    pub ours: Vec<Taint>,
+    pub verdict: Verdict,
+}
+
+impl Look {
+    pub fn additions(&self) -> Vec<Taint> {
+        self.cnr.as_ref().map(|cnr| cnr.lacks(&self.verdict.taints)).unwrap_or_default()
+    }
+
+    /// Not before the taints stand, or an evicted pod could come straight back.
+    pub fn may_evict(&self) -> bool {
+        self.verdict.evict_reclaimed_pods && self.cnr.is_some() && self.additions().is_empty()
+    }
+}
+
+impl Health {
+    pub(super) async fn look(&self, term: &Term<'_>, node: &Node) -> Result<Look> {
+        let cnr = term.fleet.cnrs.read(&term.client, &node.facts.name).await?;
+        self.judge(term, node, cnr, self.agents.observe(term.fleet, &node.facts.name, term.client.now())).await
+    }
+
+    /// None if the Node is gone.
+    pub(super) async fn look_live(&self, term: &Term<'_>, name: &Text) -> Result<Option<Look>> {
+        let Some(node) = term.client.get::<Node>(&NODES.named(name)).await? else { return Ok(None) };
+        let cnr = term.fleet.cnrs.read_live(&term.client, name).await?;
+        self.judge(term, &node, cnr, self.agents.read_live(&term.client, name).await?).await.map(Some)
+    }
+
+    async fn judge(&self, term: &Term<'_>, node: &Node, cnr: Option<Arc<Cnr>>, agents: Vec<Agent>) -> Result<Look> {
+        let covered = self.options.covers(term.fleet, node);
+        let ours = cnr.as_ref().map(|cnr| cnr.our_taints(covered)).unwrap_or_default();
+        let verdict = if covered {
+            let verdict = decide(&term.client, term.policies, agents::input(node, agents, ours.clone())).await;
+            verdict.inspect_err(|error| term.events.failed(node, error))?
+        } else {
+            Verdict { reason: "the node left the selector".into(), ..Verdict::default() }
+        };
+        Ok(Look { cnr, ours, verdict })
+    }
+
+    /// Makes the verdict's taints ours. Returns how long to wait instead, if another writer keeps undoing that.
+    pub(super) async fn write(&self, term: &Term<'_>, look: &Look) -> Result<Option<Duration>> {
+        let (Term { client, events, fleet, .. }, Verdict { taints: wanted, reason, .. }) = (term, &look.verdict);
+        let Some(cnr) = &look.cnr else { return Ok(None) };
+        let Some(patch) = cnr.taint_patch(self.shape()?, &look.ours, wanted, reason)? else { return Ok(None) };
+        let added = look.additions();
+        let removed: Vec<_> = look.ours.iter().filter(|taint| !among(wanted, taint)).cloned().collect();
+
+        // Tidying the record after the other writer is not the write that is fought over.
+        let fingerprint = (removed.is_empty() && !wanted.is_empty()).then(|| Fingerprint::of(&patch));
+        if let Some(pause) = fingerprint.and_then(|fingerprint| self.fights.pause(&cnr.name, fingerprint)) {
+            fights::report(client, events, cnr, "taints").await;
+            return Ok(Some(pause));
+        }
+        let written = fleet.cnrs.write(client, &cnr.name, Some(cnr), patch).await;
+        let changes =
+            [(added, &METRICS.taints, "Tainted", "Added"), (removed, &METRICS.untaints, "Untainted", "Removed")];
+        for (taints, counter, event, verb) in changes.into_iter().filter(|it| !it.0.is_empty() && !client.is_dry_run())
+        {
+            counter.with_label_values(&[result_label(&written)]).inc();
+            if written.is_ok() {
+                let taints = Vec::from_iter(taints.iter().map(Taint::to_string)).join(", ");
+                events.done(cnr.subject(), event, &format!("{verb} {taints}: {reason}"));
+            }
+        }
+        written?;
+        match fingerprint {
+            Some(fingerprint) => self.fights.wrote(client, &cnr.name, fingerprint),
+            None if !look.ours.is_empty() => self.fights.forget(&cnr.name),
+            None => {}
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,168 @@
+//! Puts a policy in force, or goes back to the last one, and waits for the leader's word.
+
+use std::time::Duration;
+
+use reeve_engine::{Engine, Kind, Settings};
+use serde_json::{Value, json};
+
+use super::fetch::Stored;
+use super::object::{API_VERSION, Oci, Policy, READY, Reason, Source, Spec, Status};
+use crate::api::{CONFIG_MAPS, POLICIES, Write};
+use crate::error::found;
+use crate::objects::Meta;
+use crate::{Client, Error, Result};
+
+const UPLOAD_OF: &str = "reeve.dev/upload-of";
+/// The API server's limit for all of a ConfigMap's data.
+const CONFIG_MAP_LIMIT: usize = 1 << 20;
+
+/// A spec for one kind's Policy, with the ConfigMap that it needs.
+pub struct Candidate {
+    kind: Kind,
+    spec: Spec,
+    upload: Option<Vec<u8>>,
+}
+
+impl Oci {
+    /// Downloads the component. With no `client`, the pull secret is not used.
+    pub async fn pull(&self, client: Option<&Client>, engine: &Engine) -> Result<Vec<u8>> {
+        let secrets = client.map(|client| (client, client.namespace()));
+        Ok(super::oci::pull(secrets, self, engine.limits().size).await?.0)
+    }
+}
+
+impl Candidate {
+    pub fn builtin(kind: Kind, settings: Settings) -> Self {
+        let settings = settings.into_iter().map(|(name, value)| (name, value.into())).collect();
+        Self { kind, spec: Spec { source: Source::default(), settings }, upload: None }
+    }
+
+    /// [`Error::Refused`] if it is too big for a ConfigMap.
+    pub fn module(kind: Kind, settings: Settings, bytes: Vec<u8>) -> Result<Self> {
+        if bytes.len() > CONFIG_MAP_LIMIT {
+            return Err(Error::Refused(format!(
+                "the module has {} KiB, and a ConfigMap holds 1024. Push it to a registry with \
+                 `oras push REGISTRY/REPOSITORY:TAG policy.wasm:application/wasm`, \
+                 then run `reeve policy apply oci://REGISTRY/REPOSITORY:TAG`",
+                bytes.len().div_ceil(1024)
+            )));
+        }
+        let mut candidate = Self { upload: Some(bytes), ..Self::builtin(kind, settings) };
+        candidate.spec.source = candidate.stored().map(|stored| stored.source()).unwrap_or_default();
+        Ok(candidate)
+    }
+
+    pub fn oci(kind: Kind, settings: Settings, artifact: Oci) -> Result<Self> {
+        artifact.parsed()?;
+        let mut candidate = Self::builtin(kind, settings);
+        candidate.spec.source = Source::Oci(artifact);
+        Ok(candidate)
+    }
+
+    fn stored(&self) -> Option<Stored> {
+        self.upload.as_ref().map(|bytes| Stored::new(&format!("reeve-{}", self.kind), bytes))
+    }
+
+    fn object(&self) -> Value {
+        json!({"apiVersion": API_VERSION, "kind": "Policy", "metadata": {"name": self.kind}, "spec": self.spec})
+    }
+
+    /// The objects to keep in Git.
+    pub fn objects(&self, namespace: Option<&str>) -> Vec<Value> {
+        let mut config_map = self.stored().map(|stored| stored.object);
+        if let (Some(config_map), Some(namespace)) = (&mut config_map, namespace) {
+            config_map["metadata"]["namespace"] = namespace.into();
+        }
+        config_map.into_iter().chain([self.object()]).collect()
+    }
+
+    /// Returns the leader's word once it runs the spec. [`Error::Refused`] if it does not.
+    pub async fn apply(&self, client: &Client, patience: Duration) -> Result<String> {
+        let path = POLICIES.named(self.kind.name());
+        // Without the CRD this fails before anything is uploaded.
+        client.retry(|| client.get::<Policy>(&path)).await?;
+        let upload = self.stored().map(|stored| stored.labelled(UPLOAD_OF, self.kind));
+        if let Some(upload) = &upload {
+            upload.create(client).await?;
+        }
+        let applied = client.retry(|| self.write(client)).await?;
+        if let Err(error) = self.tidy(client, &applied, upload.as_ref()).await {
+            tracing::warn!(%error, "an earlier upload may be left behind");
+        }
+        verdict(client, &applied, Reason::Running, patience).await
+    }
+
+    async fn write(&self, client: &Client) -> Result<Policy> {
+        let path = POLICIES.named(self.kind.name());
+        let Some(reply) = found(client.read(&path).await)? else {
+            return client.write(Write::Create, &POLICIES.all(), &self.object()).await?.facts();
+        };
+        let stored: Policy = reply.facts()?;
+        if stored.spec == self.spec {
+            // The same spec, applied on purpose: that ends a rollback, and resolves a tag again.
+            let status = Status { rolled_back_generation: None, conditions: Vec::new(), ..stored.status.clone() };
+            return stored.write_status(client, &status).await.map(|()| stored);
+        }
+        let mut object: Value = reply.decode()?;
+        object["spec"] = json!(self.spec);
+        client.write(Write::Replace, &path, &object).await?.facts()
+    }
+
+    /// Deletes earlier uploads, of which the controller has its own copies, and ties this one to the Policy.
+    async fn tidy(&self, client: &Client, applied: &Policy, upload: Option<&Stored>) -> Result<()> {
+        let all = CONFIG_MAPS.within(client.namespace()).metadata_only(true);
+        let uploads = all.clone().with("labelSelector", &format!("{UPLOAD_OF}={}", self.kind));
+        for each in client.list::<Meta>(&uploads, |_| true).await? {
+            let path = all.clone().named(&each.name);
+            if upload.is_some_and(|upload| *upload.name == *each.name) {
+                let owner = json!({"apiVersion": API_VERSION, "kind": "Policy", "name": self.kind, "uid": applied.uid});
+                client.write(Write::Merge, &path, &json!({"metadata": {"ownerReferences": [owner]}})).await?;
+            } else if !each.owner_references.is_empty() {
+                // One without an owner belongs to an apply that is still under way.
+                found(client.write(Write::Delete, &path, &json!({"preconditions": {"uid": each.uid}})).await)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Swaps the current and the previous revision in status. The spec stays, so a GitOps tool sees no drift.
+pub async fn rollback(client: &Client, kind: Kind, patience: Duration) -> Result<String> {
+    let path = POLICIES.named(kind.name());
+    let first_seen = std::sync::OnceLock::new();
+    let attempt = || async {
+        let nothing = || Error::Failed(format!("Policy {kind} has no earlier revision to go back to"));
+        let stored: Policy = client.get(&path).await?.ok_or_else(nothing)?;
+        let Status { current, previous, .. } = stored.status.clone();
+        let target = previous.ok_or_else(nothing)?;
+        // After a lost reply, swapping again would undo the rollback.
+        if current.as_ref() != Some(first_seen.get_or_init(|| target.clone())) {
+            let (generation, conditions) = (Some(stored.generation), Vec::new());
+            let swapped = Status { current: Some(target), previous: current, conditions, ..stored.status.clone() };
+            stored.write_status(client, &Status { rolled_back_generation: generation, ..swapped }).await?;
+        }
+        Ok(stored)
+    };
+    verdict(client, &client.retry(attempt).await?, Reason::RolledBack, patience).await
+}
+
+async fn verdict(client: &Client, written: &Policy, hoped: Reason, patience: Duration) -> Result<String> {
+    let (name, path) = (&written.name, POLICIES.named(&written.name));
+    let wait = async {
+        loop {
+            let object = client.retry(|| client.get::<Policy>(&path)).await?;
+            let object = object.filter(|it| (&it.uid, it.generation) == (&written.uid, written.generation));
+            let object =
+                object.ok_or_else(|| Error::Failed(format!("another writer has just changed Policy {name}")))?;
+            match object.condition(READY).filter(|ready| !ready.is(Reason::Loading)) {
+                Some(ready) if ready.is(hoped) => return Ok(ready.message.clone()),
+                Some(ready) => {
+                    return Err(Error::Refused(format!("Policy {name} is {}: {}", ready.reason, ready.message)));
+                }
+                None => tokio::time::sleep(Duration::from_millis(50)).await,
+            }
+        }
+    };
+    let late = format!("Policy {name} is stored, but no controller took it up within {patience:?}; see `reeve status`");
+    tokio::time::timeout(patience, wait).await.map_err(|_| Error::Failed(late))?
+}

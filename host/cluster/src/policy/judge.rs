@@ -1,0 +1,223 @@
+//! The leader's part: loads each spec, pins it in status, and says how it fares.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use reeve_engine::{InForce, Kind, Lookup, Origin, Revision, Settings, Text};
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::fetch::{self, Stored};
+use super::follow::{Follower, cannot_load, pauses};
+use super::object::{ACCEPTED, Pinned, Policy, READY, Reason, Source, Status};
+use crate::api::{CONFIG_MAPS, POLICIES, Write};
+use crate::cache::{Cache, Phase};
+use crate::controller::Term;
+use crate::error::found;
+use crate::objects::Meta;
+use crate::{Error, Result, all_of};
+
+const COPY_OF: &str = "reeve.dev/copy-of";
+
+/// All that a judgement depends on.
+#[derive(PartialEq)]
+struct Grounds {
+    object: (Text, i64),
+    source_version: Option<Text>,
+    copy_exists: bool,
+}
+
+struct Judgement {
+    grounds: Grounds,
+    /// The revision is kept so that it is not fetched and compiled again when it goes live.
+    outcome: Result<(Pinned, Arc<Revision>)>,
+    retry_at: Option<Instant>,
+}
+
+struct Court<'a> {
+    term: &'a Term<'a>,
+    kind: Kind,
+    config_maps: &'a Cache<Meta>,
+    last: Option<Judgement>,
+    retries: Box<dyn Iterator<Item = Duration>>,
+}
+
+impl Follower {
+    pub async fn judge(&self, term: &Term<'_>) -> Infallible {
+        let _ = self.objects.phases().wait_for(|phase| *phase == Phase::Listed).await;
+        let config_maps = &Cache::new("configmaps", CONFIG_MAPS.within(term.client.namespace()).metadata_only(true));
+        let changed = |_: Option<&Meta>, _: Option<&Meta>| self.changes.send_replace(());
+        let judge_kind = async |kind: Kind| -> Infallible {
+            let mut court = Court { term, kind, config_maps, last: None, retries: Box::new(pauses()) };
+            let (mut changes, mut swaps) = (self.changes.subscribe(), term.policies.subscribe(kind));
+            config_maps.known().await;
+            loop {
+                let mut again = Instant::now() + Duration::from_secs(60);
+                match court.sit(self.objects.get(kind.name())).await {
+                    Ok(()) => again = court.last.as_ref().and_then(|last| last.retry_at).unwrap_or(again),
+                    Err(Error::Conflict { .. }) => again = Instant::now() + Duration::from_millis(250),
+                    Err(error) => {
+                        tracing::warn!(%error, "Policy {kind} will be looked at again");
+                        again = Instant::now() + Duration::from_secs(2);
+                    }
+                }
+                tokio::select! {
+                    _ = changes.changed() => {}
+                    _ = swaps.changed() => {}
+                    () = tokio::time::sleep_until(again) => {}
+                }
+            }
+        };
+        let kinds = term.policies.kinds().iter().map(|kind| judge_kind(*kind));
+        crate::together!(config_maps.run(&term.client, changed), all_of(kinds))
+    }
+}
+
+impl Court<'_> {
+    async fn sit(&mut self, object: Option<Arc<Policy>>) -> Result<()> {
+        let Term { client, policies, .. } = self.term;
+        let Some(object) = object else {
+            self.last = None;
+            return self.remove_copies(None).await;
+        };
+        let mut status = Status { observed_generation: object.generation, ..object.status.clone() };
+        // A tag is resolved once for each change of the spec, not at each restart.
+        let is_resolved =
+            matches!(object.spec.source, Source::Oci(_)) && object.condition(ACCEPTED).is_some_and(|it| it.holds());
+        if object.is_rolled_back() || is_resolved {
+            self.last.take_if(|last| last.outcome.is_err() || object.is_rolled_back());
+        } else {
+            status.rolled_back_generation = None;
+            self.consider(&object, &mut status).await?;
+        }
+        let (reason, message) = readiness(&object, &status, &policies.in_force(self.kind));
+        status.set(client, READY, reason, &message);
+        if status == object.status {
+            return self.remove_copies(Some(&object)).await;
+        }
+        object.write_status(client, &status).await?;
+        match reason {
+            _ if object.condition(READY).is_some_and(|last| last.is(reason) && last.message == message) => {}
+            Reason::Loading => {}
+            Reason::Running | Reason::RolledBack => self.term.events.done(object.subject(), "PolicyInForce", &message),
+            _ => self.term.events.warn(object.subject(), "PolicyNotInForce", &message),
+        }
+        Ok(())
+    }
+
+    async fn consider(&mut self, object: &Policy, status: &mut Status) -> Result<()> {
+        let Term { client, policies, .. } = self.term;
+        let grounds = Grounds {
+            object: (object.uid.clone(), object.generation),
+            source_version: self.config_map(&object.spec.source).map(|source| source.resource_version.clone()),
+            copy_exists: status.current.as_ref().is_some_and(|pinned| self.config_map(&pinned.source).is_some()),
+        };
+        // `reeve policy apply` clears the conditions to have the same spec judged afresh.
+        let stands = |last: &Judgement| {
+            last.grounds == grounds
+                && last.retry_at.is_none_or(|at| Instant::now() < at)
+                && !status.conditions.is_empty()
+        };
+        let judgement = match self.last.take().filter(stands) {
+            Some(last) => last,
+            None => {
+                let outcome = self.pin(object).await;
+                let is_passing = outcome.as_ref().is_err_and(|error| reason_for(error) == Reason::Unavailable);
+                if !is_passing {
+                    self.retries = Box::new(pauses());
+                }
+                let retry_at = self.retries.next().filter(|_| is_passing).map(|pause| Instant::now() + pause);
+                Judgement { grounds, outcome, retry_at }
+            }
+        };
+        match &self.last.insert(judgement).outcome {
+            Ok((pinned, revision)) => {
+                let last = match status.current.replace(pinned.clone()) {
+                    Some(last) => last,
+                    None => {
+                        let builtin =
+                            fetch::compile(policies.engine(), self.kind, self.kind.builtin().into(), Settings::new());
+                        Pinned::new(&*builtin.await?, Source::default(), client.namespace())
+                    }
+                };
+                if !last.is(revision) {
+                    status.previous = Some(last);
+                }
+                status.set(client, ACCEPTED, Reason::Loaded, &format!("The spec is {pinned}"));
+            }
+            Err(error) => status.set(client, ACCEPTED, reason_for(error), &error.to_string()),
+        }
+        Ok(())
+    }
+
+    async fn pin(&self, object: &Policy) -> Result<(Pinned, Arc<Revision>)> {
+        let (client, engine, kind) = (&self.term.client, self.term.policies.engine(), self.kind);
+        let settings = object.spec.settings()?;
+        let (bytes, mut source) = fetch::bytes(client, engine, kind, &object.spec.source, client.namespace()).await?;
+        let copy =
+            matches!(source, Source::ConfigMap { .. }).then(|| Stored::new(&format!("reeve-{kind}-copy"), &bytes));
+        let revision = fetch::compile(engine, kind, bytes, settings).await?;
+        if let Some(copy) = copy {
+            source = copy.source();
+            copy.labelled(COPY_OF, kind).create(client).await?;
+        }
+        Ok((Pinned::new(&revision, source, client.namespace()), revision))
+    }
+
+    fn config_map(&self, source: &Source) -> Option<Arc<Meta>> {
+        let Source::ConfigMap { name, .. } = source else { return None };
+        self.config_maps.get(&format!("{}/{name}", self.term.client.namespace()))
+    }
+
+    /// Deletes the copies that no revision needs, by the cache and then by a live read.
+    async fn remove_copies(&self, cached: Option<&Policy>) -> Result<()> {
+        let client = &self.term.client;
+        let needs = |object: Option<&Policy>, copy: &Meta| {
+            let pinned =
+                object.into_iter().flat_map(|object| [&object.status.current, &object.status.previous]).flatten();
+            let mut sources = pinned.map(|pinned| &pinned.source).chain(object.map(|object| &object.spec.source));
+            sources.any(|source| matches!(source, Source::ConfigMap { name, .. } if **name == *copy.name))
+        };
+        for copy in self.config_maps.all().iter().filter(|it| it.labels.value(COPY_OF) == Some(self.kind.name())) {
+            if needs(cached, copy) {
+                continue;
+            }
+            let live = match client.get(&POLICIES.named(self.kind.name())).await {
+                Err(Error::NotInstalled { .. }) => return Ok(()),
+                live => live?,
+            };
+            if !needs(live.as_ref(), copy) {
+                let path = CONFIG_MAPS.within(client.namespace()).named(&copy.name);
+                found(client.write(Write::Delete, &path, &json!({"preconditions": {"uid": copy.uid}})).await)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn reason_for(error: &Error) -> Reason {
+    match error {
+        Error::Load(_) | Error::Refused(_) | Error::Invalid(_) => Reason::Refused,
+        _ => Reason::Unavailable,
+    }
+}
+
+fn readiness(object: &Policy, status: &Status, in_force: &InForce) -> (Reason, String) {
+    let refusal = status.conditions.iter().find(|it| it.r#type == ACCEPTED && !it.holds() && !object.is_rolled_back());
+    match (refusal, &status.current, &in_force.revision) {
+        (Some(refusal), ..) if refusal.is(Reason::Refused) => (Reason::Refused, refusal.message.clone()),
+        (Some(refusal), ..) => (Reason::Unavailable, refusal.message.clone()),
+        _ if in_force.origin == Origin::PolicyDir => {
+            (Reason::Overridden, "The controller's --policy-dir has a file for this kind, which wins".into())
+        }
+        (_, Some(pinned), Some(running)) if pinned.is(running) && object.is_rolled_back() => {
+            (Reason::RolledBack, format!("Rolled back to {running}, until the spec changes"))
+        }
+        (_, Some(pinned), Some(running)) if pinned.is(running) => (Reason::Running, format!("{running} is in force")),
+        (_, Some(pinned), None) if in_force.problem.as_ref().is_some_and(|it| it.starts_with(&cannot_load(pinned))) => {
+            (Reason::Unavailable, in_force.problem.clone().unwrap_or_default())
+        }
+        _ => (Reason::Loading, "The revision is being put in force".into()),
+    }
+}

@@ -1,0 +1,92 @@
+//! What only the leader knows, left in a ConfigMap for `reeve status` and `reeve policy plan`.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use reeve_engine::Origin;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::sync::watch;
+
+use crate::api::{CONFIG_MAPS, Write};
+use crate::controller::Term;
+use crate::error::found;
+use crate::events::Subject;
+use crate::policy::Running;
+use crate::{Client, Guard, Healthz, Result, Selector};
+
+const NAME: &str = "reeve-status";
+const KEY: &str = "report.json";
+const PERIOD: Duration = Duration::from_millis(250);
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Report {
+    pub policies: Vec<Running>,
+    pub guard: Option<Guard>,
+    pub scope: Scope,
+}
+
+/// The flags that say which objects the controller decides about.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Scope {
+    pub label_selector: Selector,
+    pub cnr_lifecycle: bool,
+    pub reap_locks: Vec<String>,
+    pub healthz: Option<Healthz>,
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self { label_selector: Selector::default(), cnr_lifecycle: true, reap_locks: Vec::new(), healthz: None }
+    }
+}
+
+pub(crate) fn subject(client: &Client) -> Subject {
+    Subject::new("v1", "ConfigMap", NAME, "").within(client.namespace())
+}
+
+impl Report {
+    /// No report reads as that of a controller with default flags and no policy folder.
+    pub async fn read(client: &Client) -> Result<Self> {
+        let path = CONFIG_MAPS.within(client.namespace()).named(NAME);
+        let Some(reply) = found(client.retry(|| client.read(&path)).await)? else { return Ok(Self::default()) };
+        let stored: Value = reply.decode()?;
+        serde_json::from_str(stored["data"][KEY].as_str().unwrap_or("{}")).map_err(|cause| path.undecodable(&cause))
+    }
+
+    async fn write(&self, client: &Client) -> Result<()> {
+        let (all, data) = (CONFIG_MAPS.within(client.namespace()), json!({KEY: json!(self).to_string()}));
+        let path = all.clone().named(NAME);
+        match found(client.read(&path).await)?.map(|reply| reply.decode::<Value>()).transpose()? {
+            Some(stored) if stored["data"] == data => Ok(()),
+            Some(_) => client.write(Write::Merge, &path, &json!({"data": data})).await.map(drop),
+            None if *self == Self::default() => Ok(()),
+            None => {
+                client.write(Write::Create, &all, &json!({"metadata": {"name": NAME}, "data": data})).await.map(drop)
+            }
+        }
+    }
+}
+
+pub(crate) async fn publish(term: &Term<'_>, scope: Scope, guard: Option<&watch::Sender<Option<Guard>>>) -> Infallible {
+    let (mut published, mut checked) = (None, tokio::time::Instant::now());
+    loop {
+        tokio::time::sleep(PERIOD).await;
+        // The Policy objects speak for themselves.
+        let policies = term.policies.kinds().iter().map(|kind| Running::of(*kind, &term.policies.in_force(*kind)));
+        let is_from_folder = |running: &Running| term.policies.has(running.kind, Origin::PolicyDir);
+        let policies = policies.filter(is_from_folder).collect();
+        let report = Report { policies, guard: guard.and_then(|guard| *guard.borrow()), scope: scope.clone() };
+        // Looked at now and then even so, in case it was deleted.
+        if published.as_ref() == Some(&report) && checked.elapsed() < Duration::from_secs(60) {
+            continue;
+        }
+        checked = tokio::time::Instant::now();
+        let written = term.client.retry(|| report.write(&term.client)).await;
+        published =
+            written.inspect_err(|error| tracing::warn!(%error, "`reeve status` is out of date")).ok().map(|()| report);
+        tokio::time::sleep(Duration::from_secs(if published.is_some() { 1 } else { 10 })).await;
+    }
+}

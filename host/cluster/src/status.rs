@@ -1,0 +1,101 @@
+//! Which policy runs, who leads, what is tainted or locked, and why.
+
+use reeve_engine::{Instant, Policies, format_instant, parse_instant};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::api::{CNRS, LEASES};
+use crate::cnr::Cnr;
+use crate::error::found;
+use crate::policy::{self, Running};
+use crate::report::Report;
+use crate::{Client, Error, Guard, Lock, Locks, Result};
+
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Status {
+    pub policies: Vec<Running>,
+    /// None if nobody holds the Lease, as with `--leader-elect=false`.
+    pub leader: Option<Leader>,
+    /// As the last leader saw it; None if it does not watch agents.
+    pub guard: Option<Guard>,
+    pub taints: Vec<Tainted>,
+    pub locks: Vec<Locked>,
+}
+
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Leader {
+    pub identity: String,
+    pub renewed: String,
+    /// It has not renewed its Lease in time, and nobody has taken over.
+    pub lapsed: bool,
+}
+
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Tainted {
+    pub node: String,
+    pub taints: Vec<String>,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Locked {
+    pub node: String,
+    pub key: String,
+    pub value: String,
+    pub owner: Option<String>,
+    /// None if the value is unreadable; negative if it lies ahead.
+    pub age_seconds: Option<i64>,
+}
+
+impl Locked {
+    pub fn new(node: String, lock: Lock, now: Instant) -> Self {
+        let age_seconds = lock.stamped.map(|stamp| now.saturating_sub(stamp) / 1_000_000_000);
+        Self { node, owner: lock.owner.map(|owner| owner.to_string()), key: lock.key, value: lock.value, age_seconds }
+    }
+}
+
+impl Status {
+    /// `lease` names the controller's Lease in the client's namespace. `policies` only lends its engine.
+    pub async fn read(client: &Client, policies: &Policies, lease: &str) -> Result<Self> {
+        let report = Report::read(client).await?;
+        let locks = Locks::new(client, policies).list(&report.scope.reap_locks).await?;
+        Ok(Self {
+            policies: policy::running(client, policies.engine(), &report).await?,
+            leader: leader(client, lease).await?,
+            guard: report.guard,
+            taints: taints(client).await?,
+            locks: locks.into_iter().map(|(node, lock)| Locked::new(node, lock, client.now())).collect(),
+        })
+    }
+}
+
+async fn leader(client: &Client, lease: &str) -> Result<Option<Leader>> {
+    let path = LEASES.within(client.namespace()).named(lease);
+    let Some(reply) = found(client.retry(|| client.read(&path)).await)? else { return Ok(None) };
+    let spec = &reply.decode::<Value>()?["spec"];
+    let renewed = spec["renewTime"].as_str().and_then(parse_instant).unwrap_or_default();
+    let age = client.now().saturating_sub(renewed) / 1_000_000_000;
+    Ok(spec["holderIdentity"].as_str().filter(|holder| !holder.is_empty()).map(|holder| Leader {
+        identity: holder.into(),
+        renewed: format_instant(renewed),
+        lapsed: age > spec["leaseDurationSeconds"].as_i64().unwrap_or_default(),
+    }))
+}
+
+async fn taints(client: &Client) -> Result<Vec<Tainted>> {
+    let cnrs = match client.list(&CNRS.all(), |cnr: &Cnr| !cnr.our_taints(true).is_empty()).await {
+        Err(Error::NotInstalled { .. }) => Vec::new(),
+        listed => listed?,
+    };
+    let tainted = |cnr: Cnr| Tainted {
+        node: cnr.name.to_string(),
+        taints: cnr.our_taints(true).iter().map(ToString::to_string).collect(),
+        reason: Some(cnr.taint_record().reason).filter(|it| !it.is_empty()).unwrap_or("none was recorded".into()),
+    };
+    Ok(cnrs.into_iter().map(tainted).collect())
+}
