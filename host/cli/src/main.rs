@@ -58,6 +58,15 @@ enum Command {
         #[arg(long)]
         cnr: bool,
     },
+    /// Make the certificates of the extender and the scheduler in a Secret, unless that exists
+    Certificates {
+        /// The Secret's name
+        #[arg(value_parser = flags::name)]
+        secret: String,
+        /// The names or addresses by which the scheduler reaches the extender
+        #[arg(required = true)]
+        hosts: Vec<String>,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print docs/commands.md
@@ -89,6 +98,11 @@ async fn run(command: Command, global: &Global) -> Result<()> {
         Command::Crds { cnr: false } => output::print(reeve_cluster::policy::CRD),
         Command::Crds { cnr: true } => {
             output::print(&[reeve_cluster::policy::CRD, reeve_cluster::CNR_CRD].join("---\n"))
+        }
+        Command::Certificates { secret, hosts } => {
+            let created = reeve_cluster::gpu::create_certificates(&global.client().await?, &secret, &hosts).await?;
+            let outcome = format!("Secret {secret} {}", if created { "is created" } else { "exists already" });
+            global.output.show(&serde_json::json!({"secret": secret, "created": created}), |_| outcome)
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

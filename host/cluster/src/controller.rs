@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use futures::FutureExt;
 use reeve_engine::{Policies, Text};
 use tokio_util::sync::CancellationToken;
 
@@ -160,7 +161,7 @@ impl<'a> Parts<'a> {
             all_of(self.health.iter().map(|health| health.watch(client, &self.fleet))),
             all_of(self.extender.iter().map(Served::watch)),
             self.follower.run(client),
-            decide::announce(&self.policies),
+            self.follower.known().then(|()| decide::announce(&self.policies)),
         )
     }
 

@@ -9,7 +9,7 @@ mod usage;
 pub(crate) use agent::order_input;
 pub use agent::{Agent, KubeletQuery, Probe, ProbedGpu, SkippedGpu};
 pub(crate) use extender::Served;
-pub use extender::{Extender, Tls};
+pub use extender::{Extender, Tls, create_certificates};
 pub(crate) use ledger::TABLE;
 pub use ledger::Unit;
 pub use usage::{GpuUsage, NodeUsage, PodUsage, usage};

@@ -95,3 +95,46 @@ impl fmt::Display for Selector {
         formatter.write_str(&self.text)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::{btree_map, vec};
+    use proptest::prelude::*;
+    use reeve_engine::pairs;
+
+    use super::*;
+
+    #[test]
+    fn each_form_selects_as_kubectls_does() {
+        let matches = |text: &str| text.parse::<Selector>().unwrap().matches(&pairs([("a", "1"), ("b", "")]));
+        for text in ["", "a", "!c", "a=1", "a == 1", "b=", "c!=1", "a in (1, 2),b", "c notin (1)", "a>0", "a<2"] {
+            assert!(matches(text), "{text}");
+        }
+        for text in ["c", "!a", "a=2", "c=", "a!=1", "a notin (1,2)", "a,c", "b>0"] {
+            assert!(!matches(text), "{text}");
+        }
+        for text in ["a=(", "a in 1", "a b", ",", "a,", "=1", "!a=1", "a=1&b", "a>x"] {
+            assert!(text.parse::<Selector>().is_err(), "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_requirement_and_its_opposite_split_all_labels_and_commas_mean_and(
+            labels in btree_map("[a-c]", "[xy]?", 0..3), parts in vec(("[a-c]", "[xy]?", 0..3_usize), 1..4), junk in "\\PC*",
+        ) {
+            let matches = |text: &str| text.parse::<Selector>().unwrap().matches(&pairs(labels.clone()));
+            let mut all = Vec::new();
+            for (key, value, form) in parts {
+                let forms = [["K", "!K"], ["K=V", "K != V"], ["K in (V,z)", "K notin (V, z)"]];
+                let [one, opposite] = forms[form].map(|form| form.replace('K', &key).replace('V', &value));
+                prop_assert_ne!(matches(&one), matches(&opposite));
+                all.push(one);
+            }
+            prop_assert_eq!(matches(&all.join(",")), all.iter().all(|part| matches(part)));
+            prop_assert!(junk.parse::<Selector>().map_or(true, |selector| selector.to_string() == junk.trim()));
+        }
+    }
+}

@@ -20,7 +20,9 @@ pub const DEFAULT_NOW: Instant = readable::DEFAULT_NOW;
 /// Reads YAML, and so JSON, as every file that users write is read. A scalar that is wanted as text keeps its
 /// spelling, quoted or not.
 pub fn read_yaml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    let options = serde_saphyr::options! { with_snippet: false, strict_booleans: true };
+    // Enough for the largest file that `save` writes; the default is not.
+    let budget = serde_saphyr::budget! { max_nodes: 1_000_000, max_events: 2_000_000 };
+    let options = serde_saphyr::options! { with_snippet: false, strict_booleans: true, budget: budget };
     serde_saphyr::from_slice_with_options(bytes, options)
         .map_err(|error| error.render_with_formatter(&serde_saphyr::UserMessageFormatter))
 }

@@ -125,9 +125,13 @@ fn stamp(file: &Path) -> Option<Stamp> {
     Some(Stamp(file.canonicalize().ok()?, metadata.len(), metadata.modified().ok()?))
 }
 
+fn names_a_kind(file: &Path) -> bool {
+    file.file_stem().and_then(|stem| stem.to_str()).is_some_and(|stem| stem.parse::<Kind>().is_ok())
+}
+
 fn is_misnamed(file: &Path) -> bool {
-    let names_a_kind = file.file_stem().and_then(|stem| stem.to_str()).is_some_and(|stem| stem.parse::<Kind>().is_ok());
-    file.extension().is_some_and(|ending| ending == "yml" || !names_a_kind && (ending == "wasm" || ending == "yaml"))
+    let is_stray = |ending: &std::ffi::OsStr| !names_a_kind(file) && (ending == "wasm" || ending == "yaml");
+    file.extension().is_some_and(|ending| ending == "yml" || is_stray(ending))
 }
 
 /// Returns once something changed, every writer has closed its file, and all is quiet; or when it is time to rescan.
@@ -138,6 +142,8 @@ fn await_finished_change(events: &mpsc::Receiver<notify::Result<Event>>) -> Resu
     loop {
         let Ok(event) = events.recv_timeout(until.saturating_duration_since(Instant::now()))? else { continue };
         match event.kind {
+            // Such as a log that is kept in the same folder.
+            EventKind::Modify(ModifyKind::Data(_)) if !event.paths.iter().any(|file| names_a_kind(file)) => continue,
             EventKind::Modify(ModifyKind::Data(_)) => unfinished.extend(event.paths),
             EventKind::Access(AccessKind::Close(AccessMode::Write)) => {
                 unfinished.retain(|path| !event.paths.contains(path))

@@ -42,6 +42,7 @@ impl Record {
         struct Versioned {
             version: u32,
         }
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
         let unreadable = |error| format!("it is not a recorded decision: {error}");
         match serde_json::from_slice::<Versioned>(line).map_err(unreadable)?.version {
             VERSION => serde_json::from_slice(line).map_err(unreadable),

@@ -1,1 +1,150 @@
+//! A stand-in for `libnvidia-ml.so.1`. The file that `NVML_SCRIPT` names says what it shows:
+//!
+//! ```text
+//! gpu MINOR MIB [mig] [no-memory] [no-events]
+//! xid MINOR CODE
+//! ```
+//!
+//! Each `xid` line is delivered once, also when it is appended later. A GPU's UUID ends in its minor number.
 
+#![allow(unsafe_code, non_snake_case, clippy::missing_safety_doc, reason = "it follows NVML's C interface")]
+
+use std::ffi::c_char;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+type Return = u32;
+const SUCCESS: Return = 0;
+const INVALID_ARGUMENT: Return = 2;
+const NOT_SUPPORTED: Return = 3;
+const DRIVER_NOT_LOADED: Return = 9;
+const TIMEOUT: Return = 10;
+const CRITICAL_XID: u64 = 8;
+
+/// One more than the GPU's position, so that no handle is null.
+type Handle = usize;
+
+#[repr(C)]
+pub struct Memory {
+    version: u32,
+    total: u64,
+    reserved_free_used: [u64; 3],
+}
+
+#[repr(C)]
+pub struct Event {
+    device: Handle,
+    kind: u64,
+    data: u64,
+    instances: [u32; 2],
+}
+
+struct Line {
+    minor: u32,
+    number: u64,
+    traits: Vec<String>,
+}
+
+impl Line {
+    fn has(&self, word: &str) -> bool {
+        self.traits.iter().any(|each| each == word)
+    }
+}
+
+fn script() -> Option<String> {
+    std::fs::read_to_string(std::env::var_os("NVML_SCRIPT")?).ok()
+}
+
+fn lines(kind: &str) -> Vec<Line> {
+    let parse = |line: &str| {
+        let mut words = line.strip_prefix(kind)?.split_whitespace();
+        let (minor, number) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+        Some(Line { minor, number, traits: words.map(String::from).collect() })
+    };
+    script().unwrap_or_default().lines().filter_map(parse).collect()
+}
+
+/// Stores what `query` says of a GPU; None means that the GPU does not support it.
+fn answer<T>(gpu: Handle, result: &mut T, query: impl FnOnce(&Line) -> Option<T>) -> Return {
+    let Some(gpu) = lines("gpu").into_iter().nth(gpu.wrapping_sub(1)) else { return INVALID_ARGUMENT };
+    query(&gpu).map(|value| *result = value).map_or(NOT_SUPPORTED, |()| SUCCESS)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlInit_v2() -> Return {
+    script().map_or(DRIVER_NOT_LOADED, |_| SUCCESS)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlShutdown() -> Return {
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlDeviceGetCount_v2(count: &mut u32) -> Return {
+    *count = lines("gpu").len() as u32;
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlDeviceGetHandleByIndex_v2(position: u32, gpu: &mut Handle) -> Return {
+    answer(position as Handle + 1, gpu, |_| Some(position as Handle + 1))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nvmlDeviceGetUUID(gpu: Handle, uuid: *mut c_char, room: u32) -> Return {
+    let mut text = String::new();
+    let found = answer(gpu, &mut text, |gpu| Some(format!("GPU-00000000-0000-0000-0000-{:012}\0", gpu.minor)));
+    // SAFETY: the caller vouches for `room` bytes at `uuid`.
+    unsafe { uuid.copy_from(text.as_ptr().cast(), text.len().min(room as usize)) };
+    found
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlDeviceGetMinorNumber(gpu: Handle, minor: &mut u32) -> Return {
+    answer(gpu, minor, |gpu| Some(gpu.minor))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlDeviceGetMemoryInfo_v2(gpu: Handle, memory: &mut Memory) -> Return {
+    answer(gpu, &mut memory.total, |gpu| (!gpu.has("no-memory")).then_some(gpu.number << 20))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlDeviceGetMigMode(gpu: Handle, current: &mut u32, _pending: &mut u32) -> Return {
+    answer(gpu, current, |gpu| gpu.has("mig").then_some(1))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlDeviceGetSupportedEventTypes(gpu: Handle, types: &mut u64) -> Return {
+    answer(gpu, types, |gpu| (!gpu.has("no-events")).then_some(CRITICAL_XID))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlDeviceRegisterEvents(gpu: Handle, _types: u64, _set: usize) -> Return {
+    answer(gpu, &mut (), |gpu| (!gpu.has("no-events")).then_some(()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlEventSetCreate(set: &mut usize) -> Return {
+    *set = 1;
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlEventSetFree(_set: usize) -> Return {
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlEventSetWait_v2(_set: usize, event: &mut Event, _timeout: u32) -> Return {
+    static DELIVERED: AtomicUsize = AtomicUsize::new(0);
+    let Some(xid) = lines("xid").into_iter().nth(DELIVERED.load(Relaxed)) else {
+        std::thread::sleep(Duration::from_millis(100));
+        return TIMEOUT;
+    };
+    DELIVERED.fetch_add(1, Relaxed);
+    let device = lines("gpu").iter().position(|gpu| gpu.minor == xid.minor).map_or(0, |position| position + 1);
+    *event = Event { device, kind: CRITICAL_XID, data: xid.number, instances: [u32::MAX; 2] };
+    SUCCESS
+}

@@ -100,7 +100,7 @@ impl Agent {
             // Not for long: an Allocate that finds no plugin fails its pod, and `pod-order` has a fallback.
             let known = futures::future::join_all(follower.iter().map(Follower::known));
             let _ = tokio::time::timeout(Duration::from_secs(2), known).await;
-            plugin.run(&ready).await
+            together!(plugin.run(&ready), decide::announce(policies))
         };
         let work = async {
             together!(
@@ -108,7 +108,6 @@ impl Agent {
                 self.publish(client, table),
                 all_of(follower.iter().map(|follower| follower.run(client))),
                 all_of(listener.map(|listener| admin::serve(listener, policies.clone(), ready.clone()))),
-                decide::announce(policies),
             )
         };
         stop.run_until_cancelled(work).await;

@@ -1,6 +1,7 @@
 //! The scheduler extender, which every replica serves.
 
 mod bind;
+mod certificates;
 mod filter;
 mod routes;
 mod tls;
@@ -18,6 +19,7 @@ use reeve_engine::{Policies, Text};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub use certificates::create_certificates;
 pub use tls::Tls;
 
 use super::ledger;

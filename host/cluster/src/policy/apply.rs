@@ -137,7 +137,8 @@ pub async fn rollback(client: &Client, kind: Kind, patience: Duration) -> Result
         let target = previous.ok_or_else(nothing)?;
         // After a lost reply, swapping again would undo the rollback.
         if current.as_ref() != Some(first_seen.get_or_init(|| target.clone())) {
-            let (generation, conditions) = (Some(stored.generation), Vec::new());
+            let generation = Some(stored.generation);
+            let conditions = stored.status.conditions.iter().filter(|it| it.r#type != READY).cloned().collect();
             let swapped = Status { current: Some(target), previous: current, conditions, ..stored.status.clone() };
             stored.write_status(client, &Status { rolled_back_generation: generation, ..swapped }).await?;
         }

@@ -1,0 +1,72 @@
+# Each target installs the tools that it lacks into a cache outside the checkout: see scripts/with-tools.
+
+export REEVE_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/reeve
+export CARGO_TARGET_DIR ?= $(REEVE_CACHE)/target
+with = scripts/with-tools $(1) --
+debug := $(CARGO_TARGET_DIR)/debug
+release := $(CARGO_TARGET_DIR)/release
+python-example := policies/examples/priority-lock
+
+IMAGE ?= reeve:0.1.0
+SEED ?= 1
+MINUTES ?= 20
+
+.PHONY: demo test test-registry test-node cluster lint generate image dist bench soak soak-planted build components release
+
+demo: build
+	$(call with,rust) "$(debug)/reeve" policy build policies/examples/annotation-label
+	PATH="$(debug):$$PATH" $(call with,cluster) scripts/control-plane scripts/demo
+
+# Most tests wait more than they work, so more of them run at once than there are cores.
+test: components
+	RUST_TEST_THREADS=$${RUST_TEST_THREADS:-4} $(call with,cluster rust) \
+	  cargo test --workspace --locked --no-fail-fast -- $(ONLY)
+
+# This and the next take some of their servers from Debian 12.
+test-registry: components
+	$(call with,cluster deploy debian rust) cargo test --workspace --locked --test registry -- $(ONLY)
+
+# On a real kubelet, which needs root.
+test-node: components
+	$(call with,cluster deploy debian rust) cargo test --workspace --locked --no-fail-fast --test gpu-node --test chart \
+	  --config "target.'cfg(unix)'.runner=['$(CURDIR)/scripts/real-node']" -- --test-threads 1 $(ONLY)
+
+cluster: build
+	PATH="$(debug):$$PATH" $(call with,cluster) scripts/control-plane scripts/hold-cluster
+
+lint: build
+	$(call with,cluster pypi debian deploy lint peers rust) scripts/lint "$(debug)/reeve"
+
+# Rewrites the checked-in files that are made from others. `make lint` fails while one is out of date.
+generate: build
+	$(call with,deploy rust) scripts/generate "$(debug)/reeve"
+
+image: release
+	mkdir -p dist
+	$(call with,cluster) scripts/image "$(release)/reeve" "$(IMAGE)" >dist/reeve-image.tar
+
+dist: release
+	$(call with,deploy) scripts/dist "$(release)/reeve"
+
+bench: build release
+	$(call with,peers) go build -C tests/peers/cnr-client-go -o "$(release)/cnr-client-go"
+	REEVE="$(release)/reeve" CONTROLLERS= $(call with,cluster peers) scripts/control-plane "$(debug)/bench" $(ONLY)
+
+soak: components
+	$(call with,cluster) scripts/soak "$(debug)/soak" $(SEED) $(MINUTES)
+
+soak-planted: components
+	$(call with,cluster) scripts/soak "$(debug)/soak" planted
+
+build:
+	$(call with,rust) cargo build --workspace --locked
+
+release:
+	$(call with,rust) cargo build --release --locked --package reeve-cli
+
+components: build $(python-example)/policy.wasm
+	for crate in policies/examples/*/Cargo.toml tests/guests/*/Cargo.toml; do \
+	  $(call with,rust) "$(debug)/reeve" policy build "$${crate%/*}" || exit; done
+
+$(python-example)/policy.wasm: $(python-example)/policy.py wit/policy.wit
+	$(call with,cluster pypi) componentize-py -d wit -w lock-expiry-policy componentize -p $(python-example) policy -o $@

@@ -1,0 +1,179 @@
+//! The commands that need no cluster.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use reeve_engine::Kind;
+use serde_json::Value;
+
+const CASE: &str = "cases:\n  - name: old\n    input: {lock: {stamped: 6m ago}}\n    expect: {expire: older}\n";
+
+fn source(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// An empty folder to work in, with no kubeconfig in reach, and at most 8 GiB of address space.
+struct Desk(tempfile::TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        let desk = Self(tempfile::tempdir().unwrap());
+        std::os::unix::fs::symlink(source(""), desk.0.path().join("repo")).unwrap();
+        desk
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        std::fs::write(self.0.path().join(name), content).unwrap();
+        self
+    }
+
+    /// Expects the exit code, and returns all that was printed.
+    #[track_caller]
+    fn run(&self, code: i32, arguments: &str) -> String {
+        let mut reeve = Command::new("sh");
+        reeve.args(["-c", r#"ulimit -v 8388608 && exec "$0" "$@""#, env!("CARGO_BIN_EXE_reeve")]);
+        reeve.args(arguments.split_whitespace()).current_dir(&self.0).env_clear();
+        let output = reeve.env("HOME", self.0.path()).env("NVML_SCRIPT", "nvml").output().unwrap();
+        let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        assert_eq!(output.status.code(), Some(code), "{arguments}: {printed}");
+        printed
+    }
+
+    #[track_caller]
+    fn says(&self, code: i32, arguments: &str, part: &str) {
+        let printed = self.run(code, arguments);
+        assert!(printed.contains(part), "{arguments}: expected {part:?} in:\n{printed}");
+    }
+}
+
+#[test]
+fn the_built_ins_the_examples_and_the_components_of_each_release_pass_their_cases() {
+    let desk = Desk::new();
+    for kind in Kind::ALL {
+        desk.run(0, &format!("policy test builtin:{kind} repo/policies/{kind}/cases.yaml"));
+        for release in source("tests/released").read_dir().unwrap() {
+            let folder = format!("repo/tests/released/{}", release.unwrap().file_name().display());
+            desk.run(0, &format!("policy test {folder}/{kind}.wasm {folder}/{kind}.yaml"));
+            desk.run(0, &format!("policy replay {folder}/{kind}.wasm {folder}/decisions.jsonl"));
+        }
+    }
+    for example in source("policies/examples").read_dir().unwrap() {
+        let folder = format!("repo/policies/examples/{}", example.unwrap().file_name().display());
+        desk.run(0, &format!("policy test {folder}/policy.wasm {folder}/cases.yaml"));
+    }
+}
+
+#[test]
+fn a_case_file_is_read_as_people_save_it_and_a_flaw_is_named() {
+    let desk = Desk::new();
+    let test =
+        |text: &str, code, part| desk.write("cases", text).says(code, "policy test builtin:lock-expiry cases", part);
+    test(&format!("\u{feff}{}", CASE.replace('\n', "\r\n")), 0, "1 of 1 case passed");
+    test(&CASE.replace("6m", "4m"), 3, "expected: {\"expire\":\"older\"}\n  actual:   {\"hold\":\"1m\"}");
+    test(&CASE.replace("stamped", "stampd"), 1, "stampd");
+    test(&CASE.replace("expect", "expects"), 1, "expects");
+    test(&CASE.replace("6m ago", "6 ago"), 1, "6 ago");
+    test(&format!("version: 2\n{CASE}"), 1, "upgrade reeve");
+    test("cases: []", 1, "no cases");
+    test("", 1, "no cases");
+    test(&"[".repeat(100_000), 1, "cases:");
+    test(&format!("{CASE}#{}", "x".repeat(16 << 20)), 1, "limit of 16 MiB");
+}
+
+#[test]
+fn what_is_no_policy_is_refused_with_what_was_expected() {
+    let desk = Desk::new();
+    let truncated = &Kind::Taints.builtin()[..1000];
+    let files: [(&[u8], _); 5] = [
+        (b"junk", "not WebAssembly"),
+        (b"\0asm\x01\0\0\0", "core WebAssembly module; expected a component: build it"),
+        (b"\0asm\x0d\0\x01\0", "expected reeve:policy/about@0.1.0"),
+        (truncated, "does not compile"),
+        (&vec![0; (64 << 20) + 1], "limit of 64 MiB"),
+    ];
+    for (bytes, message) in files {
+        desk.write("module", bytes).says(1, "policy inspect module", message);
+    }
+    desk.write("module", "junk").says(3, "policy apply module --dry-run", "not WebAssembly");
+    desk.says(1, "policy inspect absent", "absent: No such file");
+    desk.says(2, "policy inspect builtin:nope", "the kinds are");
+    desk.says(3, "policy apply builtin:taints --kind label-merge", "decides taints, not label-merge");
+    desk.says(3, "policy apply builtin:lock-expiry --set tll=5m", "no setting \"tll\"; it takes ttl, max-wait");
+
+    // A custom section of 1 MiB: its ID, its length in LEB128, and an empty name.
+    let large = [Kind::Taints.builtin(), &[0, 0x80, 0x80, 0x40], &vec![0; 1 << 20]].concat();
+    desk.write("module", large).says(3, "policy apply module", "oras push");
+}
+
+#[test]
+fn eval_and_inspect_print_json() {
+    let desk = Desk::new();
+    let json = |arguments| serde_json::from_str::<Value>(&desk.run(0, arguments)).unwrap();
+    desk.write("input", "lock: {stamped: '2024-05-01T10:00:00Z'}");
+    let eval = json("policy eval builtin:lock-expiry input --set ttl=300s --now 2024-05-01T10:01:00Z -o json");
+    assert_eq!(eval["answer"]["hold"], "4m");
+    assert_eq!(json("policy inspect builtin:lock-expiry -o json")["settings"][0]["default"], "5m");
+}
+
+#[test]
+fn a_new_policy_never_overwrites_and_a_missing_toolchain_is_named() {
+    let desk = Desk::new();
+    desk.run(0, "policy new taints 7-up");
+    desk.says(1, "policy new taints 7-up", "not empty");
+    desk.says(1, "policy build 7-up", "install Rust");
+}
+
+#[test]
+fn a_log_that_is_being_written_is_replayed_and_a_flawed_one_is_refused_by_line() {
+    let desk = Desk::new();
+    let log = std::fs::read_to_string(source("tests/released/0.1.0/decisions.jsonl")).unwrap();
+    let replay =
+        |text: String, code, part| desk.write("log", text).says(code, "policy replay builtin:taints log", part);
+    replay(format!("{log}{{\"version\":1,"), 0, "is unfinished");
+    replay(format!("\u{feff}{}", log.replace('\n', "\r\n")), 0, "0 differences");
+    replay(format!("junk\n{log}"), 1, "log, line 1");
+    replay(log.replace("\"version\":1", "\"version\":2"), 1, "upgrade reeve");
+    replay("x".repeat((16 << 20) + 1), 1, "limit of 16 MiB");
+    desk.write("log", log).says(1, "policy replay builtin:taints log --save-cases log", "File exists");
+}
+
+#[test]
+fn bad_flags_and_a_missing_cluster_get_one_message_and_their_exit_code() {
+    let desk = Desk::new();
+    desk.says(1, "status", "no kubeconfig");
+    desk.write("config", "clusters: 7").says(1, "lock list --kubeconfig config", "is unusable");
+    desk.says(2, "controller --label-selector a=(", "not part of a label selector");
+    desk.says(2, "controller --sweep-period 30", "lower-case unit");
+    desk.says(2, "controller --reap-locks a/b/c", "not a valid lock key");
+    desk.says(2, "controller --healthz-enabled --healthz-unhealthy-agent-periods typo=5", "\"typo\"");
+    desk.says(2, "controller --extender-listen :0 --extender-tls-cert cert", "--extender-client-ca");
+    desk.says(2, "agent", "NODE_NAME");
+
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let cluster = format!("clusters: [{{name: a, cluster: {{server: 'http://{closed}'}}}}]");
+    desk.write("config", format!("{cluster}\ncontexts: [{{name: a, context: {{cluster: a}}}}]\ncurrent-context: a"));
+    desk.says(1, "controller --kubeconfig config", &format!("no answer from http://{closed}"));
+}
+
+#[test]
+fn the_probe_skips_what_cannot_be_shared_and_the_agent_refuses_a_unit_that_does_not_fit() {
+    let desk = Desk::new();
+    let stand_in = Path::new(env!("CARGO_BIN_EXE_reeve")).with_file_name("libnvml_stand_in.so");
+    let agent = format!("agent --node-name n --nvml-library {}", stand_in.display());
+    desk.says(1, "agent --probe --nvml-library ./libnvidia-ml.so.1", "libnvidia-ml.so.1");
+    desk.says(1, &agent, "NVIDIA container runtime");
+
+    desk.write("nvml", "gpu 3 16276\ngpu 1 40960 mig\ngpu 2 0 no-memory\ngpu 0 12288 no-events\n");
+    let probe: Value = serde_json::from_str(&desk.run(0, &format!("{agent} -probe -o json"))).unwrap();
+    let gpus = Vec::from_iter(
+        probe["gpus"].as_array().unwrap().iter().map(|gpu| format!("{}: {}", gpu["index"], gpu["size"])),
+    );
+    assert_eq!(gpus, ["0: 12", "3: 15"]);
+    desk.says(0, &format!("{agent} --probe"), "GPU 1 is skipped: it is in MIG mode");
+    desk.says(0, &format!("{agent} --probe"), "GPU 2 is skipped: its memory cannot be read");
+
+    // 66,752 such devices, all unhealthy, are the most that fit.
+    for (mib, message) in [(81_920, "use --memory-unit=GiB"), (66_753, "limit of 4 MiB"), (66_752, "no kubeconfig")] {
+        desk.write("nvml", format!("gpu 0 {mib}\n")).says(1, &format!("{agent} --memory-unit=MiB"), message);
+    }
+}

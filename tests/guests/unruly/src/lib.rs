@@ -1,0 +1,70 @@
+//! Breaks each limit and each rule on request. With `how: well`, locks always expire and labels name the revision.
+
+use std::hint::black_box;
+
+use reeve_policy::gpu_placement::{Choice, Offer, Placement};
+use reeve_policy::label_merge::Change;
+use reeve_policy::pod_order::Candidate;
+use reeve_policy::taints::{Health, Taint};
+use reeve_policy::{Context, Node, Pairs, Pod, lock_expiry, pairs, taints};
+
+reeve_policy::policy! {
+    lock_expiry => expire, label_merge => merge, taints => taint, pod_order => rank, gpu_placement => place;
+
+    /// well, nonsense, trap, loop, allocate, recurse, sleep or flood.
+    how: String = "well";
+    /// The value of both labels; for taints, their keys.
+    mark: Vec<String> = "unruly";
+}
+
+#[allow(unsafe_code)]
+mod clock {
+    wit_bindgen::generate!({
+        inline: "package test:sleeper; world sleeper { import wasi:clocks/monotonic-clock@0.2.0; }
+            package wasi:clocks@0.2.0 {
+                interface monotonic-clock { resource pollable; subscribe-duration: func(when: u64) -> pollable; }
+            }",
+        generate_all,
+    });
+}
+
+fn recurse(depth: u64) -> u64 {
+    if black_box(depth) == u64::MAX { 0 } else { black_box(recurse(depth + 1)) ^ depth }
+}
+
+/// True if the answer is to be nonsense.
+fn misbehave(settings: &Settings) -> Result<bool, String> {
+    match &*settings.how {
+        "trap" => panic!("as asked"),
+        "loop" => while black_box(true) {},
+        "allocate" => (0..).for_each(|_: u64| _ = black_box(Vec::<u8>::with_capacity(1 << 20).leak())),
+        "recurse" => _ = recurse(0),
+        "sleep" => _ = clock::wasi::clocks::monotonic_clock::subscribe_duration(u64::MAX),
+        "flood" => return Err("x".repeat(100_000_000)),
+        _ => {}
+    }
+    Ok(settings.how == "nonsense")
+}
+
+fn expire(settings: &Settings, _: &Context, _: &Node, _: &lock_expiry::Lock) -> Result<lock_expiry::Verdict, String> {
+    misbehave(settings).map(|_| lock_expiry::Verdict::Expire("always".into()))
+}
+
+fn merge(settings: &Settings, _: &Context, _: &Node, _: &Pairs, _: &[String]) -> Result<Change, String> {
+    let (mark, remove) = (settings.mark.concat(), Vec::from_iter(misbehave(settings)?.then(|| "theirs".into())));
+    Ok(Change { set: pairs([("first", &*mark), ("second", &*mark)]), remove, ..Change::default() })
+}
+
+fn taint(settings: &Settings, _: &Context, _: &Node, _: &Health, _: &[Taint]) -> Result<taints::Verdict, String> {
+    let keys = if misbehave(settings)? { &["no key".to_owned()][..] } else { &settings.mark };
+    Ok(taints::Verdict { taints: keys.iter().map(|key| Taint::no_reclaimed_work(key)).collect(), ..Default::default() })
+}
+
+fn rank(settings: &Settings, _: &Context, _: &Node, _: u64, candidates: &[Candidate]) -> Result<Vec<u32>, String> {
+    Ok(Vec::from_iter(misbehave(settings)?.then_some(candidates.len() as u32)))
+}
+
+/// The first GPU, with room or without.
+fn place(settings: &Settings, _: &Context, _: &Pod, _: u64, offers: &[Offer]) -> Result<Vec<Placement>, String> {
+    misbehave(settings).map(|_| vec![Placement::Fits(Choice { gpu: 0, score: 0 }); offers.len()])
+}

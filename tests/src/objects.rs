@@ -1,0 +1,110 @@
+//! Objects that tests make, and the changes that a kubelet or an agent would make to them.
+
+use chrono::{SecondsFormat, TimeDelta, Utc};
+use serde_json::{Value, json};
+
+use crate::api::{Api, NODES, PODS};
+
+pub const BIND_LOCK: &str = "reeve.dev/gpu-lock";
+pub const INDEX: &str = "ALIYUN_COM_GPU_MEM_IDX";
+pub const ASSIGNED: &str = "ALIYUN_COM_GPU_MEM_ASSIGNED";
+
+/// `object` with the fields of `more`, as a merge patch would give it.
+pub fn with(mut object: Value, more: Value) -> Value {
+    let Value::Object(fields) = more else { return more };
+    for (name, value) in fields {
+        object[&name] = with(object[&name].take(), value);
+    }
+    object
+}
+
+pub fn name(object: &Value) -> &str {
+    object["metadata"]["name"].as_str().unwrap()
+}
+
+pub fn annotation<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
+    object["metadata"]["annotations"][key].as_str()
+}
+
+pub fn labels(labels: Value) -> Value {
+    json!({"metadata": {"labels": labels}})
+}
+
+pub fn annotations(annotations: Value) -> Value {
+    json!({"metadata": {"annotations": annotations}})
+}
+
+pub fn seconds_ago(seconds: i64) -> String {
+    (Utc::now() - TimeDelta::seconds(seconds)).to_rfc3339_opts(SecondsFormat::Secs, true)
+}
+
+pub fn node(name: &str) -> Value {
+    json!({"metadata": {"name": name}})
+}
+
+/// As gpushare's own plugin leaves it: no table, so the GPUs are equal.
+pub fn gpu_node(name: &str, gpus: u64, size: u64) -> Value {
+    let capacity = json!({"aliyun.com/gpu-count": gpus.to_string(), "aliyun.com/gpu-mem": (gpus * size).to_string()});
+    with(node(name), json!({"status": {"capacity": capacity}}))
+}
+
+pub fn cnr(name: &str) -> Value {
+    json!({"apiVersion": "node.katalyst.kubewharf.io/v1alpha1", "kind": "CustomNodeResource", "metadata": {"name": name}})
+}
+
+pub fn policy(kind: &str, spec: Value) -> Value {
+    json!({"apiVersion": "reeve.dev/v1alpha1", "kind": "Policy", "metadata": {"name": kind}, "spec": spec})
+}
+
+/// A size of 0 asks for no GPU memory. Where it really runs, it prints its environment and stays.
+pub fn container(name: &str, size: u64) -> Value {
+    let limits = if size > 0 { json!({"aliyun.com/gpu-mem": size.to_string()}) } else { json!({}) };
+    let command = ["/bin/sh", "-c", "env; echo end; exec sleep 9999"];
+    json!({"name": name, "image": "local/busybox:1", "command": command, "resources": {"limits": limits}})
+}
+
+pub fn pod(name: &str, size: u64) -> Value {
+    json!({"metadata": {"name": name}, "spec": {"containers": [container("main", size)], "automountServiceAccountToken": false}})
+}
+
+pub fn on(node: &str, pod: Value) -> Value {
+    with(pod, json!({"spec": {"nodeName": node}}))
+}
+
+/// A pod as gpushare's own extender and plugin leave it.
+pub fn tenant(name: &str, node: &str, gpu: u64, size: u64) -> Value {
+    let placed = json!({
+        INDEX: gpu.to_string(), "ALIYUN_COM_GPU_MEM_POD": size.to_string(), ASSIGNED: "true",
+        "ALIYUN_COM_GPU_MEM_ASSUME_TIME": "1700000000000000000",
+    });
+    with(on(node, pod(name, size)), annotations(placed))
+}
+
+/// Katalyst's agent on a node, not ready yet. It is named `agent-NODE`.
+pub fn agent(node: &str) -> Value {
+    with(on(node, pod(&format!("agent-{node}"), 0)), labels(json!({"app": "katalyst-agent"})))
+}
+
+pub fn readiness(ready: bool) -> Value {
+    let status = json!({"name": "main", "ready": ready, "image": "i", "imageID": "i", "restartCount": 0});
+    json!({"status": {"phase": "Running", "containerStatuses": [status]}})
+}
+
+impl Api {
+    pub async fn set_agent(&self, node: &str, ready: bool) {
+        self.patch(PODS, &format!("agent-{node}/status"), readiness(ready)).await;
+    }
+
+    /// Nodes `n0`, `n1` and so on, each with a ready agent.
+    pub async fn healthy_nodes(&self, count: usize) -> Vec<String> {
+        let names = Vec::from_iter((0..count).map(|number| format!("n{number}")));
+        self.create_all(NODES, names.iter().map(|name| node(name))).await;
+        self.create_all(PODS, names.iter().map(|name| agent(name))).await;
+        futures::future::join_all(names.iter().map(|name| self.set_agent(name, true))).await;
+        names
+    }
+
+    pub async fn lock_value(&self, node: &str, key: &str) -> Option<String> {
+        annotation(&self.get(NODES, node).await, key).map(String::from)
+    }
+}

@@ -1,0 +1,214 @@
+//! The chart on a real kubelet, with RBAC on.
+
+use std::path::Path;
+
+use reeve_tests::api::{Api, CNRS, CRDS, NODES, PODS};
+use reeve_tests::cluster::{CNR_CRD, minimal_cnr_crd};
+use reeve_tests::kubelet::NODE;
+use reeve_tests::objects::{annotations, labels, name, node, on, pod, seconds_ago, with};
+use reeve_tests::process::{Run, built, component, reeve};
+use reeve_tests::{assert_has, source, until};
+use serde_json::{Value, json};
+use tokio::net::{TcpListener, TcpStream};
+
+const OURS: &str = "/api/v1/namespaces/reeve-system/pods";
+const EXTENDER_IP: &str = "10.96.0.50";
+
+async fn shell(script: &str) -> String {
+    Run::new("bash").words("-euo pipefail -c").arg(script).within(&source("")).finish().await.ok()
+}
+
+async fn import_images() {
+    let import = "ctr -n k8s.io images import -";
+    shell(&format!("scripts/image {} local/reeve:test | {import}", reeve().display())).await;
+    shell(&format!(
+        "mkdir -p /run/image/bin; cp $(which kube-scheduler) /run/image/bin
+         for library in $(ldd /run/image/bin/* | grep -o '/[^ ]*'); do install -D $library /run/image$library; done
+         scripts/pack-image /run/image local/kube-scheduler:test '{{\"Env\": [\"PATH=/bin\"]}}' | {import}"
+    ))
+    .await;
+    std::fs::create_dir("/run/nvml").unwrap();
+    std::fs::copy(built("libnvml_stand_in.so"), "/run/nvml/libnvidia-ml.so.1").unwrap();
+    std::fs::write("/run/nvml/script", "gpu 0 8192\ngpu 1 16384\n").unwrap();
+}
+
+/// This cluster has no kube-proxy, so this leads the extender's Service to a ready pod behind it.
+async fn route_service(api: Api) {
+    shell(&format!("ip addr add {EXTENDER_IP}/32 dev node0")).await;
+    let listener = TcpListener::bind((EXTENDER_IP, 39999)).await.unwrap();
+    let slices = "/apis/discovery.k8s.io/v1/endpointslices?labelSelector=kubernetes.io/service-name=reeve-extender";
+    while let Ok((mut caller, _)) = listener.accept().await {
+        let slice = api.list(slices).await.remove(0);
+        let ready = slice["endpoints"].as_array().unwrap().iter().find(|it| it["conditions"]["ready"] == true).unwrap();
+        let address = format!("{}:{}", ready["addresses"][0].as_str().unwrap(), slice["ports"][0]["port"]);
+        tokio::spawn(async move {
+            tokio::io::copy_bidirectional(&mut caller, &mut TcpStream::connect(address).await?).await
+        });
+    }
+}
+
+fn helm(api: &Api, arguments: &str) -> Run {
+    let helm =
+        api.run("helm").within(&source("")).env("HELM_CACHE_HOME", "/run/helm").env("HELM_CONFIG_HOME", "/run/helm");
+    helm.words(arguments).words("--namespace reeve-system")
+}
+
+async fn kubectl(api: &Api, arguments: &str) -> String {
+    api.run("kubectl").words(arguments).finish().await.ok()
+}
+
+async fn containers(api: &Api) -> Vec<Value> {
+    api.list(OURS)
+        .await
+        .iter()
+        .map(|pod| json!([name(pod), pod["status"]["containerStatuses"][0]["restartCount"]]))
+        .collect()
+}
+
+async fn has_label(api: &Api, key: &str, value: &str) {
+    api.when(CNRS, NODE, &format!("has {key}={value}"), |cnr| cnr["metadata"]["labels"][key] == value).await;
+}
+
+#[tokio::test]
+async fn the_chart_installs_works_swaps_upgrades_and_uninstalls() {
+    let api = &Api::surrounding();
+    import_images().await;
+    tokio::spawn(route_service(api.clone()));
+    api.install(&minimal_cnr_crd()).await;
+    api.patch(NODES, NODE, with(labels(json!({"gpushare": "true"})), annotations(json!({"example.com/rack": "r1"}))))
+        .await;
+    let reclaimed = annotations(json!({"katalyst.kubewharf.io/qos_level": "reclaimed_cores"}));
+    api.create(
+        PODS,
+        with(with(on(NODE, pod("batch", 0)), reclaimed), json!({"spec": {"terminationGracePeriodSeconds": 1}})),
+    )
+    .await;
+
+    let release = "reeve deploy/chart --values tests/chart-values.yaml";
+    let render = async || helm(api, &format!("template {release}")).finish().await.ok();
+    assert_eq!(render().await, render().await);
+    helm(api, &format!("install {release} --create-namespace --wait --timeout 4m")).finish().await.ok();
+
+    every_feature_works(api).await;
+    policies_are_swapped_without_a_restart(api).await;
+    privileges_are_narrow(api).await;
+
+    let (cnr, before) = (api.get(CNRS, NODE).await, containers(api).await);
+    helm(api, &format!("upgrade {release} --set log.format=json --wait --timeout 4m")).finish().await.ok();
+    until("the pods have rolled", async || containers(api).await.iter().filter(|it| before.contains(it)).count() == 1)
+        .await;
+    api.patch(NODES, NODE, annotations(json!({"gpu": seconds_ago(400)}))).await;
+    until("a new pod leads", async || api.lock_value(NODE, "gpu").await.is_none()).await;
+    assert_eq!(api.get(CNRS, NODE).await, cnr, "not one write, so no taint or label flapped");
+    let log = kubectl(api, "logs -n reeve-system deployment/reeve-controller").await;
+    assert!(log.lines().all(|line| serde_json::from_str::<Value>(line).unwrap()["level"].is_string()));
+
+    let entries = api.audit("system:serviceaccount:reeve-system:");
+    let by_reeve = entries.iter().filter(|entry| entry["userAgent"].as_str().unwrap().starts_with("reeve/"));
+    let codes = Vec::from_iter(by_reeve.map(|it| (it["responseStatus"]["code"].as_u64().unwrap(), &it["requestURI"])));
+    assert!(codes.len() > 20 && codes.iter().all(|(code, _)| *code != 403), "{codes:?}");
+
+    helm(api, "uninstall reeve --wait").finish().await.ok();
+    assert_eq!((api.get(CRDS, CNR_CRD).await.is_null(), api.get(CNRS, NODE).await), (false, cnr));
+    the_documented_cleanup_leaves_nothing(api).await;
+    the_plain_manifests_install(api).await;
+}
+
+async fn every_feature_works(api: &Api) {
+    has_label(api, "gpushare", "true").await;
+    api.when(CNRS, NODE, "is tainted", |cnr| cnr["spec"]["taints"].is_array()).await;
+    api.when(PODS, "batch", "is evicted", Value::is_null).await;
+    api.patch(NODES, NODE, annotations(json!({"gpu": seconds_ago(130)}))).await;
+    assert_has(&api.event("LockExpired").await, "older than 2m");
+    api.create(PODS, with(pod("gpu", 10), json!({"spec": {"schedulerName": "reeve"}}))).await;
+    assert_eq!(api.gpu_of("gpu").await.unwrap(), "1");
+    assert!(!kubectl(api, "logs -n reeve-system daemonset/reeve-agent").await.contains("instead of the kubelet"));
+    for pod in api.list(OURS).await.iter().map(name).filter(|pod| !pod.contains("scheduler")) {
+        let metrics = kubectl(api, &format!("get --raw {OURS}/{pod}:9316/proxy/metrics")).await;
+        assert_has(&metrics, "reeve_policy_info{");
+        Run::new("promtool").words("check metrics").input(metrics + "\n").finish().await.ok();
+    }
+    assert_has(&api.reeve("status -n reeve-system").await.ok(), "Leader: reeve-controller-");
+}
+
+async fn policies_are_swapped_without_a_restart(api: &Api) {
+    let (before, module) = (containers(api).await, component("policies/examples/annotation-label"));
+    let objects = api.reeve(&format!("policy apply {module} --dry-run -o yaml -n reeve-system")).await.ok();
+    api.run("kubectl").words("apply -f -").input(objects).finish().await.ok();
+    has_label(api, "rack", "r1").await;
+    let files = format!("--from-file label-merge.wasm={module} --from-literal");
+    let create = api.run("kubectl").words(&format!("create configmap mounted-policies -n reeve-system {files}"));
+    create.arg("label-merge.yaml=label: shelf").finish().await.ok();
+    has_label(api, "shelf", "r1").await;
+    assert_eq!(containers(api).await, before);
+}
+
+async fn privileges_are_narrow(api: &Api) {
+    let label = "label --dry-run=server namespace reeve-system pod-security.kubernetes.io/enforce=restricted";
+    let violations = api.run("kubectl").words(label).finish().await.err;
+    assert!(
+        violations.contains("reeve-agent-")
+            && !violations.contains("reeve-controller")
+            && !violations.contains("privileged")
+    );
+
+    let agent = kubectl(
+        api,
+        "get pods -n reeve-system -l app.kubernetes.io/component=agent -o jsonpath={.items[0].metadata.name}",
+    )
+    .await;
+    let token = kubectl(
+        api,
+        &format!("create token reeve-agent -n reeve-system --bound-object-kind Pod --bound-object-name {agent}"),
+    )
+    .await;
+    let as_agent = |arguments: &str| {
+        let access = format!("--kubeconfig /dev/null --server {} --token {token} --cache-dir /run/kubectl", api.url);
+        Run::new("kubectl")
+            .words(&access)
+            .arg("--certificate-authority")
+            .arg(api.folder.join("ca.crt"))
+            .words(arguments)
+            .finish()
+    };
+    api.create(NODES, node("other")).await;
+    api.create(PODS, on("other", pod("theirs", 0))).await;
+    let patch = r#"--type merge --patch {"metadata":{"annotations":{"a":"b"}}}"#;
+    as_agent(&format!("patch node {NODE} --subresource status {patch}")).await.ok();
+    as_agent(&format!("patch pod gpu {patch}")).await.ok();
+    as_agent(&format!("patch node other --subresource status {patch}")).await.fails(1, "only to its own Node");
+    as_agent(&format!("patch pod theirs {patch}")).await.fails(1, "only to its own Node");
+    as_agent("label pod gpu a=b").await.fails(1, "only annotations");
+    as_agent("get secrets -n reeve-system").await.fails(1, "forbidden");
+    api.delete(PODS, "theirs").await;
+    api.delete(NODES, "other").await;
+    api.when(CNRS, "other", "is gone", Value::is_null).await;
+}
+
+async fn the_documented_cleanup_leaves_nothing(api: &Api) {
+    let manual = std::fs::read_to_string(source("docs/install.md")).unwrap();
+    let commands =
+        manual.split_once("## Uninstall").unwrap().1.split("```sh\n").nth(2).unwrap().split_once("```").unwrap().0;
+    api.run("bash").words("-euc").arg(commands).finish().await.ok();
+    let left = kubectl(api, "get nodes,kcnr,crd,clusterroles,validatingadmissionpolicies,namespaces -o yaml").await;
+    assert!(
+        !left.contains("reeve.dev/") && !left.contains("name: reeve"),
+        "{:?}",
+        left.lines().find(|it| it.contains("reeve"))
+    );
+}
+
+async fn the_plain_manifests_install(api: &Api) {
+    let overlay = Path::new("/run/overlay");
+    shell(&format!("cp -r deploy/manifests/base {}", overlay.display())).await;
+    let kustomization = std::fs::read_to_string(overlay.join("kustomization.yaml")).unwrap();
+    std::fs::write(
+        overlay.join("kustomization.yaml"),
+        kustomization.replace("newName: reeve", "newName: local/reeve, newTag: test"),
+    )
+    .unwrap();
+    kubectl(api, "create namespace reeve-system").await;
+    kubectl(api, "apply -k /run/overlay").await;
+    api.patch(NODES, NODE, labels(json!({"installed": "plainly"}))).await;
+    has_label(api, "installed", "plainly").await;
+}

@@ -1,0 +1,97 @@
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use reeve_tests::api::{LEASES, NODES};
+use reeve_tests::cluster::Cluster;
+use reeve_tests::objects::{labels, node};
+use reeve_tests::process::Daemon;
+use reeve_tests::proxy::{Fault, Proxy};
+use reeve_tests::until;
+use serde_json::json;
+
+const BRIEF: &str =
+    "--leader-elect-lease-duration 6s --leader-elect-renew-deadline 4s --leader-elect-retry-period 500ms";
+
+struct Pair {
+    cluster: Cluster,
+    /// What the audit log knows the replicas by.
+    names: [String; 2],
+    leaders_proxy: Proxy,
+    standby: Daemon,
+    changes: AtomicUsize,
+}
+
+impl Pair {
+    async fn start(test: &str, flags: &str) -> (Self, Daemon) {
+        let (cluster, names) = (Cluster::new().await, ["first", "second"].map(|name| format!("{test}-{name}")));
+        cluster.create(NODES, node("n")).await;
+        let leaders_proxy = Proxy::start(&cluster, &names[0]).await;
+        let leader = leaders_proxy.controller(flags).await;
+        leader.logs("leading").await;
+        let standby = Proxy::start(&cluster, &names[1]).await.controller(flags).await;
+        (Self { cluster, names, leaders_proxy, standby, changes: AtomicUsize::new(0) }, leader)
+    }
+
+    /// Keeps changing the Node, so that both replicas always have something that they could write.
+    async fn busy_until_a_write_by(&self, replica: usize) {
+        until("it writes", async || {
+            self.cluster
+                .patch(NODES, "n", labels(json!({"change": self.changes.fetch_add(1, Relaxed).to_string()})))
+                .await;
+            !self.writes(replica).is_empty()
+        })
+        .await;
+    }
+
+    /// When each of a replica's CNR writes arrived and ended.
+    fn writes(&self, replica: usize) -> Vec<[String; 2]> {
+        let entries = self.cluster.audit(&self.names[replica]).into_iter();
+        let writes = entries.filter(|entry| entry["objectRef"]["resource"] == "customnoderesources");
+        writes.map(|it| ["requestReceivedTimestamp", "stageTimestamp"].map(|time| it[time].to_string())).collect()
+    }
+
+    async fn expect_takeover(&self) {
+        self.busy_until_a_write_by(1).await;
+        assert_eq!(self.standby.metric("leader").await, 1.0);
+        self.expect_no_overlap();
+    }
+
+    fn expect_no_overlap(&self) {
+        let last_end = self.writes(0).into_iter().map(|[_, end]| end).max().unwrap();
+        assert!(self.writes(1).iter().all(|[start, _]| *start > last_end));
+    }
+}
+
+#[tokio::test]
+async fn a_killed_leader_is_replaced() {
+    let (pair, leader) = Pair::start("killed", BRIEF).await;
+    pair.busy_until_a_write_by(0).await;
+    assert_eq!(pair.cluster.reeve("status -o json").await.json()["leader"]["lapsed"], false);
+    drop(leader);
+    pair.expect_takeover().await;
+}
+
+#[tokio::test]
+async fn a_leader_that_is_cut_off_stops_writing_before_the_other_starts() {
+    // Losing only the Lease is the harder case: nothing but its own fence stops the writes.
+    for (test, cut_off_from) in [("cut-all", ""), ("cut-lease", "leases")] {
+        let (pair, leader) = Pair::start(test, BRIEF).await;
+        pair.busy_until_a_write_by(0).await;
+        pair.leaders_proxy.always(cut_off_from, Fault::Hang);
+        pair.leaders_proxy.cut_watches(cut_off_from);
+        pair.expect_takeover().await;
+        assert_eq!(leader.metric("leader").await, 0.0);
+
+        pair.leaders_proxy.heal();
+        pair.leaders_proxy.saw(pair.leaders_proxy.count("GET leases") + 3, "GET leases").await;
+        pair.expect_no_overlap();
+    }
+}
+
+#[tokio::test]
+async fn a_stopped_leader_hands_over_without_waiting_for_its_lease() {
+    let (pair, leader) = Pair::start("stopped", "--leader-elect-lease-duration 1h").await;
+    pair.busy_until_a_write_by(0).await;
+    leader.stop().await;
+    pair.expect_takeover().await;
+    assert_eq!(pair.cluster.get(LEASES, "reeve").await["spec"]["leaseTransitions"], 1);
+}

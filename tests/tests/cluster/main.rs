@@ -1,0 +1,10 @@
+//! reeve against a real etcd and kube-apiserver.
+
+mod cnrs;
+mod election;
+mod extender;
+mod locks;
+mod pods;
+mod policies;
+mod sources;
+mod taints;

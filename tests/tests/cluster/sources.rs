@@ -1,0 +1,151 @@
+//! Policies from a folder and from ConfigMaps.
+
+use std::io::Write;
+use std::os::unix::fs::symlink;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use reeve_tests::api::{CNRS, CONFIG_MAPS, NODES, POLICIES};
+use reeve_tests::awaited::{judged, labelled, marked};
+use reeve_tests::cluster::Cluster;
+use reeve_tests::objects::{annotations, labels, name, node, policy, seconds_ago, with};
+use reeve_tests::process::{component, unruly};
+use reeve_tests::{assert_has, until};
+use serde_json::{Value, json};
+
+fn module(bytes: &[u8]) -> Value {
+    json!({"metadata": {"name": "source"}, "binaryData": {"policy.wasm": BASE64_STANDARD.encode(bytes)}})
+}
+
+#[tokio::test]
+async fn a_file_dropped_into_the_folder_is_swapped_in_and_junk_is_refused_while_the_last_goes_on() {
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, node("n")).await;
+    let (controller, _) = cluster.controller("").await;
+    let (bytes, mut file) = (unruly(), std::fs::File::create(cluster.scratch().join("label-merge.wasm")).unwrap());
+    bytes.chunks(bytes.len() / 2).for_each(|half| file.write_all(half).unwrap());
+    drop(file);
+    marked(&cluster, "n", "unruly").await;
+
+    cluster.write("label-merge.wasm", "junk");
+    controller.logs("label-merge.wasm: it is not WebAssembly").await;
+    cluster.create(NODES, node("later")).await;
+    marked(&cluster, "later", "unruly").await;
+    assert_eq!(controller.metric("policy_problem").await, 1.0);
+    until("list says so", async || cluster.reeve("policy list").await.ok().contains("not WebAssembly")).await;
+    cluster.reeve("policy apply builtin:label-merge").await.fails(3, "Overridden");
+
+    std::fs::remove_file(cluster.scratch().join("label-merge.wasm")).unwrap();
+    labelled(&cluster, "n", Value::Null).await;
+    judged(&cluster, "label-merge", "Running").await;
+}
+
+#[tokio::test]
+async fn junk_at_the_start_stops_its_own_kind_and_no_other() {
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, with(node("n"), annotations(json!({"gpu": seconds_ago(400)})))).await;
+    cluster.write("label-merge.yaml", "prune: maybe");
+    let (controller, _) = cluster.controller("--reap-locks gpu").await;
+    controller.logs("must be true or false").await;
+    cluster.event("LockExpired").await;
+    assert_eq!(cluster.count(CNRS).await, 0, "the built-in must not stand in");
+    cluster.write("label-merge.yaml", "\u{feff}prune: true\r\n");
+    until("the CNR is made", async || cluster.count(CNRS).await == 1).await;
+}
+
+#[tokio::test]
+async fn each_swap_of_a_mounted_config_maps_link_is_one_reload() {
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, node("n")).await;
+    let folder = cluster.scratch();
+    let mount = |mark: &str| {
+        std::fs::create_dir(folder.join(format!("..{mark}"))).unwrap();
+        cluster.write(&format!("..{mark}/label-merge.wasm"), unruly());
+        cluster.write(&format!("..{mark}/label-merge.yaml"), format!("mark: {mark}"));
+        symlink(format!("..{mark}"), folder.join("..data_tmp")).unwrap();
+        std::fs::rename(folder.join("..data_tmp"), folder.join("..data")).unwrap();
+    };
+    mount("one");
+    ["label-merge.wasm", "label-merge.yaml"]
+        .iter()
+        .for_each(|it| symlink(format!("..data/{it}"), folder.join(it)).unwrap());
+    let (controller, _) = cluster.controller("").await;
+    marked(&cluster, "n", "one").await;
+    for (last, mark) in [("one", "two"), ("two", "three")] {
+        mount(mark);
+        std::fs::remove_dir_all(folder.join(format!("..{last}"))).unwrap();
+        marked(&cluster, "n", mark).await;
+    }
+    let log = controller.log();
+    assert_eq!((log.matches("is in force kind=label-merge").count(), log.matches("refused").count()), (3, 0), "{log}");
+}
+
+#[tokio::test]
+async fn the_last_good_revision_outlives_its_config_map_and_a_restart() {
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, with(node("n"), labels(json!({"never": "copied"})))).await;
+    let spec = json!({"source": {"configMap": {"name": "source"}}, "settings": {"mark": 7}});
+    cluster.create(CONFIG_MAPS, module(&unruly())).await;
+    cluster.create(POLICIES, policy("label-merge", spec)).await;
+    let (controller, proxy) = cluster.controller("").await;
+    cluster.run("kubectl").words("wait --for condition=Ready --timeout 2m policy/label-merge").finish().await.ok();
+    assert_has(&cluster.run("kubectl").words("get policies").finish().await.ok(), "True    Running   unruly");
+    marked(&cluster, "n", "7").await;
+    assert_eq!(proxy.writes("customnoderesources"), 1, "the built-in never ran");
+
+    cluster.patch(CONFIG_MAPS, "source", module(b"\0junk")).await;
+    assert_has(&judged(&cluster, "label-merge", "Refused").await, "not WebAssembly");
+    cluster.delete(CONFIG_MAPS, "source").await;
+    assert_has(&judged(&cluster, "label-merge", "Unavailable").await, "does not exist");
+    controller.stop().await;
+    let (_controller, _) = cluster.controller("").await;
+    cluster.create(NODES, node("later")).await;
+    marked(&cluster, "later", "7").await;
+    cluster.create(CONFIG_MAPS, module(&unruly())).await;
+    judged(&cluster, "label-merge", "Running").await;
+
+    for (settings, message) in
+        [(json!({"mark": [1]}), "must be a string"), (json!({"mark": 7, "nope": 1}), "no setting")]
+    {
+        cluster.patch(POLICIES, "label-merge", json!({"spec": {"settings": settings}})).await;
+        assert_has(&judged(&cluster, "label-merge", "Refused").await, message);
+    }
+}
+
+#[tokio::test]
+async fn a_rollback_stands_until_the_spec_changes_and_unneeded_copies_go() {
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, node("n")).await;
+    let (_controller, _) = cluster.controller("").await;
+    cluster.reeve("policy rollback label-merge").await.fails(1, "no earlier revision");
+    let from_git = async |mark: &str| {
+        let print = format!(
+            "policy apply {} --kind label-merge --set mark={mark} --dry-run -o yaml",
+            component("tests/guests/unruly")
+        );
+        cluster
+            .apply(&reeve_tests::process::Run::new(reeve_tests::process::reeve()).words(&print).finish().await.ok())
+            .await;
+    };
+    for mark in ["one", "two"] {
+        from_git(mark).await;
+        marked(&cluster, "n", mark).await;
+    }
+    assert_has(&cluster.reeve("policy rollback label-merge").await.ok(), "Rolled back");
+    from_git("two").await;
+    cluster.create(NODES, node("later")).await;
+    marked(&cluster, "later", "one").await;
+    judged(&cluster, "label-merge", "RolledBack").await;
+    from_git("three").await;
+    marked(&cluster, "n", "three").await;
+
+    let made_by_reeve = async || {
+        let stored = cluster.list(CONFIG_MAPS).await;
+        Vec::from_iter(stored.iter().filter(|it| it["metadata"]["labels"].is_object()).map(|it| name(it).to_owned()))
+    };
+    cluster.reeve(&format!("policy apply {}", component("policies/examples/annotation-label"))).await.ok();
+    assert_eq!(made_by_reeve().await.len(), 3, "two copies and an upload");
+    cluster.reeve("policy apply builtin:label-merge").await.ok();
+    until("one copy is left", async || made_by_reeve().await.len() == 1).await;
+    cluster.delete(POLICIES, "label-merge").await;
+    until("none is left", async || made_by_reeve().await.is_empty()).await;
+}
