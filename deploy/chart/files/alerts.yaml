@@ -1,0 +1,49 @@
+groups:
+  - name: reeve
+    rules:
+      - alert: ReeveHasNoLeader
+        expr: absent(reeve_leader == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No controller leads, so CNRs, taints and locks are not looked after.
+      - alert: ReeveDisruptionGuardTripped
+        expr: max by (action) (reeve_disruption_guard_tripped) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Too many nodes are in trouble for reeve to {{ $labels.action }}. Look for a fault that they share.
+      - alert: ReevePolicyNotInForce
+        expr: max by (kind) (reeve_policy_problem) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The last {{ $labels.kind }} policy does not run. `reeve policy list` says why.
+      - alert: ReeveDecisionsFail
+        expr: sum by (kind) (rate(reeve_decisions_total{outcome!="ok"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Calls of the {{ $labels.kind }} policy fail, so nothing is written for those objects.
+      - alert: ReeveWritesFail
+        expr: sum by (resource) (rate(reeve_api_writes_total{result="error"}[5m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The API server keeps refusing writes to {{ $labels.resource }}.
+      - alert: ReeveWatchIsStale
+        expr: max by (watch) (reeve_watch_age_seconds) > 120
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The watch of {{ $labels.watch }} is stale, so no taint is added.
+      - alert: ReeveAllocationsFail
+        expr: increase(reeve_allocations_total{result="error"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The agent {{ $labels.instance }} refused an Allocate, which fails a pod. Its log says why.
+      - alert: ReeveGpuIsUnhealthy
+        expr: reeve_gpus{health="unhealthy"} > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The agent {{ $labels.instance }} has a GPU that gets no new pods.

@@ -1,0 +1,61 @@
+{{- $gpu := .Values.gpu.enabled }}
+{{- $taints := .Values.healthz.enabled -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "reeve.metadata" (list . "controller" "reeve-controller" "namespaced") | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "reeve.metadata" (list . "controller" "reeve-controller") | nindent 2 }}
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  - {apiGroups: [reeve.dev], resources: [policies], verbs: [get, list, watch]}
+  - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
+  {{- if or .Values.cnr.lifecycle $taints }}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch, patch]}
+  {{- end }}
+  {{- if .Values.cnr.lifecycle }}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [create, delete]}
+  # Some clusters ask for this before a CNR may name its Node as a blocking owner.
+  - {apiGroups: [""], resources: [nodes/finalizers], verbs: [update]}
+  {{- end }}
+  {{- if or $taints $gpu }}
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  {{- end }}
+  {{- if $taints }}
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [customnoderesources.node.katalyst.kubewharf.io]
+    verbs: [list, watch]
+  {{- end }}
+  {{- if and $taints .Values.healthz.eviction.enabled }}
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  {{- end }}
+  {{- if or .Values.reapLocks $gpu }}
+  - {apiGroups: [""], resources: [nodes], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [get]}
+  {{- end }}
+  {{- if $gpu }}
+  - {apiGroups: [""], resources: [pods], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods/binding], verbs: [create]}
+  {{- end }}
+---
+{{ include "reeve.binding" (list . "controller" "ClusterRole" "reeve-controller") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "reeve.metadata" (list . "controller" "reeve-controller" "namespaced") | nindent 2 }}
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [reeve]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [patch], resourceNames: [reeve-status]}
+  {{- with include "reeve.pullSecretRule" . }}
+  {{ . }}
+  {{- end }}
+---
+{{ include "reeve.binding" (list . "controller" "Role" "reeve-controller") }}

@@ -1,0 +1,272 @@
+# Made from deploy/chart by `make generate`.
+---
+# Source: reeve/crds/policies.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: policies.reeve.dev
+spec:
+  group: reeve.dev
+  scope: Cluster
+  names:
+    kind: Policy
+    plural: policies
+    singular: policy
+    shortNames: [rpol]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
+        - {name: Policy, type: string, jsonPath: .status.current.name}
+        - {name: Revision, type: string, jsonPath: .status.current.revision}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
+      schema:
+        openAPIV3Schema:
+          description: Chooses the component and the settings for the kind of decision that it is named after.
+          type: object
+          x-kubernetes-validations:
+            - rule: self.metadata.name in ['lock-expiry', 'pod-order', 'taints', 'label-merge', 'gpu-placement']
+              message: a Policy is named lock-expiry, pod-order, taints, label-merge or gpu-placement
+          properties:
+            spec:
+              type: object
+              default: {}
+              properties:
+                source:
+                  description: Where the component comes from. Left out, it is the built-in.
+                  type: object
+                  minProperties: 1
+                  maxProperties: 1
+                  properties:
+                    builtin:
+                      description: The policy that comes with reeve. Write `{}`.
+                      type: object
+                    configMap:
+                      description: A ConfigMap in the controller's namespace. A change to its content is followed.
+                      type: object
+                      required: [name]
+                      properties:
+                        name: {type: string}
+                        key:
+                          description: The entry of `binaryData` that holds the component.
+                          type: string
+                          default: policy.wasm
+                    oci:
+                      description: An artifact in a registry. A tag is resolved once for each change of the spec.
+                      type: object
+                      required: [reference]
+                      properties:
+                        reference:
+                          description: REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@sha256:DIGEST.
+                          type: string
+                        pullSecret:
+                          description: A Secret of type kubernetes.io/dockerconfigjson in the controller's namespace.
+                          type: string
+                        caBundle:
+                          description: Certificates in PEM to trust beside the system's.
+                          type: string
+                          maxLength: 65536
+                        plainHttp:
+                          description: Use no TLS.
+                          type: boolean
+                settings:
+                  description: The policy's settings, each a string, a number or a boolean.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+            status:
+              type: object
+              properties:
+                observedGeneration: {type: integer, format: int64}
+                rolledBackGeneration:
+                  description: While this is the spec's generation, the spec is set aside by a rollback.
+                  type: integer
+                  format: int64
+                current:
+                  description: The revision that every host runs.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                previous:
+                  description: The revision that a rollback returns to.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                conditions:
+                  description: Accepted, once the spec has loaded; Ready, while the leader runs it.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status]
+                    properties:
+                      type: {type: string}
+                      status: {type: string, enum: ["True", "False", Unknown]}
+                      reason: {type: string}
+                      message: {type: string}
+                      observedGeneration: {type: integer, format: int64}
+                      lastTransitionTime: {type: string, format: date-time}
+
+---
+# Source: reeve/templates/controller.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: reeve-controller
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: reeve
+      app.kubernetes.io/component: controller
+
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: reeve-controller
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: reeve-controller
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  - {apiGroups: [reeve.dev], resources: [policies], verbs: [get, list, watch]}
+  - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch, patch]}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [create, delete]}
+  # Some clusters ask for this before a CNR may name its Node as a blocking owner.
+  - {apiGroups: [""], resources: [nodes/finalizers], verbs: [update]}
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "reeve-controller"}
+subjects: [{kind: ServiceAccount, name: reeve-controller, namespace: "reeve-system"}]
+metadata:
+  name: reeve-controller
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: reeve-controller
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [reeve]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [patch], resourceNames: [reeve-status]}
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "reeve-controller"}
+subjects: [{kind: ServiceAccount, name: reeve-controller, namespace: "reeve-system"}]
+metadata:
+  name: reeve-controller
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+
+---
+# Source: reeve/templates/metrics.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: reeve-metrics
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: metrics
+spec:
+  clusterIP: None
+  # The controllers and the agents, which both have a port of this name.
+  selector:
+    app.kubernetes.io/name: reeve
+  ports:
+    - {name: metrics, port: 9316, targetPort: metrics}
+
+---
+# Source: reeve/templates/controller.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: reeve-controller
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: reeve
+      app.kubernetes.io/component: controller
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: reeve
+        app.kubernetes.io/component: controller
+    spec:
+      serviceAccountName: reeve-controller
+      enableServiceLinks: false
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: reeve
+              app.kubernetes.io/component: controller
+      containers:
+        - name: controller
+          image: "reeve:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - controller
+            - --log-level=info
+            - --log-format=text
+            - --cnr-lifecycle-enabled=true
+          ports:
+            - {name: metrics, containerPort: 9316}
+          startupProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 2, timeoutSeconds: 2, failureThreshold: 150}
+          livenessProbe: {httpGet: {path: /healthz, port: metrics}, timeoutSeconds: 5}
+          readinessProbe: {httpGet: {path: /readyz, port: metrics}, periodSeconds: 2, timeoutSeconds: 5}
+          securityContext:
+            runAsUser: 65532
+            runAsNonRoot: true
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"100m","memory":"128Mi"}}

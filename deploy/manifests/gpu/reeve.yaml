@@ -1,0 +1,542 @@
+# Made from deploy/chart by `make generate`.
+---
+# Source: reeve/crds/policies.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: policies.reeve.dev
+spec:
+  group: reeve.dev
+  scope: Cluster
+  names:
+    kind: Policy
+    plural: policies
+    singular: policy
+    shortNames: [rpol]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
+        - {name: Policy, type: string, jsonPath: .status.current.name}
+        - {name: Revision, type: string, jsonPath: .status.current.revision}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
+      schema:
+        openAPIV3Schema:
+          description: Chooses the component and the settings for the kind of decision that it is named after.
+          type: object
+          x-kubernetes-validations:
+            - rule: self.metadata.name in ['lock-expiry', 'pod-order', 'taints', 'label-merge', 'gpu-placement']
+              message: a Policy is named lock-expiry, pod-order, taints, label-merge or gpu-placement
+          properties:
+            spec:
+              type: object
+              default: {}
+              properties:
+                source:
+                  description: Where the component comes from. Left out, it is the built-in.
+                  type: object
+                  minProperties: 1
+                  maxProperties: 1
+                  properties:
+                    builtin:
+                      description: The policy that comes with reeve. Write `{}`.
+                      type: object
+                    configMap:
+                      description: A ConfigMap in the controller's namespace. A change to its content is followed.
+                      type: object
+                      required: [name]
+                      properties:
+                        name: {type: string}
+                        key:
+                          description: The entry of `binaryData` that holds the component.
+                          type: string
+                          default: policy.wasm
+                    oci:
+                      description: An artifact in a registry. A tag is resolved once for each change of the spec.
+                      type: object
+                      required: [reference]
+                      properties:
+                        reference:
+                          description: REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@sha256:DIGEST.
+                          type: string
+                        pullSecret:
+                          description: A Secret of type kubernetes.io/dockerconfigjson in the controller's namespace.
+                          type: string
+                        caBundle:
+                          description: Certificates in PEM to trust beside the system's.
+                          type: string
+                          maxLength: 65536
+                        plainHttp:
+                          description: Use no TLS.
+                          type: boolean
+                settings:
+                  description: The policy's settings, each a string, a number or a boolean.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+            status:
+              type: object
+              properties:
+                observedGeneration: {type: integer, format: int64}
+                rolledBackGeneration:
+                  description: While this is the spec's generation, the spec is set aside by a rollback.
+                  type: integer
+                  format: int64
+                current:
+                  description: The revision that every host runs.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                previous:
+                  description: The revision that a rollback returns to.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                conditions:
+                  description: Accepted, once the spec has loaded; Ready, while the leader runs it.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status]
+                    properties:
+                      type: {type: string}
+                      status: {type: string, enum: ["True", "False", Unknown]}
+                      reason: {type: string}
+                      message: {type: string}
+                      observedGeneration: {type: integer, format: int64}
+                      lastTransitionTime: {type: string, format: date-time}
+
+---
+# Source: reeve/templates/controller.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: reeve-controller
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: reeve
+      app.kubernetes.io/component: controller
+
+---
+# Source: reeve/templates/agent-rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: reeve-agent
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: agent
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: reeve-controller
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+---
+# Source: reeve/templates/agent-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: reeve-agent
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: agent
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, patch]}
+  - {apiGroups: [reeve.dev], resources: [policies], verbs: [list, watch]}
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: reeve-controller
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  - {apiGroups: [reeve.dev], resources: [policies], verbs: [get, list, watch]}
+  - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch, patch]}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [create, delete]}
+  # Some clusters ask for this before a CNR may name its Node as a blocking owner.
+  - {apiGroups: [""], resources: [nodes/finalizers], verbs: [update]}
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [get]}
+  - {apiGroups: [""], resources: [pods], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods/binding], verbs: [create]}
+---
+# Source: reeve/templates/agent-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "reeve-agent"}
+subjects: [{kind: ServiceAccount, name: reeve-agent, namespace: "reeve-system"}]
+metadata:
+  name: reeve-agent
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: agent
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "reeve-controller"}
+subjects: [{kind: ServiceAccount, name: reeve-controller, namespace: "reeve-system"}]
+metadata:
+  name: reeve-controller
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+---
+# Source: reeve/templates/agent-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: reeve-agent
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: agent
+rules:
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: reeve-controller
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [reeve]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [patch], resourceNames: [reeve-status]}
+---
+# Source: reeve/templates/agent-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "reeve-agent"}
+subjects: [{kind: ServiceAccount, name: reeve-agent, namespace: "reeve-system"}]
+metadata:
+  name: reeve-agent
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: agent
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "reeve-controller"}
+subjects: [{kind: ServiceAccount, name: reeve-controller, namespace: "reeve-system"}]
+metadata:
+  name: reeve-controller
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+
+---
+# Source: reeve/templates/extender.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: reeve-extender
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: extender
+spec:
+  selector:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+  ports:
+    - {name: extender, port: 39999, targetPort: extender}
+---
+# Source: reeve/templates/metrics.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: reeve-metrics
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: metrics
+spec:
+  clusterIP: None
+  # The controllers and the agents, which both have a port of this name.
+  selector:
+    app.kubernetes.io/name: reeve
+  ports:
+    - {name: metrics, port: 9316, targetPort: metrics}
+
+---
+# Source: reeve/templates/agent.yaml
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: reeve-agent
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: agent
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: reeve
+      app.kubernetes.io/component: agent
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: reeve
+        app.kubernetes.io/component: agent
+    spec:
+      serviceAccountName: reeve-agent
+      enableServiceLinks: false
+      nodeSelector: {"gpushare":"true"}
+      priorityClassName: "system-node-critical"
+      tolerations: [{"effect":"NoSchedule","key":"nvidia.com/gpu","operator":"Exists"}]
+      containers:
+        - name: agent
+          image: "reeve:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - agent
+            - --listen=:9316
+            - --log-level=info
+            - --log-format=text
+            - --memory-unit=GiB
+            - --health-check=true
+          env:
+            - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+            - {name: NODE_IP, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}
+            - {name: NVIDIA_VISIBLE_DEVICES, value: all}
+            - {name: NVIDIA_DRIVER_CAPABILITIES, value: utility}
+          ports:
+            - {name: metrics, containerPort: 9316}
+          startupProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 2, timeoutSeconds: 2, failureThreshold: 150}
+          livenessProbe: {httpGet: {path: /healthz, port: metrics}, timeoutSeconds: 5}
+          readinessProbe: {httpGet: {path: /readyz, port: metrics}, periodSeconds: 2, timeoutSeconds: 5}
+          # Root, without any capability, because the kubelet's folder belongs to root.
+          securityContext:
+            runAsUser: 0
+            runAsNonRoot: false
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"20m","memory":"32Mi"}}
+          volumeMounts:
+            - {name: device-plugins, mountPath: /var/lib/kubelet/device-plugins}
+      volumes:
+        - name: device-plugins
+          hostPath: {path: "/var/lib/kubelet/device-plugins", type: Directory}
+
+---
+# Source: reeve/templates/controller.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: reeve-controller
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: reeve
+      app.kubernetes.io/component: controller
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: reeve
+        app.kubernetes.io/component: controller
+    spec:
+      serviceAccountName: reeve-controller
+      enableServiceLinks: false
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: reeve
+              app.kubernetes.io/component: controller
+      containers:
+        - name: controller
+          image: "reeve:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - controller
+            - --log-level=info
+            - --log-format=text
+            - --cnr-lifecycle-enabled=true
+            - --extender-listen=:39999
+            - --extender-tls-cert=/etc/reeve/tls/tls.crt
+            - --extender-tls-key=/etc/reeve/tls/tls.key
+            - --extender-client-ca=/etc/reeve/tls/ca.crt
+          ports:
+            - {name: metrics, containerPort: 9316}
+            - {name: extender, containerPort: 39999}
+          startupProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 2, timeoutSeconds: 2, failureThreshold: 150}
+          livenessProbe: {httpGet: {path: /healthz, port: metrics}, timeoutSeconds: 5}
+          readinessProbe: {httpGet: {path: /readyz, port: metrics}, periodSeconds: 2, timeoutSeconds: 5}
+          securityContext:
+            runAsUser: 65532
+            runAsNonRoot: true
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"100m","memory":"128Mi"}}
+          volumeMounts:
+            - {name: tls, mountPath: /etc/reeve/tls, readOnly: true}
+      volumes:
+        - name: tls
+          secret:
+            secretName: "reeve-extender-tls"
+            items: [{key: ca.crt, path: ca.crt}, {key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
+---
+# Source: reeve/templates/agent-rbac.yaml
+# RBAC cannot say "its own". A pod's token names the node that the pod runs on.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: reeve-agent
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: agent
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes, nodes/status, pods]}
+  matchConditions:
+    - name: is-the-agent
+      expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve-agent'
+  variables:
+    - name: own
+      expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([])
+    - name: isPod
+      expression: request.resource.resource == 'pods'
+    - name: node
+      expression: "variables.isPod ? dyn(oldObject).spec.?nodeName.orValue('') : oldObject.metadata.name"
+  validations:
+    - expression: variables.node in variables.own
+      message: an agent may write only to its own Node and to that node's pods
+      reason: Forbidden
+    - expression: >-
+        object.spec == oldObject.spec && object.metadata.?labels == oldObject.metadata.?labels &&
+        object.metadata.?finalizers == oldObject.metadata.?finalizers &&
+        object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences
+      message: an agent may change only annotations, and its Node's status
+      reason: Forbidden
+---
+# Source: reeve/templates/agent-rbac.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: reeve-agent
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: agent
+spec:
+  policyName: reeve-agent
+  validationActions: [Deny]
+---
+# Source: reeve/templates/extender.yaml
+# A Job makes the certificates, once, so that the rendered chart is the same each time and holds no key.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: reeve-certificates
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: certificates
+  annotations: {"helm.sh/hook":"pre-install,pre-upgrade","helm.sh/hook-delete-policy":"before-hook-creation,hook-succeeded"}
+---
+# Source: reeve/templates/extender.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: reeve-certificates
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: certificates
+  annotations: {"helm.sh/hook":"pre-install,pre-upgrade","helm.sh/hook-delete-policy":"before-hook-creation,hook-succeeded"}
+rules:
+  - {apiGroups: [""], resources: [secrets], verbs: [create]}
+---
+# Source: reeve/templates/extender.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: "reeve-certificates"}
+subjects: [{kind: ServiceAccount, name: reeve-certificates, namespace: "reeve-system"}]
+metadata:
+  name: reeve-certificates
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: certificates
+  annotations: {"helm.sh/hook":"pre-install,pre-upgrade","helm.sh/hook-delete-policy":"before-hook-creation,hook-succeeded"}
+---
+# Source: reeve/templates/extender.yaml
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: reeve-certificates
+  namespace: "reeve-system"
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: certificates
+  annotations: {"helm.sh/hook":"pre-install,pre-upgrade","helm.sh/hook-delete-policy":"before-hook-creation,hook-succeeded"}
+spec:
+  template:
+    spec:
+      serviceAccountName: reeve-certificates
+      restartPolicy: OnFailure
+      enableServiceLinks: false
+      containers:
+        - name: certificates
+          image: "reeve:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args: [certificates, "reeve-extender-tls", "reeve-extender.reeve-system.svc"]
+          securityContext:
+            runAsUser: 65532
+            runAsNonRoot: true
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"100m","memory":"128Mi"}}
+
