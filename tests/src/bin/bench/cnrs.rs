@@ -1,0 +1,193 @@
+//! CNRs for 500 and for 5,000 Nodes, beside a client-go controller.
+
+use std::io::{BufRead, BufReader};
+use std::time::{Duration, Instant};
+
+use futures::StreamExt;
+use reeve_tests::api::{Api, CNRS, NODES};
+use reeve_tests::objects::{labels, seconds_ago};
+use reeve_tests::process::{Daemon, reeve};
+use serde_json::{Value, json};
+use tokio::time::sleep;
+
+use crate::{RUNS, Report, erase, median, percentile};
+
+pub const FLEET: usize = 5000;
+const PEERS: [(&str, &str); 2] = [("Go", ""), ("Go, metadata only", "-metadata")];
+
+pub fn node_name(number: usize) -> String {
+    format!("node-{number:05}")
+}
+
+/// The size of a real one: 30 labels, 50 images, 9 KB.
+fn node(number: usize) -> Value {
+    let name = node_name(number);
+    let mut labels =
+        Value::from_iter((0..26).map(|it| (format!("feature.node.kubernetes.io/cpu-cpuid.F{it}"), "true")));
+    (labels["kubernetes.io/hostname"], labels["kubernetes.io/os"]) = (json!(name), json!("linux"));
+    (labels["topology.kubernetes.io/zone"], labels["pool"]) =
+        (json!(format!("zone-{}", number % 3)), json!(format!("pool-{}", number % 20)));
+    let image = |it| json!({"names": [format!("registry.example/app-{it}@sha256:{it:064}"), format!("registry.example/app-{it}:v1")], "sizeBytes": 1 << 27});
+    let resources = json!({"cpu": "64", "memory": "527966732Ki", "pods": "110", "aliyun.com/gpu-count": "8", "aliyun.com/gpu-mem": "128"});
+    let conditions = json!([{"type": "Ready", "status": "True"}]);
+    let status = json!({"capacity": resources, "allocatable": resources, "images": Value::from_iter((0..50).map(image)), "conditions": conditions});
+    json!({"metadata": {"name": name, "labels": labels}, "status": status})
+}
+
+pub async fn grow_to(api: &Api, nodes: usize) {
+    api.create_all(NODES, (api.count(NODES).await..nodes).map(node)).await;
+}
+
+/// reeve is contender 0, and the peers follow. Neither side has a rate limit or an election.
+fn start(api: &Api, contender: usize) -> Daemon {
+    let run = match contender.checked_sub(1) {
+        None => api
+            .run(reeve())
+            .words("controller --leader-elect=false --kube-api-qps 0 --listen 127.0.0.1:0 --policy-dir")
+            .arg(api.folder.join("policies")),
+        Some(peer) => {
+            api.run(reeve().with_file_name("cnr-client-go")).words("-workers 16 -qps -1 -trim").words(PEERS[peer].1)
+        }
+    };
+    run.start()
+}
+
+fn cpu_seconds(process: &Daemon) -> f64 {
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", process.pid())).unwrap();
+    stat.split_whitespace().skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
+}
+
+/// The audit log, from here on.
+struct Audit(BufReader<std::fs::File>);
+
+impl Audit {
+    fn from_now(api: &Api) -> Self {
+        let mut log = std::fs::File::open(api.folder.join("audit.log")).unwrap();
+        std::io::Seek::seek(&mut log, std::io::SeekFrom::End(0)).unwrap();
+        Self(BufReader::new(log))
+    }
+
+    fn cnr_writes(&mut self) -> f64 {
+        (&mut self.0)
+            .lines()
+            .filter(|line| line.as_ref().unwrap().contains(r#""resource":"customnoderesources""#))
+            .count() as f64
+    }
+}
+
+/// Seconds, seconds of CPU, peak MiB and writes, from a cold start until every Node has its CNR.
+async fn converge(api: &Api, contender: usize, nodes: usize) -> ([f64; 4], Daemon) {
+    erase(api, "node.katalyst.kubewharf.io", CNRS).await;
+    let (mut audit, started, controller) = (Audit::from_now(api), Instant::now(), start(api, contender));
+    // The audit log is free to read; asking the server would slow down what is being timed.
+    let mut writes = 0.0;
+    while writes < nodes as f64 || api.count(CNRS).await < nodes {
+        assert!(started.elapsed() < Duration::from_secs(600), "{}", controller.log());
+        sleep(Duration::from_millis(50)).await;
+        writes += audit.cnr_writes();
+    }
+    let seconds = started.elapsed().as_secs_f64();
+    sleep(Duration::from_secs(1)).await;
+    ([seconds, cpu_seconds(&controller), controller.memory("VmHWM"), writes + audit.cnr_writes()], controller)
+}
+
+pub async fn run(api: &Api, report: &mut Report) {
+    std::fs::create_dir(api.folder.join("policies")).unwrap();
+    let medians = |runs: &[[f64; 4]]| [0, 1, 2, 3].map(|figure| median(runs.iter().map(|run| run[figure])));
+    grow_to(api, FLEET / 10).await;
+    let mut small = Vec::new();
+    for _ in 0..RUNS {
+        small.push(converge(api, 0, FLEET / 10).await.0);
+    }
+    grow_to(api, FLEET).await;
+    let (mut runs, mut latencies) = <([Vec<_>; 3], [Vec<_>; 3])>::default();
+    for contender in (0..3).cycle().take(3 * RUNS) {
+        let (figures, _running) = converge(api, contender, FLEET).await;
+        runs[contender].push(figures);
+        latencies[contender].push(label_latency(api).await);
+    }
+
+    let ([ours, peers @ ..], [our_latency, their_latencies @ ..]) =
+        (runs.map(|it| medians(&it)), latencies.map(median));
+    for (peer, ((name, _), theirs)) in PEERS.into_iter().zip(peers).enumerate() {
+        let target = |ratio| (peer == 0).then_some(ratio);
+        report.add("5,000 CNRs from cold: time", "s", ours[0], (name, theirs[0]), target(1.0));
+        report.add("5,000 CNRs from cold: CPU", "s", ours[1], (name, theirs[1]), target(0.5));
+        report.add("5,000 CNRs from cold: peak memory", "MiB", ours[2], (name, theirs[2]), target(64.0 / theirs[2]));
+        report.add("A label reaches its CNR, p99", "ms", our_latency, (name, their_latencies[peer]), target(1.2));
+    }
+    report.add("5,000 CNRs from cold: writes", "writes", ours[3], ("Nodes", FLEET as f64), Some(1.0));
+    for (figure, (what, unit)) in [("time", "s"), ("CPU", "s"), ("peak memory", "MiB")].into_iter().enumerate() {
+        report.add(
+            &format!("Ten times the Nodes: {what}"),
+            unit,
+            ours[figure],
+            ("500 Nodes", medians(&small)[figure]),
+            Some(10.0),
+        );
+    }
+    at_rest(api, report, ours[0]).await;
+}
+
+/// From sending a Node's patch to seeing its CNR change, in milliseconds.
+async fn label_latency(api: &Api) -> f64 {
+    let (_, page) = api.send(reqwest::Method::GET, &format!("{CNRS}?limit=1"), &Value::Null).await;
+    let from = page["metadata"]["resourceVersion"].as_str().unwrap();
+    let mut changes =
+        api.http.get(format!("{}{CNRS}?watch=true&resourceVersion={from}", api.url)).send().await.unwrap();
+    let mut samples = Vec::new();
+    for number in 0..500 {
+        let (mark, sent) = (format!("mark-{from}-{number}"), Instant::now());
+        let see = async {
+            let mut seen = String::new();
+            while !seen.contains(&mark) {
+                seen += &String::from_utf8_lossy(&changes.chunk().await.unwrap().unwrap());
+            }
+            sent.elapsed().as_secs_f64() * 1e3
+        };
+        let patch = api
+            .http
+            .patch(format!("{}{NODES}/{}", api.url, node_name(number)))
+            .body(labels(json!({"pool": mark})).to_string());
+        samples.push(tokio::join!(see, patch.header("content-type", "application/merge-patch+json").send()).0);
+    }
+    percentile(samples, 0.99)
+}
+
+async fn at_rest(api: &Api, report: &mut Report, cold_seconds: f64) {
+    let (_, controller) = converge(api, 0, FLEET).await;
+    controller.settled("label-merge", FLEET as f64).await;
+    let mut audit = Audit::from_now(api);
+    let heartbeat =
+        json!({"status": {"conditions": [{"type": "Ready", "status": "True", "lastHeartbeatTime": seconds_ago(0)}]}});
+    let post = async |number| drop(api.patch(NODES, &format!("{}/status", node_name(number)), heartbeat.clone()).await);
+    futures::stream::iter(0..FLEET).for_each_concurrent(8, post).await;
+    report.add("Every Node posts its status", "writes", audit.cnr_writes(), ("Budget", 0.0), Some(1.0));
+
+    let mut swaps = Vec::new();
+    for swap in 0..RUNS {
+        let (decided, started) = (controller.decisions("label-merge").await, Instant::now());
+        std::fs::write(api.folder.join("policies/label-merge.yaml"), format!("exclude: absent-{swap}")).unwrap();
+        while controller.decisions("label-merge").await < decided + FLEET as f64 {
+            sleep(Duration::from_millis(20)).await;
+        }
+        swaps.push(started.elapsed().as_secs_f64());
+    }
+    controller.settled("label-merge", 0.0).await;
+    report.add("A swap that changes nothing: time", "s", median(swaps), ("Cold start", cold_seconds), Some(0.05));
+    report.add("A swap that changes nothing", "writes", audit.cnr_writes(), ("Budget", 0.0), Some(1.0));
+
+    let mut memory = Vec::new();
+    for swap in 0..250 {
+        // A custom section with a name of its own makes each a new module, and each fourth is cut short.
+        let mut module =
+            [reeve_engine::Kind::LockExpiry.builtin(), &[0, 4, 3], format!("{swap:03}").as_bytes()].concat();
+        module.truncate(if swap % 4 == 1 { 1000 + swap } else { module.len() });
+        let lines = controller.log().matches("kind=lock-expiry").count();
+        std::fs::write(api.folder.join("policies/lock-expiry.wasm"), module).unwrap();
+        reeve_tests::until("it is taken up", async || controller.log().matches("kind=lock-expiry").count() > lines)
+            .await;
+        memory.push(controller.memory("VmRSS"));
+    }
+    report.add("Memory after 200 more swaps of a module", "MiB", memory[249], ("After 50", memory[49]), Some(1.1));
+}

@@ -1,0 +1,44 @@
+//! One decision beside `opa bench`, and the requests of one lock.
+
+use reeve_tests::api::{Api, NODES};
+use reeve_tests::objects::node;
+use reeve_tests::process::{Run, reeve};
+use reeve_tests::proxy::Proxy;
+use reeve_tests::source;
+use serde_json::{Value, json};
+
+use crate::{RUNS, Report, median};
+
+pub async fn beside_opa(report: &mut Report) {
+    let (now, stamp) = ("2030-01-01T00:00:00Z", "2029-12-31T23:58:20Z");
+    let lock = [json!({"lock": {"key": "gpu", "value": stamp, "stamped": stamp}}), json!({"now": now, "value": stamp})];
+    // None is recorded as copied yet, so both return all 30.
+    let labels = Value::from_iter((0..30).map(|it| (format!("topology.example.com/key-{it}"), format!("value-{it}"))));
+    let merge = [json!({"node": {"labels": labels}, "cnr-labels": labels}), json!({"node": labels, "cnr": labels})];
+    let works = [
+        ("A lock decision", "lock-expiry", "lock", lock, 1.0 / 3.0),
+        ("A merge of 30 labels", "label-merge", "labels", merge, 1.0),
+    ];
+    for (work, kind, rule, [ours, theirs], target) in works {
+        let mut runs = Vec::new();
+        for _ in 0..2 * RUNS - 1 {
+            let eval = Run::new(reeve()).words(&format!("policy eval builtin:{kind} - --repeat 50000 -o json"));
+            let eval = eval.input(ours.to_string()).finish().await.json();
+            let opa = Run::new("opa").words(&format!("bench data.reeve.{rule} --stdin-input --format json --data"));
+            let opa = opa.arg(source("tests/peers/opa/policy.rego")).input(theirs.to_string()).finish().await.json();
+            let number = |value: &Value| value.as_f64().unwrap();
+            runs.push([number(&eval["microseconds"]), number(&opa["T"]) / number(&opa["N"]) / 1e3]);
+        }
+        let [ours, opa] = [0, 1].map(|side| median(runs.iter().map(|run| run[side])));
+        report.add(work, "µs", ours, ("OPA", opa), Some(target));
+    }
+}
+
+pub async fn lock_requests(api: &Api, report: &mut Report) {
+    api.create(NODES, node("locked")).await;
+    let proxy = Proxy::start(api, "bench").await;
+    let token = proxy.reeve("lock acquire locked gpu").finish().await.ok();
+    proxy.reeve("lock release locked gpu --token").arg(token).finish().await.ok();
+    report.add("A lock taken and released", "requests", proxy.count("") as f64, ("Budget", 4.0), Some(1.0));
+    api.delete(NODES, "locked").await;
+}

@@ -1,0 +1,79 @@
+//! What pods cost: memory beside 50,000 that do not concern reeve, and a filter over 40,000 that do.
+
+use std::time::Instant;
+
+use reeve_tests::api::{Api, CNRS, NODES, PODS};
+use reeve_tests::objects::{on, pod, tenant};
+use reeve_tests::process::reeve;
+use reeve_tests::proxy::{Fault, Proxy};
+use reeve_tests::until;
+use serde_json::{Value, json};
+
+use crate::cnrs::{FLEET, grow_to, node_name};
+use crate::{Report, erase, median};
+
+const MODES: [(&str, &str); 2] =
+    [("CNRs alone", ""), ("with taints and the extender", "--healthz-enabled --extender-listen 127.0.0.1:0")];
+
+async fn peak_memory(api: &Api, flags: &str, relists: usize) -> f64 {
+    let proxy = Proxy::start(api, "bench").await;
+    let controller = proxy.controller(&format!("--leader-elect=false --request-timeout 1m {flags}")).await;
+    until("all have a CNR", async || api.count(CNRS).await == FLEET).await;
+    controller.settled("label-merge", FLEET as f64).await;
+    let watches = ["WATCH /nodes", "WATCH /customnoderesources", "WATCH /pods?fieldSelector"];
+    let watches = Vec::from_iter(watches.into_iter().filter(|watch| proxy.count(watch) > 0));
+    for watch in watches.iter().cycle().take(relists * watches.len()) {
+        let before = proxy.count(watch);
+        proxy.times(1, watch, Fault::Gone);
+        proxy.cut_watches(watch);
+        proxy.saw(before + 2, watch).await;
+    }
+    controller.memory("VmHWM")
+}
+
+pub async fn unrelated(api: &Api, report: &mut Report) {
+    grow_to(api, FLEET).await;
+    let without = [peak_memory(api, MODES[0].1, 0).await, peak_memory(api, MODES[1].1, 0).await];
+    api.create_all(PODS, (0..50_000).map(|number| on(&node_name(number % FLEET), pod(&format!("web-{number}"), 0))))
+        .await;
+    for ((mode, flags), without) in MODES.into_iter().zip(without) {
+        let work = format!("Peak memory with 50,000 other pods and 3 relists, {mode}");
+        report.add(&work, "MiB", peak_memory(api, flags, 3).await, ("Without", without), Some(1.25));
+    }
+    erase(api, "pods", PODS).await;
+}
+
+pub async fn filter(api: &Api, report: &mut Report) {
+    grow_to(api, FLEET).await;
+    let busy = |number: usize| {
+        tenant(&format!("job-{number}"), &node_name(number / 8), number as u64 % 8, 5 + number as u64 % 11)
+    };
+    api.create_all(PODS, (0..8 * FLEET).map(busy)).await;
+    let flags = "controller --leader-elect=false --cnr-lifecycle-enabled=false --listen 127.0.0.1:0 --extender-listen 127.0.0.1:0";
+    let controller = api.run(reeve()).words(flags).start().ready().await;
+    let extender = controller.extender().await;
+    let filter = |nodes| {
+        let body = json!({"Pod": pod("new", 4), "NodeNames": Value::from_iter((0..nodes).map(node_name))});
+        extender.http.post(format!("{}/filter", extender.url)).body(body.to_string())
+    };
+    let requests = [api.http.get(format!("{}{NODES}/{}", api.url, node_name(0))), filter(FLEET / 10), filter(FLEET)];
+    let answer: Value = filter(FLEET).send().await.unwrap().json().await.unwrap();
+    assert_eq!(answer["NodeNames"].as_array().unwrap().len(), FLEET);
+
+    let mut samples = <[Vec<f64>; 3]>::default();
+    for (position, request) in requests.iter().enumerate().cycle().take(3 * 101) {
+        let started = Instant::now();
+        request.try_clone().unwrap().send().await.unwrap().error_for_status().unwrap().bytes().await.unwrap();
+        samples[position].push(started.elapsed().as_secs_f64() * 1e3);
+    }
+    let [get, few, all] = samples.map(median);
+    report.add("A filter over 500 nodes of 8 busy GPUs", "ms", few, ("One GET of a Node", get), Some(1.0));
+    report.add("A filter over 5,000", "ms", all, ("Over 500", few), Some(12.0));
+    let (in_policy, calls) =
+        (controller.metric("decision_duration_seconds_sum").await, controller.decisions("gpu-placement").await);
+    eprintln!(
+        "The filters made {calls} policy calls of {:.2} ms; peak memory {:.0} MiB",
+        in_policy / calls * 1e3,
+        controller.memory("VmHWM")
+    );
+}

@@ -1,0 +1,182 @@
+//! The rules, from stored JSON alone. Nothing here comes from the host.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, Instant};
+
+use reeve_tests::api::{Api, CNRS, NODES, PODS};
+use reeve_tests::objects::{BIND_LOCK, INDEX, annotation, name};
+use serde_json::{Value, json};
+
+use crate::history::Change;
+use crate::workload::{FOREIGN, GPU_SIZE, Grants, LOCK_TTL};
+
+const OUR_TAINT: &str = "node.kubernetes.io/unschedulable";
+/// How old a deciding read or a followed policy may be: a pause of the process, on top of a delayed request.
+const STALENESS: f64 = 20.0;
+
+#[derive(Default)]
+pub struct Verdict {
+    pub violations: Vec<(&'static str, String)>,
+    /// How often each rule had something to say.
+    pub checked: BTreeMap<&'static str, usize>,
+}
+
+impl Verdict {
+    fn require(&mut self, rule: &'static str, holds: bool, what: impl FnOnce() -> String) {
+        *self.checked.entry(rule).or_default() += 1;
+        self.violations.extend((!holds).then(|| (rule, what())));
+    }
+}
+
+#[derive(Default)]
+struct World {
+    objects: HashMap<(String, String), Value>,
+    /// When each excuse last applied: a Node absent, an agent down, locks expiring always.
+    excuses: HashMap<String, f64>,
+    tokens: Vec<String>,
+    verdict: Verdict,
+}
+
+fn taint<'a>(cnr: &'a Value, key: &str) -> Option<&'a Value> {
+    cnr["spec"]["taints"].as_array()?.iter().find(|taint| taint["key"] == key)
+}
+
+fn is_ready(agent: &Value) -> bool {
+    agent["status"]["containerStatuses"][0]["ready"] == true
+}
+
+pub fn history(changes: impl Iterator<Item = Change>, grants: &Grants) -> Verdict {
+    let mut world = World::default();
+    for change in changes {
+        let key = (change.kind.clone(), change.name.clone());
+        let old = world.objects.remove(&key).unwrap_or_default();
+        if !change.object.is_null() {
+            world.objects.insert(key, change.object.clone());
+        }
+        match &*change.kind {
+            "minions" => world.node(&change, &old, grants),
+            "pods" if change.name.starts_with("agent-") => {
+                world.excuse(&change.name, !is_ready(&change.object), change.time)
+            }
+            "pods" => world.gpu(&change, &old),
+            "node.katalyst.kubewharf.io" => world.cnr(&change, &old),
+            "reeve.dev" if change.name == "lock-expiry" => {
+                world.excuse(
+                    "always-expire",
+                    change.object["status"]["current"]["settings"]["how"] == "well",
+                    change.time,
+                );
+            }
+            _ => {}
+        }
+    }
+    let World { mut verdict, mut tokens, .. } = world;
+    tokens.sort_unstable();
+    for token in grants.keys() {
+        verdict.require("granted", tokens.binary_search(token).is_ok(), || {
+            format!("the lock of {token} was never stored")
+        });
+    }
+    let idle = ["locks", "gpus", "foreign", "deletes", "taints"]
+        .into_iter()
+        .filter(|rule| !verdict.checked.contains_key(rule));
+    let idle = Vec::from_iter(idle.map(|rule| ("coverage", format!("nothing happened that {rule} is about"))));
+    verdict.violations.extend(idle);
+    verdict
+}
+
+impl World {
+    fn excuse(&mut self, name: &str, applies: bool, time: f64) {
+        let until = self.excuses.entry(name.into()).or_insert(f64::MIN);
+        *until = if applies { f64::MAX } else { until.min(time) };
+    }
+
+    fn is_excused(&self, name: &str, time: f64) -> bool {
+        self.excuses.get(name).is_none_or(|until| time - STALENESS < *until)
+    }
+
+    /// A lock ends only by its holder's release, or once it has expired. So no two hold one that has not.
+    fn node(&mut self, change: &Change, old: &Value, grants: &Grants) {
+        self.excuse(&change.name, change.object.is_null(), change.time);
+        let token = |node: &Value| {
+            let holders: Value = serde_json::from_str(annotation(node, "reeve.dev/lock-holders")?).ok()?;
+            Some(holders["gpu"]["token"].as_str()?.to_owned())
+        };
+        self.tokens.extend(token(&change.object));
+        let Some(ended) = annotation(old, "gpu").filter(|value| annotation(&change.object, "gpu") != Some(value))
+        else {
+            return;
+        };
+        if self.is_excused("always-expire", change.time) {
+            return;
+        }
+        let age = change.time - chrono::DateTime::parse_from_rfc3339(ended).unwrap().timestamp_micros() as f64 / 1e6;
+        let released = token(old).and_then(|token| *grants.get(&token)?).is_some_and(|asked| asked <= change.time);
+        let is_own_release = released && annotation(&change.object, "gpu").is_none();
+        self.verdict.require("locks", is_own_release || age > LOCK_TTL, || {
+            format!("{} lost {ended} after {age:.1} s", change.name)
+        });
+    }
+
+    fn gpu(&mut self, change: &Change, old: &Value) {
+        let place =
+            |pod: &Value| Some((pod["spec"]["nodeName"].as_str()?.to_owned(), annotation(pod, INDEX)?.to_owned()));
+        let Some(here) = place(&change.object).filter(|_| place(old).is_none()) else { return };
+        let size = |pod: &Value| {
+            pod["spec"]["containers"][0]["resources"]["limits"]["aliyun.com/gpu-mem"].as_str()?.parse::<u64>().ok()
+        };
+        let used: u64 = self.objects.values().filter(|pod| place(pod).as_ref() == Some(&here)).filter_map(size).sum();
+        self.verdict.require("gpus", used <= GPU_SIZE, || format!("{here:?} holds {used} with {}", change.name));
+    }
+
+    fn cnr(&mut self, change: &Change, old: &Value) {
+        let Change { name, time, object: new, .. } = change;
+        if new.is_null() {
+            return self.verdict.require("deletes", self.is_excused(name, *time), || {
+                format!("the CNR of the live {name} was deleted")
+            });
+        }
+        let theirs = |cnr: &Value| {
+            let fields = [&cnr["metadata"]["labels"][FOREIGN], &cnr["metadata"]["annotations"][FOREIGN]];
+            [fields[0], fields[1], taint(cnr, FOREIGN).map_or(&Value::Null, |it| &it["value"])]
+                .map(|count| count.as_str().and_then(|count| count.parse::<u64>().ok()))
+        };
+        if let ([Some(before), ..], after) = (theirs(old), theirs(new)) {
+            let is_whole = after.iter().all(|count| *count == after[0] && *count >= Some(before));
+            self.verdict.require("foreign", is_whole, || format!("{name} went from {before} to {after:?}"));
+        }
+        if taint(new, OUR_TAINT).is_some() && taint(old, OUR_TAINT).is_none() {
+            self.verdict.require("taints", self.is_excused(&format!("agent-{name}"), *time), || {
+                format!("the healthy {name} was tainted")
+            });
+        }
+    }
+}
+
+/// What is still wrong when `patience` runs out.
+pub async fn convergence(api: &Api, patience: Duration) -> Option<String> {
+    let started = Instant::now();
+    loop {
+        let flaw = flaw(&api.list(NODES).await, &api.list(CNRS).await, &api.list(PODS).await)?;
+        if started.elapsed() > patience {
+            return Some(flaw);
+        }
+        tokio::time::sleep(Duration::from_millis(500)).await;
+    }
+}
+
+fn flaw(nodes: &[Value], cnrs: &[Value], pods: &[Value]) -> Option<String> {
+    if !nodes.iter().map(name).eq(cnrs.iter().map(name)) {
+        return Some("the CNRs are not those of the Nodes".into());
+    }
+    nodes.iter().zip(cnrs).find_map(|(node, cnr)| {
+        let mut labels = cnr["metadata"]["labels"].clone();
+        labels.as_object_mut().map(|labels| labels.remove(FOREIGN));
+        let is_down = pods.iter().any(|pod| name(pod) == format!("agent-{}", name(node)) && !is_ready(pod));
+        let locks = ["gpu", BIND_LOCK].map(|key| annotation(node, key));
+        let actual =
+            json!([labels, cnr["metadata"]["ownerReferences"][0]["uid"], taint(cnr, OUR_TAINT).is_some(), locks]);
+        let right = json!([node["metadata"]["labels"], node["metadata"]["uid"], is_down, [null, null]]);
+        (actual != right).then(|| format!("{} has {actual}, not {right}", name(node)))
+    })
+}

@@ -1,0 +1,58 @@
+//! Two controllers, lock racers, GPU binds and another writer of CNRs, under seeded faults; then the history is checked.
+//!
+//!     soak SEED MINUTES
+//!     soak plant RULE      breaks one rule on purpose, and fails unless the checker notices
+
+mod check;
+mod faults;
+mod history;
+mod workload;
+
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use reeve_tests::api::Api;
+
+use faults::Hosts;
+use workload::Workload;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let (seed, length, planted) = match &arguments[..] {
+        [plant, rule] if plant == "plant" => (1, Duration::from_secs(20), Some(&**rule)),
+        [seed, minutes] => (seed.parse().unwrap(), Duration::from_secs(60) * minutes.parse().unwrap(), None),
+        _ => panic!("expected SEED MINUTES, or plant RULE"),
+    };
+    let api = Api::surrounding();
+    let recorder = history::Recorder::start(&api);
+    let hosts = Hosts::start(&api, seed, planted).await;
+    let workload = Workload::prepare(&api, &hosts, seed).await;
+    let end = Instant::now() + length;
+    let memory = tokio::select! {
+        () = workload.run(planted.is_none()) => unreachable!("the workload never ends"),
+        memory = hosts.torment(end, planted.is_none()) => memory,
+    };
+    workload.finish().await;
+
+    let patience = Duration::from_secs(if planted.is_some() { 10 } else { 180 });
+    let unconverged = check::convergence(&api, patience).await;
+    let mut verdict = check::history(recorder.finish().await, &workload.grants.lock());
+    verdict.violations.extend(unconverged.map(|what| ("converged", what)));
+    let faults = hosts.faults();
+    let total: usize = faults.values().sum();
+    if length >= Duration::from_secs(1200) {
+        verdict.violations.extend((total < 5000).then(|| ("coverage", "fewer than 5,000 faults".into())));
+        let has_grown = memory.iter().any(|[early, late]| *late > early * 1.25);
+        verdict.violations.extend(has_grown.then(|| ("memory", "a controller grew by more than a quarter".into())));
+    }
+    println!("seed {seed}: {total} faults {faults:?}\nchecked: {:?}", verdict.checked);
+    println!("each controller's MiB, early and late in its last life: {memory:.1?}");
+    verdict.violations.iter().take(10).for_each(|(rule, what)| println!("VIOLATION of {rule}: {what}"));
+    let passed = match planted {
+        Some(planted) => verdict.violations.iter().any(|(rule, _)| *rule == planted),
+        None => verdict.violations.is_empty(),
+    };
+    println!("{} violations: {}", verdict.violations.len(), if passed { "as expected" } else { "FAILED" });
+    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
