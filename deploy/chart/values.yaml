@@ -73,6 +73,7 @@ gpu:
     # GiB or MiB. Drain the nodes before you change it.
     memoryUnit: GiB
     healthCheck: true
+    # It uses the kubelet's nodes/pods permission, which is on from Kubernetes 1.33.
     queryKubelet: false
     devicePluginDir: /var/lib/kubelet/device-plugins
     # Needed where NVIDIA's runtime is not the default.

@@ -23,7 +23,7 @@ async fn import_images() {
     shell(&format!("scripts/image {} local/reeve:test | {import}", reeve().display())).await;
     shell(&format!(
         "mkdir -p /run/image/bin; cp $(which kube-scheduler) /run/image/bin
-         for library in $(ldd /run/image/bin/* | grep -o '/[^ ]*'); do install -D $library /run/image$library; done
+         for library in $(ldd /bin/sh | grep -o '/[^ ]*'); do install -D $library /run/image$library; done
          scripts/pack-image /run/image local/kube-scheduler:test '{{\"Env\": [\"PATH=/bin\"]}}' | {import}"
     ))
     .await;
@@ -180,6 +180,11 @@ async fn privileges_are_narrow(api: &Api) {
     as_agent(&format!("patch pod theirs {patch}")).await.fails(1, "only to its own Node");
     as_agent("label pod gpu a=b").await.fails(1, "only annotations");
     as_agent("get secrets -n reeve-system").await.fails(1, "forbidden");
+    let as_controller = |arguments: &str| {
+        api.run("kubectl").words("--as system:serviceaccount:reeve-system:reeve-controller").words(arguments).finish()
+    };
+    as_controller(&format!("patch pod theirs {patch}")).await.fails(1, "not bound");
+    as_controller("label node other a=b").await.fails(1, "only annotations");
     api.delete(PODS, "theirs").await;
     api.delete(NODES, "other").await;
     api.when(CNRS, "other", "is gone", Value::is_null).await;

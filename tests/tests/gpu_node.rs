@@ -342,6 +342,21 @@ async fn a_restarted_agent_serves_the_second_container() {
     rig.api.delete(NODES, "elsewhere").await;
 }
 
+#[tokio::test]
+async fn the_allocate_of_a_pod_deleted_by_force_gives_no_later_pod_a_wrong_gpu() {
+    let rig = Rig::start(TWO_OF_16, "").await;
+    let allocate = rig.agents_proxy.hold("GET /api/v1/pods?");
+    rig.submit(1, pod("gone", 9)).await;
+    allocate.arrival().await;
+    rig.api.delete(PODS, "gone").await;
+    rig.submit(1, pod("second", 9)).await;
+    rig.api.when(PODS, "second", "is bound", |pod| pod["spec"]["nodeName"] == NODE).await;
+    rig.submit(2, pod("third", 9)).await;
+    allocate.open();
+    assert_has(&rig.api.gpu_of("second").await.unwrap_err(), "no pod on this node awaits 9");
+    rig.api.gpu_of("third").await.unwrap();
+}
+
 /// Calls Allocate for one container. The answer is protobuf, whose strings can be read as they are.
 async fn allocate(size: u8) -> String {
     let ids = [10, 1, b'x'].repeat(size.into());

@@ -96,6 +96,13 @@ async fn a_pushed_module_goes_live_and_hosts_go_on_while_the_registry_is_down() 
     assert_eq!(proxy.writes("customnoderesources"), 0);
     registry.serve().await;
     marked(&cluster, "last", "cncf").await;
+
+    // This process has never had the older module, and cannot get it.
+    registry.server = None;
+    cluster.patch(POLICIES, "label-merge/status", json!({"status": {"previous": {"digest": "sha256:other"}}})).await;
+    cluster.reeve("policy rollback label-merge").await.fails(1, "is undone");
+    cluster.create(NODES, node("very-last")).await;
+    marked(&cluster, "very-last", "cncf").await;
 }
 
 #[tokio::test]
@@ -103,19 +110,19 @@ async fn what_is_untrusted_tampered_with_too_large_or_no_module_is_not_run() {
     let cluster = Cluster::new().await;
     let registry = Registry::start(&cluster).await;
     let (_controller, _) = cluster.controller("--policy-max-size 1").await;
-    let refused = async |reference: &str, flags: &str, message: &str| {
-        cluster.reeve(&format!("{} --kind taints {flags}", registry.apply(reference))).await.fails(3, message);
+    let fails = async |code, reference: &str, flags: &str, message: &str| {
+        cluster.reeve(&format!("{} --kind taints {flags}", registry.apply(reference))).await.fails(code, message);
     };
-    refused(&registry.push("large", CNCF, vec![0; (1 << 20) + 1]).await, "", "larger than the limit of 1 MiB").await;
-    refused(&registry.push("text", [CNCF[0], "text/plain"], "hello").await, "", "one layer of type application/wasm")
+    fails(3, &registry.push("large", CNCF, vec![0; (1 << 20) + 1]).await, "", "larger than the limit of 1 MiB").await;
+    fails(3, &registry.push("text", [CNCF[0], "text/plain"], "hello").await, "", "one layer of type application/wasm")
         .await;
     let good = registry.push("good", CNCF, unruly()).await;
-    refused(&good, "--pull-secret absent", "Secret default/absent does not exist").await;
+    fails(1, &good, "--pull-secret absent", "Secret default/absent does not exist").await;
 
     let (digest, mut tampered) = (reeve_engine::digest(&unruly())["sha256:".len()..].to_owned(), unruly());
     *tampered.last_mut().unwrap() ^= 1;
     cluster.write(&format!("registry/docker/registry/v2/blobs/sha256/{}/{digest}/data", &digest[..2]), tampered);
-    refused(&good, "", "digest").await;
+    fails(1, &good, "", "digest").await;
 
     cluster
         .create(POLICIES, policy("pod-order", json!({"source": {"oci": {"reference": good, "pullSecret": "login"}}})))

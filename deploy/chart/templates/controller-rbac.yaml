@@ -1,5 +1,8 @@
 {{- $gpu := .Values.gpu.enabled }}
-{{- $taints := .Values.healthz.enabled -}}
+{{- $taints := .Values.healthz.enabled }}
+{{- $cnrs := or .Values.cnr.lifecycle $taints }}
+{{- $locks := or .Values.reapLocks $gpu }}
+{{- $writes := not .Values.controller.dryRun -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -11,19 +14,15 @@ metadata:
   {{- include "reeve.metadata" (list . "controller" "reeve-controller") | nindent 2 }}
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
-  - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [reeve.dev], resources: [policies], verbs: [get, list, watch]}
-  - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
-  {{- if or .Values.cnr.lifecycle $taints }}
-  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch, patch]}
-  {{- end }}
-  {{- if .Values.cnr.lifecycle }}
-  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [create, delete]}
-  # Some clusters ask for this before a CNR may name its Node as a blocking owner.
-  - {apiGroups: [""], resources: [nodes/finalizers], verbs: [update]}
+  {{- if $cnrs }}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch]}
   {{- end }}
   {{- if or $taints $gpu }}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  {{- end }}
+  {{- if $locks }}
+  - {apiGroups: [""], resources: [pods], verbs: [get]}
   {{- end }}
   {{- if $taints }}
   - apiGroups: [apiextensions.k8s.io]
@@ -31,16 +30,27 @@ rules:
     resourceNames: [customnoderesources.node.katalyst.kubewharf.io]
     verbs: [list, watch]
   {{- end }}
+  {{- if $writes }}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
+  {{- if $cnrs }}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [patch]}
+  {{- end }}
+  {{- if .Values.cnr.lifecycle }}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [create, delete]}
+  # Some clusters ask for this before a CNR may name its Node as a blocking owner.
+  - {apiGroups: [""], resources: [nodes/finalizers], verbs: [update]}
+  {{- end }}
   {{- if and $taints .Values.healthz.eviction.enabled }}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   {{- end }}
-  {{- if or .Values.reapLocks $gpu }}
+  {{- if $locks }}
   - {apiGroups: [""], resources: [nodes], verbs: [patch]}
-  - {apiGroups: [""], resources: [pods], verbs: [get]}
   {{- end }}
   {{- if $gpu }}
   - {apiGroups: [""], resources: [pods], verbs: [patch]}
   - {apiGroups: [""], resources: [pods/binding], verbs: [create]}
+  {{- end }}
   {{- end }}
 ---
 {{ include "reeve.binding" (list . "controller" "ClusterRole" "reeve-controller") }}
@@ -50,12 +60,19 @@ kind: Role
 metadata:
   {{- include "reeve.metadata" (list . "controller" "reeve-controller" "namespaced") | nindent 2 }}
 rules:
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
+  {{- if $writes }}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [reeve]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, delete]}
   - {apiGroups: [""], resources: [configmaps], verbs: [patch], resourceNames: [reeve-status]}
+  {{- end }}
   {{- with include "reeve.pullSecretRule" . }}
   {{ . }}
   {{- end }}
 ---
 {{ include "reeve.binding" (list . "controller" "Role" "reeve-controller") }}
+{{- if $locks }}
+---
+{{ include "reeve.admission" (list . "controller" "!variables.isPod || variables.node == ''" "the controller may write only to pods that are not bound") }}
+{{- end }}

@@ -150,10 +150,11 @@ metadata:
     app.kubernetes.io/component: controller
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
-  - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [reeve.dev], resources: [policies], verbs: [get, list, watch]}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
-  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch, patch]}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [patch]}
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [create, delete]}
   # Some clusters ask for this before a CNR may name its Node as a blocking owner.
   - {apiGroups: [""], resources: [nodes/finalizers], verbs: [update]}
@@ -179,9 +180,10 @@ metadata:
     app.kubernetes.io/name: reeve
     app.kubernetes.io/component: controller
 rules:
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [reeve]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, delete]}
   - {apiGroups: [""], resources: [configmaps], verbs: [patch], resourceNames: [reeve-status]}
 ---
 # Source: reeve/templates/controller-rbac.yaml

@@ -174,16 +174,17 @@ metadata:
     app.kubernetes.io/component: controller
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
-  - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [reeve.dev], resources: [policies], verbs: [get, list, watch]}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [pods], verbs: [get]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
-  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch, patch]}
+  - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [patch]}
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [create, delete]}
   # Some clusters ask for this before a CNR may name its Node as a blocking owner.
   - {apiGroups: [""], resources: [nodes/finalizers], verbs: [update]}
-  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   - {apiGroups: [""], resources: [nodes], verbs: [patch]}
-  - {apiGroups: [""], resources: [pods], verbs: [get]}
   - {apiGroups: [""], resources: [pods], verbs: [patch]}
   - {apiGroups: [""], resources: [pods/binding], verbs: [create]}
 ---
@@ -231,9 +232,10 @@ metadata:
     app.kubernetes.io/name: reeve
     app.kubernetes.io/component: controller
 rules:
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [reeve]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, delete]}
   - {apiGroups: [""], resources: [configmaps], verbs: [patch], resourceNames: [reeve-status]}
 ---
 # Source: reeve/templates/agent-rbac.yaml
@@ -259,7 +261,6 @@ metadata:
   labels:
     app.kubernetes.io/name: reeve
     app.kubernetes.io/component: controller
-
 ---
 # Source: reeve/templates/extender.yaml
 apiVersion: v1
@@ -426,7 +427,7 @@ spec:
             items: [{key: ca.crt, path: ca.crt}, {key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
 ---
 # Source: reeve/templates/agent-rbac.yaml
-# RBAC cannot say "its own". A pod's token names the node that the pod runs on.
+# A pod's token names the node that the pod runs on.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -440,24 +441,54 @@ spec:
     resourceRules:
       - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes, nodes/status, pods]}
   matchConditions:
-    - name: is-the-agent
+    - name: is-reeve
       expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve-agent'
   variables:
-    - name: own
-      expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([])
     - name: isPod
       expression: request.resource.resource == 'pods'
     - name: node
       expression: "variables.isPod ? dyn(oldObject).spec.?nodeName.orValue('') : oldObject.metadata.name"
   validations:
-    - expression: variables.node in variables.own
-      message: an agent may write only to its own Node and to that node's pods
+    - expression: "variables.node in request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([])"
+      message: "an agent may write only to its own Node and to that node's pods"
       reason: Forbidden
     - expression: >-
         object.spec == oldObject.spec && object.metadata.?labels == oldObject.metadata.?labels &&
         object.metadata.?finalizers == oldObject.metadata.?finalizers &&
         object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences
-      message: an agent may change only annotations, and its Node's status
+      message: reeve may change only annotations and status
+      reason: Forbidden
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: reeve-controller
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes, nodes/status, pods]}
+  matchConditions:
+    - name: is-reeve
+      expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve-controller'
+  variables:
+    - name: isPod
+      expression: request.resource.resource == 'pods'
+    - name: node
+      expression: "variables.isPod ? dyn(oldObject).spec.?nodeName.orValue('') : oldObject.metadata.name"
+  validations:
+    - expression: "!variables.isPod || variables.node == ''"
+      message: "the controller may write only to pods that are not bound"
+      reason: Forbidden
+    - expression: >-
+        object.spec == oldObject.spec && object.metadata.?labels == oldObject.metadata.?labels &&
+        object.metadata.?finalizers == oldObject.metadata.?finalizers &&
+        object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences
+      message: reeve may change only annotations and status
       reason: Forbidden
 ---
 # Source: reeve/templates/agent-rbac.yaml
@@ -470,6 +501,19 @@ metadata:
     app.kubernetes.io/component: agent
 spec:
   policyName: reeve-agent
+  validationActions: [Deny]
+
+---
+# Source: reeve/templates/controller-rbac.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: reeve-controller
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+spec:
+  policyName: reeve-controller
   validationActions: [Deny]
 ---
 # Source: reeve/templates/extender.yaml

@@ -31,7 +31,10 @@ fn describe(status: &Status, namespace: &str) -> String {
         None => format!("none in namespace {namespace}: the controller is elsewhere (-n), down, or holds no election"),
     };
     let guard = status.guard.map_or("off, without --healthz-enabled".into(), |guard| guard.to_string());
-    let row = |it: &Tainted| [it.node.clone(), it.taints.join(", "), it.reason.clone()];
+    let row = |it: &Tainted| {
+        let taints = it.taints.iter().map(|it| format!("{}={}:{} ({})", it.key, it.value, it.effect, it.qos_level));
+        [it.node.clone(), Vec::from_iter(taints).join(", ").replace("=:", ":"), it.reason.clone().unwrap_or_default()]
+    };
     let taints = match &status.taints[..] {
         [] => "No CNR is tainted.".into(),
         taints => table(["CNR", "TAINTS", "REASON"], taints.iter().map(row)),

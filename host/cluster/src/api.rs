@@ -137,7 +137,7 @@ impl Client {
 
     /// A live read: it names no `resourceVersion`, so the server answers with the latest.
     pub(crate) async fn read<'a>(&self, path: &'a Path) -> Result<Reply<'a>> {
-        self.take_turn().await;
+        self.take_turn(path).await;
         let exchange = async { self.collect(path, self.send(path, Method::GET, None).await?).await };
         self.within(self.shared.request_timeout, path, exchange).await
     }
@@ -191,7 +191,7 @@ impl Client {
 
     /// The lines of a watch. The caller keeps the deadline for each.
     pub(crate) async fn stream(&self, path: &Path) -> Result<Body> {
-        self.take_turn().await;
+        self.take_turn(path).await;
         let opening = self.send(path, Method::GET, None);
         Ok(self.within(self.shared.request_timeout, path, opening).await?.into_body())
     }
@@ -209,7 +209,7 @@ impl Client {
             tracing::info!(object = %path, %body, "dry run: would {verb}");
             return Ok(Reply { path, body: Bytes::new() });
         }
-        self.take_turn().await;
+        self.take_turn(path).await;
         let passage = match &self.fence {
             Some(fence) => Some(fence.pass().await?),
             None => None,
@@ -229,8 +229,9 @@ impl Client {
         reply
     }
 
-    async fn take_turn(&self) {
-        if let Some(limiter) = &self.shared.limiter {
+    /// A Lease does not queue: a busy leader would lose it.
+    async fn take_turn(&self, path: &Path) {
+        if let Some(limiter) = self.shared.limiter.as_ref().filter(|_| path.plural() != LEASES.all().plural()) {
             take_turn(limiter).await;
         }
     }
@@ -258,10 +259,25 @@ impl Client {
         Err(match (code.as_u16(), status.details.and_then(|details| details.name)) {
             // Only a Status that names the object says that it is gone; a proxy's 404 does not.
             (404, Some(name)) if path.is_named(&name) => Error::NotFound { object },
-            (404, None) if path.is_custom() => Error::NotInstalled { resource: path.plural() },
+            (404, None) if Box::pin(self.lacks_crd(path)).await => Error::NotInstalled { resource: path.plural() },
             (409, _) => Error::Conflict { object, message },
             (code, _) => Error::Api { object, code, message },
         })
+    }
+
+    /// Whether discovery confirms what a 404 that names nothing suggests.
+    async fn lacks_crd(&self, path: &Path) -> bool {
+        let Some((version, resources)) = path.custom_group() else { return false };
+        let lists = async |path: Path, list: &str, is_it: &(dyn Fn(&Value) -> bool + Sync)| {
+            let document: Value = self.read(&path).await.ok()?.decode().ok()?;
+            Some(document[list].as_array()?.iter().any(is_it))
+        };
+        let has_version =
+            |group: &Value| group["versions"].as_array().into_iter().flatten().any(|it| it["groupVersion"] == version);
+        match lists(API_GROUPS.all(), "groups", &has_version).await {
+            Some(true) => lists(resources, "resources", &|it| it["name"] == path.plural()).await == Some(false),
+            served => served.is_some(),
+        }
     }
 
     async fn collect<'a>(&self, path: &'a Path, response: Response<Body>) -> Result<Reply<'a>> {

@@ -1,6 +1,5 @@
 //! Katalyst's CustomNodeResource: what is kept of one, and reads that never lag behind our own writes.
 
-pub(crate) mod fights;
 pub(crate) mod labels;
 pub(crate) mod lifecycle;
 pub(crate) mod taints;

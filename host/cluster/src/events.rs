@@ -21,7 +21,8 @@ pub(crate) struct Events {
     client: Client,
     /// The last message for each object and reason.
     recent: Arc<Mutex<HashMap<String, (String, Instant)>>>,
-    limit: Arc<Option<DefaultDirectRateLimiter>>,
+    /// A limit for each reason, so that a flood of one hides no other.
+    limits: Arc<Mutex<HashMap<&'static str, Option<DefaultDirectRateLimiter>>>>,
 }
 
 /// What an Event is about.
@@ -44,13 +45,13 @@ impl Subject {
 
 impl Events {
     pub fn new(client: &Client) -> Self {
-        Self { client: client.clone(), recent: Arc::default(), limit: Arc::new(limiter(1.0, 100)) }
+        Self { client: client.clone(), recent: Arc::default(), limits: Arc::default() }
     }
 
     /// Something that was done. It is told each time, since it happens once for each change.
     pub fn done(&self, subject: Subject, reason: &'static str, message: &str) {
         tracing::info!(object = subject.0["name"].as_str(), reason, "{}", one_line(message));
-        if self.has_room() {
+        if self.has_room(reason) {
             self.send("Normal", subject, reason, message);
         }
     }
@@ -60,7 +61,7 @@ impl Events {
         let mut recent = self.recent.lock();
         let key = format!("{} {reason}", subject.0);
         let is_recent = |sent: &Instant| sent.elapsed() < REPEAT_AFTER;
-        if recent.get(&key).is_some_and(|(last, sent)| last == message && is_recent(sent)) || !self.has_room() {
+        if recent.get(&key).is_some_and(|(last, sent)| last == message && is_recent(sent)) || !self.has_room(reason) {
             return;
         }
         recent.retain(|_, (_, sent)| is_recent(sent));
@@ -76,8 +77,8 @@ impl Events {
         }
     }
 
-    fn has_room(&self) -> bool {
-        self.limit.iter().all(|limit| limit.check().is_ok())
+    fn has_room(&self, reason: &'static str) -> bool {
+        self.limits.lock().entry(reason).or_insert_with(|| limiter(1.0, 100)).iter().all(|limit| limit.check().is_ok())
     }
 
     fn send(&self, severity: &str, Subject(subject): Subject, reason: &str, message: &str) {

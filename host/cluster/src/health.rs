@@ -25,11 +25,11 @@ pub use guard::Guard;
 use look::Look;
 
 use crate::cache::Cache;
-use crate::cnr::fights::Fights;
 use crate::cnr::taints::{CRD_NAME, Shape, among};
 use crate::controller::Term;
 use crate::decide::{on_each_revision, revision};
 use crate::events::Events;
+use crate::fights::Fights;
 use crate::fleet::Fleet;
 use crate::objects::Node;
 use crate::queue::Queue;

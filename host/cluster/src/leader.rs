@@ -108,7 +108,7 @@ impl Candidate<'_> {
             let renew = async {
                 sleep(retry_period).await;
                 loop {
-                    match timeout(retry_period, self.claim()).await {
+                    match timeout(retry_period.max(renew_deadline / 2), self.claim()).await {
                         Ok(Ok(outcome)) => return outcome,
                         Ok(Err(error)) => tracing::warn!(%error, "cannot renew the Lease"),
                         Err(_) => tracing::warn!("the Lease's renewal went unanswered"),

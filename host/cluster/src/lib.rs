@@ -23,6 +23,7 @@ mod controller;
 mod decide;
 mod error;
 mod events;
+mod fights;
 mod fleet;
 pub mod gpu;
 mod health;

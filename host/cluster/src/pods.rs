@@ -3,6 +3,7 @@
 //! Pods are JSON here, so that fields newer than this build pass through.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -89,18 +90,18 @@ impl Pods {
         // The manager's name tells our pod from a namesake, without adding anything to the pod.
         let manager = format!("{MANAGER}-{:08x}", fastrand::u32(..));
         let pods = PODS.within(&id.namespace).with("fieldValidation", "Strict").with("fieldManager", &manager);
+        let (path, is_retry) = (id.path(), AtomicBool::new(false));
         let attempt = || async {
-            match self.client.write(Write::Create, &pods, &pod).await {
-                Err(conflict @ Error::Conflict { .. }) => {
-                    let path = id.path();
-                    let existing = found(self.client.read(&path).await)?.ok_or(conflict)?;
-                    if existing.decode::<Managed>()?.managers().iter().any(|each| each.name == manager) {
-                        return existing.decode();
-                    }
-                    Err(Error::Failed(format!("pod {id} exists already; delete it or choose another name")))
+            // Posting again would not do: a quota that the stored pod has filled answers before the name is checked.
+            if is_retry.swap(true, Relaxed)
+                && let Some(existing) = found(self.client.read(&path).await)?
+            {
+                if existing.decode::<Managed>()?.managers().iter().any(|each| each.name == manager) {
+                    return existing.decode();
                 }
-                reply => reply?.decode(),
+                return Err(Error::Failed(format!("pod {id} exists already; delete it or choose another name")));
             }
+            self.client.write(Write::Create, &pods, &pod).await?.decode()
         };
         self.client.retry(attempt).await
     }

@@ -15,7 +15,7 @@ pub use apply::{Candidate, rollback};
 pub(crate) use follow::Follower;
 pub use follow::load;
 pub use object::Oci;
-pub use plan::{Difference, Plan, plan};
+pub use plan::{Difference, Named, Plan, plan};
 
 use crate::api::POLICIES;
 use crate::report::Report;

@@ -36,8 +36,19 @@ pub struct Leader {
 #[non_exhaustive]
 pub struct Tainted {
     pub node: String,
-    pub taints: Vec<String>,
-    pub reason: String,
+    pub taints: Vec<Taint>,
+    /// The policy's; None for a taint that Katalyst left and reeve has not adopted.
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Taint {
+    pub key: String,
+    pub value: String,
+    pub effect: String,
+    pub qos_level: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -74,7 +85,7 @@ impl Status {
     }
 }
 
-async fn leader(client: &Client, lease: &str) -> Result<Option<Leader>> {
+pub(crate) async fn leader(client: &Client, lease: &str) -> Result<Option<Leader>> {
     let path = LEASES.within(client.namespace()).named(lease);
     let Some(reply) = found(client.retry(|| client.read(&path)).await)? else { return Ok(None) };
     let spec = &reply.decode::<Value>()?["spec"];
@@ -92,10 +103,11 @@ async fn taints(client: &Client) -> Result<Vec<Tainted>> {
         Err(Error::NotInstalled { .. }) => Vec::new(),
         listed => listed?,
     };
+    let taint = |reeve_engine::taints::Taint { key, value, effect, qos_level }| Taint { key, value, effect, qos_level };
     let tainted = |cnr: Cnr| Tainted {
         node: cnr.name.to_string(),
-        taints: cnr.our_taints(true).iter().map(ToString::to_string).collect(),
-        reason: Some(cnr.taint_record().reason).filter(|it| !it.is_empty()).unwrap_or("none was recorded".into()),
+        taints: cnr.our_taints(true).into_iter().map(taint).collect(),
+        reason: cnr.has_taint_record().then(|| cnr.taint_record().reason),
     };
     Ok(cnrs.into_iter().map(tainted).collect())
 }

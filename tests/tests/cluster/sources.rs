@@ -149,3 +149,27 @@ async fn a_rollback_stands_until_the_spec_changes_and_unneeded_copies_go() {
     cluster.delete(POLICIES, "label-merge").await;
     until("none is left", async || made_by_reeve().await.is_empty()).await;
 }
+
+#[tokio::test]
+async fn a_404_from_a_load_balancer_does_not_bring_the_built_in_back() {
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, node("n")).await;
+    cluster.create(POLICIES, policy("label-merge", json!({"settings": {"prune": false}}))).await;
+    let (controller, proxy) = cluster.controller("").await;
+    judged(&cluster, "label-merge", "Running").await;
+    let watches = proxy.count("WATCH policies");
+    proxy.times(2, "WATCH policies", reeve_tests::proxy::Fault::Status(404));
+    proxy.cut_watches("policies");
+    proxy.saw(watches + 3, "WATCH policies").await;
+    assert!(!controller.log().contains("kind=label-merge origin=\"built-in\""));
+}
+
+#[tokio::test]
+async fn a_policy_that_changes_its_answer_with_each_write_is_slowed_down_and_named() {
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, node("n")).await;
+    cluster.write("label-merge.wasm", unruly());
+    cluster.write("label-merge.yaml", "how: waver");
+    let (_controller, _) = cluster.controller("").await;
+    assert_has(&cluster.event("WritesNeverSettle").await, "writing less often");
+}

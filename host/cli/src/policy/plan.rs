@@ -38,7 +38,8 @@ fn describe(plan: &Plan) -> String {
         value => value.unwrap_or_default().to_owned(),
     };
     let row = |it: &Difference| [it.object.clone(), it.what.clone(), side(&it.in_force), side(&it.candidate)];
-    let mut lines = vec![format!("In force:  {}\nCandidate: {}\n", plan.in_force, plan.candidate)];
+    let named = |it: &policy::Named| format!("{} {} (revision {})", it.name, it.version, it.revision);
+    let mut lines = vec![format!("In force:  {}\nCandidate: {}\n", named(&plan.in_force), named(&plan.candidate))];
     if !plan.differences.is_empty() {
         lines.push(table(["OBJECT", "WHAT", "IN FORCE", "CANDIDATE"], plan.differences.iter().map(row)) + "\n");
     }

@@ -30,6 +30,7 @@ pub(crate) const CRDS: Resource = resource("/apis/apiextensions.k8s.io/v1", "cus
 pub(crate) const CNRS: Resource = resource("/apis/node.katalyst.kubewharf.io/v1alpha1", "customnoderesources", "CNR");
 pub(crate) const POLICIES: Resource = resource("/apis/reeve.dev/v1alpha1", "policies", "Policy");
 pub(crate) const VERSION: Resource = resource("", "version", "");
+pub(crate) const API_GROUPS: Resource = resource("", "apis", "");
 /// Served by the kubelet, not the API server.
 pub(crate) const KUBELET_PODS: Resource = resource("", "pods/", "");
 
@@ -94,8 +95,11 @@ impl Path {
         self.name.as_deref() == Some(name)
     }
 
-    pub fn is_custom(&self) -> bool {
-        [CNRS.plural, POLICIES.plural].contains(&self.resource.plural)
+    /// For a custom resource: its `GROUP/VERSION`, and where discovery lists what is served under that.
+    pub(super) fn custom_group(&self) -> Option<(&'static str, Self)> {
+        let is_custom = [CNRS.plural, POLICIES.plural].contains(&self.resource.plural);
+        let version = self.resource.prefix.strip_prefix("/apis/").filter(|_| is_custom)?;
+        Some((version, resource("/apis", version, "").all()))
     }
 
     pub fn undecodable(&self, cause: &serde_json::Error) -> Error {

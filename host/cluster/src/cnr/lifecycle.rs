@@ -7,12 +7,13 @@ use futures::StreamExt;
 use reeve_engine::{Kind, Text};
 use serde_json::json;
 
-use super::fights::{self, Fights, Fingerprint};
 use super::{Cnr, labels};
 use crate::api::{CNRS, NODES, Write};
 use crate::controller::Term;
 use crate::decide::{decide, on_each_revision};
 use crate::error::found;
+use crate::events::Subject;
+use crate::fights::{Attempt, Fights};
 use crate::objects::Meta;
 use crate::queue::Queue;
 use crate::{Client, Result};
@@ -60,15 +61,15 @@ impl Lifecycle {
         let again = change.ask_again_after.map(Duration::from_nanos);
         let Some(patch) = labels::patch(&node, cnr, &change) else { return Ok(again) };
 
-        let fingerprint = Fingerprint::of(&patch);
-        if let Some(pause) = self.fights.pause(&name, fingerprint) {
-            if stored.is_some() {
-                fights::report(client, events, cnr, "labels or owner").await;
-            }
-            return Ok(Some(pause));
+        let revision = policies.in_force(Kind::LabelMerge);
+        let attempt = Attempt::new(&patch, (&node.uid, &node.facts.labels, &node.facts.annotations, revision.id()));
+        if let Some(pause) = self.fights.pause(&name, attempt) {
+            let (reason, message) = pause.explain(client, CNRS.named(&name), "the CNR, its labels or its owner").await;
+            events.warn(stored.map_or_else(|| Subject::node(&node), |cnr| cnr.subject()), reason, &message);
+            return Ok(Some(pause.left));
         }
         fleet.cnrs.write(client, &name, stored.as_deref(), patch).await?;
-        self.fights.wrote(client, &name, fingerprint);
+        self.fights.wrote(client, &name, attempt);
         Ok(again)
     }
 

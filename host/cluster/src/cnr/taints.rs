@@ -70,13 +70,19 @@ fn read(entry: &Value) -> Taint {
     Taint { key: text("key").into(), value: text("value").into(), effect: effect.into(), qos_level: qos_level.into() }
 }
 
-/// The value of `reeve.dev/taints`.
+/// The value of `reeve.dev/taints`. Its taints are spelt as the newer CRD has them.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Record {
-    pub taints: Vec<Taint>,
+    taints: Vec<Value>,
     /// The policy's, when they were written.
     pub reason: String,
+}
+
+impl Record {
+    fn taints(&self) -> Vec<Taint> {
+        self.taints.iter().map(read).collect()
+    }
 }
 
 pub(crate) fn among(taints: &[Taint], taint: &Taint) -> bool {
@@ -84,13 +90,17 @@ pub(crate) fn among(taints: &[Taint], taint: &Taint) -> bool {
 }
 
 impl Cnr {
+    pub fn has_taint_record(&self) -> bool {
+        self.taint_record.is_some()
+    }
+
     pub fn taint_record(&self) -> Record {
         self.taint_record.as_ref().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
     }
 
     /// The taints that are on the CNR and are ours: recorded, or with `adopt` the stock one.
     pub fn our_taints(&self, adopt: bool) -> Vec<Taint> {
-        let recorded = self.taint_record().taints;
+        let recorded = self.taint_record().taints();
         let mut ours = Vec::new();
         for taint in self.taints.iter().map(read) {
             if (among(&recorded, &taint) || adopt && taint.identity() == STOCK) && !among(&ours, &taint) {
@@ -118,7 +128,7 @@ impl Cnr {
             list.push(shape.spell(added, json!({}))?);
             record.push(added.clone());
         }
-        if list == self.taints && record == self.taint_record().taints {
+        if list == self.taints && record == self.taint_record().taints() {
             return Ok(None);
         }
         // The list is replaced whole, and the newer CRD refuses it while it holds anyone's entry of the older shape.
@@ -126,7 +136,8 @@ impl Cnr {
             *entry = shape.spell(&Taint { qos_level: RECLAIMED.into(), ..read(entry) }, entry.clone())?;
         }
         let reason = reeve_engine::syntax::one_line(reason);
-        let record = (!record.is_empty()).then(|| json!(Record { taints: record, reason }).to_string());
+        let taints = record.iter().map(|taint| Shape::QosLevel.spell(taint, json!({}))).collect::<Result<_>>()?;
+        let record = (!record.is_empty()).then(|| json!(Record { taints, reason }).to_string());
         let list = Some(list).filter(|list| !list.is_empty());
         Ok(Some(json!({"metadata": {"annotations": {RECORD: record}}, "spec": {"taints": list}})))
     }

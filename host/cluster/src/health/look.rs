@@ -8,12 +8,12 @@ use reeve_engine::taints::{Agent, Taint, Verdict};
 
 use super::{Health, agents};
 use crate::Result;
-use crate::api::NODES;
+use crate::api::{CNRS, NODES};
 use crate::cnr::Cnr;
-use crate::cnr::fights::{self, Fingerprint};
 use crate::cnr::taints::among;
 use crate::controller::Term;
 use crate::decide::decide;
+use crate::fights::Attempt;
 use crate::metrics::{METRICS, result_label};
 use crate::objects::Node;
 
@@ -68,10 +68,11 @@ impl Health {
         let removed: Vec<_> = look.ours.iter().filter(|taint| !among(wanted, taint)).cloned().collect();
 
         // Tidying the record after the other writer is not the write that is fought over.
-        let fingerprint = (removed.is_empty() && !wanted.is_empty()).then(|| Fingerprint::of(&patch));
-        if let Some(pause) = fingerprint.and_then(|fingerprint| self.fights.pause(&cnr.name, fingerprint)) {
-            fights::report(client, events, cnr, "taints").await;
-            return Ok(Some(pause));
+        let attempt = (removed.is_empty() && !wanted.is_empty()).then(|| Attempt::new(&patch, ()));
+        if let Some(pause) = attempt.and_then(|attempt| self.fights.pause(&cnr.name, attempt)) {
+            let (reason, message) = pause.explain(client, CNRS.named(&cnr.name), "taints").await;
+            events.warn(cnr.subject(), reason, &message);
+            return Ok(Some(pause.left));
         }
         let written = fleet.cnrs.write(client, &cnr.name, Some(cnr), patch).await;
         let changes =
@@ -85,8 +86,8 @@ impl Health {
             }
         }
         written?;
-        match fingerprint {
-            Some(fingerprint) => self.fights.wrote(client, &cnr.name, fingerprint),
+        match attempt {
+            Some(attempt) => self.fights.wrote(client, &cnr.name, attempt),
             None if !look.ours.is_empty() => self.fights.forget(&cnr.name),
             None => {}
         }

@@ -35,7 +35,7 @@ type Sighting = (String, Instant);
 pub(crate) struct Judge {
     client: Client,
     policies: Policies,
-    /// By node and key, for the locks that `managedFields` says nothing about.
+    /// By node and key.
     first_seen: Arc<Mutex<HashMap<(String, String), Sighting>>>,
 }
 
@@ -56,12 +56,11 @@ impl Judge {
         if let Some(lock) = &lock {
             let managed: Managed = reply.decode()?;
             let writers = managed.managers().iter().filter(|manager| manager.wrote("annotations", key));
-            if let Some(written) = writers.filter_map(|manager| manager.time).max() {
-                standing_since = standing_since.min(written.saturating_add(ROUNDING));
-            } else {
-                standing_since = earlier.filter(|(value, _)| *value == lock.value).map_or(standing_since, |it| it.1);
-                first_seen.insert(place, (lock.value.clone(), standing_since));
-            }
+            // A manager's time moves whenever it writes any of its fields, so our own first sight may be earlier.
+            let written = writers.filter_map(|manager| manager.time).max().map(|time| time.saturating_add(ROUNDING));
+            let seen = earlier.filter(|(value, _)| *value == lock.value).map(|(_, since)| since);
+            standing_since = written.into_iter().chain(seen).fold(standing_since, Instant::min);
+            first_seen.insert(place, (lock.value.clone(), standing_since));
         }
         Ok(LockedNode { metadata, lock, standing_since })
     }

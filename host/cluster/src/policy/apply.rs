@@ -1,12 +1,12 @@
 //! Puts a policy in force, or goes back to the last one, and waits for the leader's word.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reeve_engine::{Engine, Kind, Settings};
 use serde_json::{Value, json};
 
 use super::fetch::Stored;
-use super::object::{API_VERSION, Oci, Policy, READY, Reason, Source, Spec, Status};
+use super::object::{API_VERSION, Condition, Oci, Policy, READY, Reason, Source, Spec, Status};
 use crate::api::{CONFIG_MAPS, POLICIES, Write};
 use crate::error::found;
 use crate::objects::Meta;
@@ -15,6 +15,9 @@ use crate::{Client, Error, Result};
 const UPLOAD_OF: &str = "reeve.dev/upload-of";
 /// The API server's limit for all of a ConfigMap's data.
 const CONFIG_MAP_LIMIT: usize = 1 << 20;
+
+/// How long a source may be unavailable before that is reported.
+const PASSING_FAULT: Duration = Duration::from_secs(3);
 
 /// A spec for one kind's Policy, with the ConfigMap that it needs.
 pub struct Candidate {
@@ -89,7 +92,7 @@ impl Candidate {
         if let Err(error) = self.tidy(client, &applied, upload.as_ref()).await {
             tracing::warn!(%error, "an earlier upload may be left behind");
         }
-        verdict(client, &applied, Reason::Running, patience).await
+        outcome(self.kind, verdict(client, &applied, patience).await?, Reason::Running)
     }
 
     async fn write(&self, client: &Client) -> Result<Policy> {
@@ -144,24 +147,51 @@ pub async fn rollback(client: &Client, kind: Kind, patience: Duration) -> Result
         }
         Ok(stored)
     };
-    verdict(client, &client.retry(attempt).await?, Reason::RolledBack, patience).await
+    let before = client.retry(attempt).await?;
+    let ready = verdict(client, &before, patience).await?;
+    if !ready.is(Reason::Unavailable) {
+        return outcome(kind, ready, Reason::RolledBack);
+    }
+    // Hosts that cannot load it would decide nothing, which is worse than what they had.
+    let undo = || async {
+        let stored: Policy = client.read(&path).await?.facts()?;
+        if stored.generation == before.generation { stored.write_status(client, &before.status).await } else { Ok(()) }
+    };
+    client.retry(undo).await?;
+    Err(Error::Failed(format!("the rollback of {kind} is undone: {}", ready.message)))
 }
 
-async fn verdict(client: &Client, written: &Policy, hoped: Reason, patience: Duration) -> Result<String> {
+fn outcome(kind: Kind, ready: Condition, hoped: Reason) -> Result<String> {
+    let Condition { reason, message, .. } = &ready;
+    if ready.is(Reason::Unavailable) {
+        return Err(Error::Failed(format!(
+            "Policy {kind} is stored, and goes live once its module can be fetched: {message}"
+        )));
+    }
+    if ready.is(hoped) {
+        Ok(ready.message)
+    } else {
+        Err(Error::Refused(format!("Policy {kind} is {reason}: {message}")))
+    }
+}
+
+/// Waits for the leader's word on the spec that was written.
+async fn verdict(client: &Client, written: &Policy, patience: Duration) -> Result<Condition> {
     let (name, path) = (&written.name, POLICIES.named(&written.name));
+    let mut first_unavailable = None;
     let wait = async {
         loop {
             let object = client.retry(|| client.get::<Policy>(&path)).await?;
             let object = object.filter(|it| (&it.uid, it.generation) == (&written.uid, written.generation));
             let object =
                 object.ok_or_else(|| Error::Failed(format!("another writer has just changed Policy {name}")))?;
-            match object.condition(READY).filter(|ready| !ready.is(Reason::Loading)) {
-                Some(ready) if ready.is(hoped) => return Ok(ready.message.clone()),
-                Some(ready) => {
-                    return Err(Error::Refused(format!("Policy {name} is {}: {}", ready.reason, ready.message)));
-                }
-                None => tokio::time::sleep(Duration::from_millis(50)).await,
+            let mut may_pass = || first_unavailable.get_or_insert_with(Instant::now).elapsed() < PASSING_FAULT;
+            match object.condition(READY) {
+                Some(ready) if ready.is(Reason::Loading) || ready.is(Reason::Unavailable) && may_pass() => {}
+                Some(ready) => return Ok(ready.clone()),
+                None => {}
             }
+            tokio::time::sleep(Duration::from_millis(50)).await;
         }
     };
     let late = format!("Policy {name} is stored, but no controller took it up within {patience:?}; see `reeve status`");

@@ -23,6 +23,9 @@ pub(super) async fn bytes(
     match source {
         Source::Builtin {} => Ok((kind.builtin().into(), source.clone())),
         Source::ConfigMap { name, key } => Ok((stored(client, namespace, name, key).await?, source.clone())),
+        Source::Unknown(source) => {
+            Err(Error::Refused(format!("this reeve does not know the source {source}; upgrade it")))
+        }
         Source::Oci(artifact) => {
             let (bytes, pinned) = oci::pull(Some((client, namespace)), artifact, engine.limits().size).await?;
             Ok((bytes, Source::Oci(pinned)))

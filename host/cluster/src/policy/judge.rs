@@ -15,6 +15,7 @@ use crate::api::{CONFIG_MAPS, POLICIES, Write};
 use crate::cache::{Cache, Phase};
 use crate::controller::Term;
 use crate::error::found;
+use crate::fights::{Attempt, Fights};
 use crate::objects::Meta;
 use crate::{Error, Result, all_of};
 
@@ -41,6 +42,7 @@ struct Court<'a> {
     config_maps: &'a Cache<Meta>,
     last: Option<Judgement>,
     retries: Box<dyn Iterator<Item = Duration>>,
+    fights: Fights,
 }
 
 impl Follower {
@@ -49,13 +51,16 @@ impl Follower {
         let config_maps = &Cache::new("configmaps", CONFIG_MAPS.within(term.client.namespace()).metadata_only(true));
         let changed = |_: Option<&Meta>, _: Option<&Meta>| self.changes.send_replace(());
         let judge_kind = async |kind: Kind| -> Infallible {
-            let mut court = Court { term, kind, config_maps, last: None, retries: Box::new(pauses()) };
+            let mut court =
+                Court { term, kind, config_maps, last: None, retries: Box::new(pauses()), fights: Fights::default() };
             let (mut changes, mut swaps) = (self.changes.subscribe(), term.policies.subscribe(kind));
             config_maps.known().await;
             loop {
                 let mut again = Instant::now() + Duration::from_secs(60);
                 match court.sit(self.objects.get(kind.name())).await {
-                    Ok(()) => again = court.last.as_ref().and_then(|last| last.retry_at).unwrap_or(again),
+                    Ok(paused) => {
+                        again = paused.or(court.last.as_ref().and_then(|last| last.retry_at)).unwrap_or(again)
+                    }
                     Err(Error::Conflict { .. }) => again = Instant::now() + Duration::from_millis(250),
                     Err(error) => {
                         tracing::warn!(%error, "Policy {kind} will be looked at again");
@@ -75,11 +80,12 @@ impl Follower {
 }
 
 impl Court<'_> {
-    async fn sit(&mut self, object: Option<Arc<Policy>>) -> Result<()> {
+    /// Returns when to sit again, if sooner than a change or a retry calls for.
+    async fn sit(&mut self, object: Option<Arc<Policy>>) -> Result<Option<Instant>> {
         let Term { client, policies, .. } = self.term;
         let Some(object) = object else {
             self.last = None;
-            return self.remove_copies(None).await;
+            return self.remove_copies(None).await.map(|()| None);
         };
         let mut status = Status { observed_generation: object.generation, ..object.status.clone() };
         // A tag is resolved once for each change of the spec, not at each restart.
@@ -94,23 +100,34 @@ impl Court<'_> {
         let (reason, message) = readiness(&object, &status, &policies.in_force(self.kind));
         status.set(client, READY, reason, &message);
         if status == object.status {
-            return self.remove_copies(Some(&object)).await;
+            return self.remove_copies(Some(&object)).await.map(|()| None);
+        }
+        if object.condition(READY).is_none() {
+            self.fights.forget(&object.name);
+        }
+        let attempt =
+            Attempt::new(&object.resource_version, (&object.uid, object.generation, self.source_version(&object)));
+        if let Some(pause) = self.fights.pause(&object.name, attempt) {
+            let message = "Its status keeps changing; is there a second controller, with another Lease?";
+            self.term.events.warn(object.subject(), "WritesNeverSettle", message);
+            return Ok(Some(Instant::now() + pause.left));
         }
         object.write_status(client, &status).await?;
+        self.fights.wrote(client, &object.name, attempt);
         match reason {
             _ if object.condition(READY).is_some_and(|last| last.is(reason) && last.message == message) => {}
             Reason::Loading => {}
             Reason::Running | Reason::RolledBack => self.term.events.done(object.subject(), "PolicyInForce", &message),
             _ => self.term.events.warn(object.subject(), "PolicyNotInForce", &message),
         }
-        Ok(())
+        Ok(None)
     }
 
     async fn consider(&mut self, object: &Policy, status: &mut Status) -> Result<()> {
         let Term { client, policies, .. } = self.term;
         let grounds = Grounds {
             object: (object.uid.clone(), object.generation),
-            source_version: self.config_map(&object.spec.source).map(|source| source.resource_version.clone()),
+            source_version: self.source_version(object),
             copy_exists: status.current.as_ref().is_some_and(|pinned| self.config_map(&pinned.source).is_some()),
         };
         // `reeve policy apply` clears the conditions to have the same spec judged afresh.
@@ -163,6 +180,10 @@ impl Court<'_> {
             copy.labelled(COPY_OF, kind).create(client).await?;
         }
         Ok((Pinned::new(&revision, source, client.namespace()), revision))
+    }
+
+    fn source_version(&self, object: &Policy) -> Option<Text> {
+        self.config_map(&object.spec.source).map(|source| source.resource_version.clone())
     }
 
     fn config_map(&self, source: &Source) -> Option<Arc<Meta>> {

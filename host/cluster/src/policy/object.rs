@@ -38,8 +38,14 @@ pub(crate) struct Spec {
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Source {
     Builtin {},
-    ConfigMap { name: String, key: String },
+    ConfigMap {
+        name: String,
+        key: String,
+    },
     Oci(Oci),
+    /// One that a later release adds. It must not make the whole Policy look absent.
+    #[serde(untagged)]
+    Unknown(Value),
 }
 
 impl Default for Source {

@@ -18,20 +18,35 @@ use crate::gpu::{self, ledger};
 use crate::health::agents::{self, Agents};
 use crate::lock::Judge;
 use crate::report::{Report, Scope};
-use crate::{Client, Error, Guard, Lock, Result};
+use crate::{Client, Election, Error, Guard, Lock, Result, status};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Plan {
     pub kind: Kind,
-    pub in_force: String,
-    pub candidate: String,
+    pub in_force: Named,
+    pub candidate: Named,
     pub looked_at: usize,
     pub differences: Vec<Difference>,
     /// The disruption guard under the candidate, for `taints`.
     pub guard: Option<Guard>,
     pub notes: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Named {
+    pub name: String,
+    pub version: String,
+    pub revision: String,
+}
+
+impl Named {
+    fn of(revision: &Revision) -> Self {
+        let about = revision.module().description();
+        Self { name: about.name.clone(), version: about.version.clone(), revision: revision.id().into() }
+    }
 }
 
 /// One thing about one object that the two revisions decide differently.
@@ -64,6 +79,12 @@ pub async fn plan(client: &Client, policies: &Policies, candidate: Arc<Revision>
     let (kind, report) = (candidate.kind(), Report::read(client).await?);
     let in_force = revision(policies, kind)?;
     let mut notes = Vec::new();
+    if report == Report::default() && !matches!(status::leader(client, &Election::default().lease).await, Ok(Some(_))) {
+        let namespace = client.namespace();
+        notes.push(format!(
+            "No controller shows in namespace {namespace}, so default flags are assumed; see --namespace."
+        ));
+    }
     let overriding = report.policies.iter().find(|it| it.kind == kind && it.origin == Origin::PolicyDir);
     if overriding.is_some_and(|it| it.revision.as_deref() != Some(in_force.id())) {
         notes.push(
@@ -73,7 +94,7 @@ pub async fn plan(client: &Client, policies: &Policies, candidate: Arc<Revision>
     let nodes = if matches!(kind, Kind::LabelMerge | Kind::LockExpiry) { Detail::Metadata } else { Detail::Whole };
     let fleet = Fleet::new(&report.scope.label_selector, nodes, nodes);
     fleet.nodes.fill(client).await?;
-    let (in_force, candidate, revisions) = (in_force.to_string(), candidate.to_string(), [in_force, candidate]);
+    let (in_force, candidate, revisions) = (Named::of(&in_force), Named::of(&candidate), [in_force, candidate]);
     let planner = Planner { client, policies, revisions, now: client.now(), scope: report.scope, fleet };
     let mut guard = None;
     let compared = match kind {

@@ -11,7 +11,7 @@ use reeve_policy::{Context, Node, Pairs, Pod, lock_expiry, pairs, taints};
 reeve_policy::policy! {
     lock_expiry => expire, label_merge => merge, taints => taint, pod_order => rank, gpu_placement => place;
 
-    /// well, nonsense, trap, loop, allocate, recurse, sleep or flood.
+    /// well, nonsense, waver, trap, loop, allocate, recurse, sleep or flood.
     how: String = "well";
     /// The value of both labels; for taints, their keys.
     mark: Vec<String> = "unruly";
@@ -37,7 +37,7 @@ fn misbehave(settings: &Settings) -> Result<bool, String> {
     match &*settings.how {
         "trap" => panic!("as asked"),
         "loop" => while black_box(true) {},
-        "allocate" => (0..).for_each(|_: u64| _ = black_box(Vec::<u8>::with_capacity(1 << 20).leak())),
+        "allocate" => (0..u64::MAX).for_each(|_: u64| _ = black_box(Vec::<u8>::with_capacity(1 << 20).leak())),
         "recurse" => _ = recurse(0),
         "sleep" => _ = clock::wasi::clocks::monotonic_clock::subscribe_duration(u64::MAX),
         "flood" => return Err("x".repeat(100_000_000)),
@@ -50,8 +50,9 @@ fn expire(settings: &Settings, _: &Context, _: &Node, _: &lock_expiry::Lock) -> 
     misbehave(settings).map(|_| lock_expiry::Verdict::Expire("always".into()))
 }
 
-fn merge(settings: &Settings, _: &Context, _: &Node, _: &Pairs, _: &[String]) -> Result<Change, String> {
-    let (mark, remove) = (settings.mark.concat(), Vec::from_iter(misbehave(settings)?.then(|| "theirs".into())));
+fn merge(settings: &Settings, context: &Context, _: &Node, _: &Pairs, _: &[String]) -> Result<Change, String> {
+    let mark = if settings.how == "waver" { context.now.to_string() } else { settings.mark.concat() };
+    let remove = Vec::from_iter(misbehave(settings)?.then(|| "theirs".into()));
     Ok(Change { set: pairs([("first", &*mark), ("second", &*mark)]), remove, ..Change::default() })
 }
 

@@ -50,11 +50,13 @@ pub async fn filter(api: &Api, report: &mut Report) {
     };
     api.create_all(PODS, (0..8 * FLEET).map(busy)).await;
     let flags = "controller --leader-elect=false --cnr-lifecycle-enabled=false --listen 127.0.0.1:0 --extender-listen 127.0.0.1:0";
-    let controller = api.run(reeve()).words(flags).start().ready().await;
-    let extender = controller.extender().await;
+    let tls = "--extender-tls-cert server.crt --extender-tls-key server.key --extender-client-ca ca.crt";
+    let controller = api.run(reeve()).words(flags).words(tls).within(&api.folder).start().ready().await;
+    // One client, with TLS, for both sides.
+    let url = controller.extender().await.url.replace("http:", "https:");
     let filter = |nodes| {
         let body = json!({"Pod": pod("new", 4), "NodeNames": Value::from_iter((0..nodes).map(node_name))});
-        extender.http.post(format!("{}/filter", extender.url)).body(body.to_string())
+        api.http.post(format!("{url}/filter")).body(body.to_string())
     };
     let requests = [api.http.get(format!("{}{NODES}/{}", api.url, node_name(0))), filter(FLEET / 10), filter(FLEET)];
     let answer: Value = filter(FLEET).send().await.unwrap().json().await.unwrap();

@@ -132,9 +132,10 @@ impl World {
     fn cnr(&mut self, change: &Change, old: &Value) {
         let Change { name, time, object: new, .. } = change;
         if new.is_null() {
-            return self.verdict.require("deletes", self.is_excused(name, *time), || {
-                format!("the CNR of the live {name} was deleted")
-            });
+            let node = self.objects.get(&("minions".into(), name.clone())).map(|node| &node["metadata"]["uid"]);
+            let was_orphan =
+                self.is_excused(name, *time) && node != Some(&old["metadata"]["ownerReferences"][0]["uid"]);
+            return self.verdict.require("deletes", was_orphan, || format!("the CNR of the live {name} was deleted"));
         }
         let theirs = |cnr: &Value| {
             let fields = [&cnr["metadata"]["labels"][FOREIGN], &cnr["metadata"]["annotations"][FOREIGN]];

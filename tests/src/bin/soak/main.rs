@@ -36,7 +36,8 @@ async fn main() -> ExitCode {
     workload.finish().await;
 
     let patience = Duration::from_secs(if planted.is_some() { 10 } else { 180 });
-    let unconverged = check::convergence(&api, patience).await;
+    let unbindable = (!workload.can_bind().await).then(|| "a GPU node takes no pod".into());
+    let unconverged = check::convergence(&api, patience).await.or(unbindable);
     let mut verdict = check::history(recorder.finish().await, &workload.grants.lock());
     verdict.violations.extend(unconverged.map(|what| ("converged", what)));
     let faults = hosts.faults();

@@ -200,6 +200,23 @@ impl<'a> Workload<'a> {
         reeve_tests::wait_for("the Policy is changed", replace).await;
     }
 
+    /// Whether each replica can still bind to each GPU node.
+    pub async fn can_bind(&self) -> bool {
+        for (replica, node) in [(0, "g0"), (0, "g1"), (1, "g0"), (1, "g1")] {
+            let (pod, extender) =
+                (self.api.create(PODS, pod("last", 16)).await, self.hosts.extender(replica).await.unwrap());
+            let mut tries = 0..30;
+            while !extender.bind(&pod, node).await.is_empty() {
+                if tries.next().is_none() {
+                    return false;
+                }
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
+            self.api.delete(PODS, "last").await;
+        }
+        true
+    }
+
     pub async fn finish(&self) {
         join_all(KINDS.map(|kind| self.set_policy(kind, good(kind)))).await;
         // A bind that is still under way would leave a pod that no kubelet serves.

@@ -84,10 +84,15 @@ impl Allocator {
                 Err(error) => tracing::debug!(%error, "asking the API server instead of the kubelet"),
             }
         }
-        let started = std::time::Instant::now();
+        let (started, mut first_listed) = (std::time::Instant::now(), None);
         loop {
             let attempt = async {
-                self.serve(request, &ledger::read_pods(&self.client, &self.node).await?, &mut unconfirmed).await
+                let mut pods = ledger::read_pods(&self.client, &self.node).await?;
+                // The kubelet cannot mean a pod that was bound after it asked.
+                let uids =
+                    first_listed.get_or_insert_with(|| Vec::from_iter(pods.iter().map(|pod| pod.facts.uid.clone())));
+                pods.retain(|pod| uids.contains(&pod.facts.uid));
+                self.serve(request, &pods, &mut unconfirmed).await
             };
             match attempt.await {
                 Err(Error::Refused(_)) if started.elapsed() < STATUS_LAG => {}

@@ -9,6 +9,9 @@ use crate::gpu::ledger::{Row, gpu_of};
 use crate::objects::Pod;
 use crate::{BIND_KEY, Lock, PodId};
 
+/// How far behind the API server's clock our reading of it can be.
+const CLOCK_ERROR: Instant = 2_000_000_000;
+
 pub(crate) fn order_input(node: &reeve_engine::Node, request: u64, waiting: &[impl Borrow<Pod>]) -> Input {
     let lock = Lock::read(&node.annotations, BIND_KEY);
     let candidate = |pod: &Pod| Candidate {
@@ -42,9 +45,11 @@ impl<'a> Situation<'a> {
         self.pods.iter().filter(|pod| pod.awaits_memory() && gpu_of(pod, self.gpus).is_some()).collect()
     }
 
-    /// The last kubelet may have died between our answer and its checkpoint, and this one would ask again.
+    /// It is marked as served, and yet the kubelet may ask for it: the last kubelet died between our answer and its
+    /// checkpoint, or the pod is a copy of one that was served.
     pub fn is_in_doubt(&self, pod: &Pod) -> bool {
-        !pod.admitted && !pod.served().is_empty() && pod.assume_time().is_some_and(|time| time < self.kubelet_started)
+        let earliest = self.kubelet_started.max(pod.facts.created.saturating_sub(CLOCK_ERROR));
+        !pod.admitted && !pod.served().is_empty() && pod.assume_time().is_none_or(|time| time < earliest)
     }
 
     /// `ranked` is the policy's first. An error says why nothing may be handed out.
@@ -77,7 +82,7 @@ impl<'a> Situation<'a> {
             }
             if let Some(other) = doubtful.iter().find(|other| other.facts.uid != pod.facts.uid) {
                 return Err(format!(
-                    "cannot tell pod {pod} from pod {other}, which was starting when the kubelet stopped"
+                    "cannot tell pod {pod} from pod {other}, which is marked as served and has not started"
                 ));
             }
         }
@@ -140,6 +145,14 @@ mod tests {
         assert_eq!(allocate(2, 4, &[served("a", 4, 0, before)]), Ok(0));
         assert_eq!(allocate(2, 3, &[served("a", 4, 0, before), placed("b", 3, 1)]), Ok(1));
         assert!(allocate(2, 4, &[served("a", 4, 0, before), placed("b", 4, 1)]).unwrap_err().contains("cannot tell"));
+    }
+
+    #[test]
+    fn nor_does_a_copy_of_a_pod_that_was_served() {
+        let mut copy = served("copy", 4, 0, KUBELET_STARTED + 1);
+        copy.facts.created = KUBELET_STARTED + 2 * CLOCK_ERROR;
+        assert_eq!(allocate(2, 4, &[copy.clone()]), Ok(0));
+        assert!(allocate(2, 4, &[copy, placed("b", 4, 1)]).unwrap_err().contains("cannot tell"));
     }
 
     #[test]

@@ -40,6 +40,7 @@ struct Bind<'a> {
     locks: Locks,
     id: PodId,
     node: &'a str,
+    deadline: Instant,
     may_hold_lock: bool,
     /// What it last had to wait for.
     obstacle: String,
@@ -52,24 +53,20 @@ impl State {
         }
         let (deadline, turn) = (Instant::now() + self.bind_timeout, self.turns.of(node));
         let (locks, obstacle) = (Locks::new(&self.client, &self.policies), "other pods are being bound to it".into());
-        let mut bind = Bind { state: self, locks, id: id.clone(), node, may_hold_lock: false, obstacle };
-        let mut our_turn = None;
-        let attempts = async {
-            our_turn = Some(turn.lock().await);
-            loop {
-                bind.obstacle = match bind.attempt().await {
-                    Err(error) if error.is_transient() || matches!(error, Error::Refused(_)) => error.to_string(),
-                    settled => return settled,
-                };
-                sleep(POLL.mul_f32(0.5 + fastrand::f32())).await;
-            }
-        };
-        let outcome = match self.stopping.run_until_cancelled(timeout_at(deadline, attempts)).await {
-            Some(Ok(outcome)) => outcome,
-            Some(Err(_)) => {
-                Err(Error::Refused(format!("node {node} stayed busy for {:?}: {}", self.bind_timeout, bind.obstacle)))
-            }
-            None => Err(Error::Failed("this extender is stopping".into())),
+        let mut bind = Bind { state: self, locks, id: id.clone(), node, deadline, may_hold_lock: false, obstacle };
+        // Only waits are cut short. A write that was dropped could land after the lock had been given back.
+        let outcome = loop {
+            // The turn passes on after each attempt: the lock's owner may be further back in the line.
+            let our_turn = match bind.wait(turn.lock()).await {
+                Ok(our_turn) => our_turn,
+                Err(error) => break Err(error),
+            };
+            bind.obstacle = match bind.attempt().await {
+                Err(error) if error.is_transient() || matches!(error, Error::Refused(_)) => error.to_string(),
+                settled => break settled,
+            };
+            sleep(POLL.mul_f32(0.5 + fastrand::f32())).await;
+            drop(our_turn);
         };
         if outcome.is_err()
             && bind.may_hold_lock
@@ -82,6 +79,16 @@ impl State {
 }
 
 impl Bind<'_> {
+    /// Fails at the deadline, or when the extender stops.
+    async fn wait<T>(&self, event: impl Future<Output = T>) -> Result<T> {
+        let Self { state, node, obstacle, deadline, .. } = self;
+        match state.stopping.run_until_cancelled(timeout_at(*deadline, event)).await {
+            Some(Ok(happened)) if Instant::now() < *deadline => Ok(happened),
+            Some(_) => Err(Error::Failed(format!("node {node} stayed busy for {:?}: {obstacle}", state.bind_timeout))),
+            None => Err(Error::Failed("this extender is stopping".into())),
+        }
+    }
+
     /// [`Error::Refused`] means that it is not this pod's turn yet.
     async fn attempt(&mut self) -> Result<()> {
         let (State { client, policies, .. }, node) = (self.state, self.node);
@@ -104,13 +111,14 @@ impl Bind<'_> {
             let Some((offer, pods)) = self.state.read_offer(node).await? else {
                 return failed(format!("cannot go to node {node}, which shares no GPU"));
             };
-            match pods.iter().find(|other| other.awaits_memory()) {
+            let is_starting = |other: &Pod| offer.gpus.len() > 1 && may_be_asked_for_again(other, &pod, client.now());
+            match pods.iter().find(|other| other.awaits_memory() || is_starting(other)) {
                 // Another replica has bound it meanwhile.
                 _ if pods.iter().any(|other| other.facts.uid == pod.facts.uid) => return Ok(()),
                 Some(other) => self.obstacle = format!("pod {other} has not had its GPU memory from the kubelet yet"),
                 None => break offer,
             }
-            sleep(POLL * 2).await;
+            self.wait(sleep(POLL)).await?;
         };
 
         let placements =
@@ -137,4 +145,13 @@ impl Bind<'_> {
         }
         Ok(())
     }
+}
+
+/// The Allocate that served `other` may have been meant for a pod that was deleted by force as it started. Then its own
+/// follows at once, and must not find `next`. A container status shows that there is none to follow.
+fn may_be_asked_for_again(other: &Pod, next: &Pod, now: reeve_engine::Instant) -> bool {
+    let is_recent = other.assume_time().is_some_and(|served| now.abs_diff(served) < 1_000_000_000);
+    let is_alike =
+        other.served().iter().any(|it| next.gpu_containers.iter().any(|ours| ours.gpu_memory == it.gpu_memory));
+    is_recent && is_alike && !other.admitted
 }

@@ -1,0 +1,108 @@
+//! Backs off from writes that never settle: another writer undoes them, or the policy keeps changing its answer.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use reeve_engine::Text;
+
+use crate::Client;
+use crate::api::{MANAGER, Path};
+use crate::objects::{Managed, Manager};
+
+/// This many can be a coincidence.
+const TOLERATED: u32 = 3;
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+const FORGOTTEN_AFTER: Duration = Duration::from_secs(900);
+/// A write that comes sooner than this after it became possible was prompted by the last one.
+const AT_ONCE: Duration = Duration::from_secs(2);
+
+/// By the name of the object.
+#[derive(Default)]
+pub(crate) struct Fights(Mutex<HashMap<Text, Streak>>);
+
+/// A write, and the facts that it was decided on, as hashes.
+#[derive(Clone, Copy)]
+pub(crate) struct Attempt {
+    patch: u64,
+    grounds: u64,
+}
+
+struct Streak {
+    last: Attempt,
+    written: Instant,
+    /// Writes in a row that were the same, or that followed at once on the same grounds.
+    length: u32,
+}
+
+pub(crate) struct Pause {
+    pub left: Duration,
+    /// The very same write is needed again, so someone undid it.
+    undone: bool,
+}
+
+impl Attempt {
+    pub fn new(patch: impl Hash, grounds: impl Hash) -> Self {
+        fn hash(value: impl Hash) -> u64 {
+            let mut hasher = DefaultHasher::new();
+            value.hash(&mut hasher);
+            hasher.finish()
+        }
+        Self { patch: hash(patch), grounds: hash(grounds) }
+    }
+}
+
+impl Streak {
+    fn pause(&self) -> Duration {
+        let doublings = self.length.checked_sub(TOLERATED);
+        doublings.map_or(Duration::ZERO, |count| Duration::from_secs(1 << count.min(16)).min(LONGEST_PAUSE))
+    }
+
+    fn goes_on_with(&self, next: Attempt) -> bool {
+        let elapsed = self.written.elapsed();
+        next.patch == self.last.patch && elapsed < FORGOTTEN_AFTER
+            || next.grounds == self.last.grounds && elapsed < self.pause() + AT_ONCE
+    }
+}
+
+impl Fights {
+    pub fn pause(&self, name: &str, next: Attempt) -> Option<Pause> {
+        let fights = self.0.lock();
+        let streak = fights.get(name).filter(|streak| streak.goes_on_with(next))?;
+        Some(Pause {
+            left: streak.pause().checked_sub(streak.written.elapsed())?,
+            undone: next.patch == streak.last.patch,
+        })
+    }
+
+    pub fn wrote(&self, client: &Client, name: &Text, last: Attempt) {
+        if !client.is_dry_run() {
+            let mut fights = self.0.lock();
+            let length = fights.get(name).filter(|it| it.goes_on_with(last)).map_or(1, |streak| streak.length + 1);
+            fights.insert(name.clone(), Streak { last, written: Instant::now(), length });
+        }
+    }
+
+    pub fn forget(&self, name: &str) {
+        self.0.lock().remove(name);
+    }
+}
+
+impl Pause {
+    /// An Event's reason and message. `what` is the part of `object` that is fought over.
+    pub async fn explain(&self, client: &Client, object: Path, what: &str) -> (&'static str, String) {
+        if !self.undone {
+            return ("WritesNeverSettle", format!("Each write of {what} calls for another; writing less often"));
+        }
+        let managed = client.read(&object.metadata_only(true)).await.and_then(|reply| reply.decode::<Managed>());
+        let managers = managed.as_ref().map_or(&[][..], Managed::managers);
+        let is_rival = |manager: &&Manager| manager.name != MANAGER && manager.subresource.is_empty();
+        // `managedFields` keeps no trace of a writer that only removes.
+        let writer = match managers.iter().filter(is_rival).max_by_key(|manager| manager.time) {
+            Some(manager) => format!("most likely {}", manager.name),
+            None => "which only the audit log can name".into(),
+        };
+        ("WriteUndone", format!("Another writer, {writer}, keeps undoing reeve's write of {what}; writing less often"))
+    }
+}
