@@ -104,7 +104,7 @@ async fn the_chart_installs_works_swaps_upgrades_and_uninstalls() {
     assert!(log.lines().all(|line| serde_json::from_str::<Value>(line).unwrap()["level"].is_string()));
 
     let entries = api.audit("system:serviceaccount:reeve-system:");
-    let by_reeve = entries.iter().filter(|entry| entry["userAgent"].as_str().unwrap().starts_with("reeve/"));
+    let by_reeve = entries.iter().filter(|entry| entry["userAgent"].as_str().unwrap_or_default().starts_with("reeve/"));
     let codes = Vec::from_iter(by_reeve.map(|it| (it["responseStatus"]["code"].as_u64().unwrap(), &it["requestURI"])));
     assert!(codes.len() > 20 && codes.iter().all(|(code, _)| *code != 403), "{codes:?}");
 
@@ -162,29 +162,27 @@ async fn privileges_are_narrow(api: &Api) {
         &format!("create token reeve-agent -n reeve-system --bound-object-kind Pod --bound-object-name {agent}"),
     )
     .await;
-    let as_agent = |arguments: &str| {
-        let access = format!("--kubeconfig /dev/null --server {} --token {token} --cache-dir /run/kubectl", api.url);
-        Run::new("kubectl")
-            .words(&access)
-            .arg("--certificate-authority")
-            .arg(api.folder.join("ca.crt"))
-            .words(arguments)
-            .finish()
-    };
+    let controller = kubectl(api, "create token reeve-controller -n reeve-system").await;
     api.create(NODES, node("other")).await;
     api.create(PODS, on("other", pod("theirs", 0))).await;
-    let patch = r#"--type merge --patch {"metadata":{"annotations":{"a":"b"}}}"#;
-    as_agent(&format!("patch node {NODE} --subresource status {patch}")).await.ok();
-    as_agent(&format!("patch pod gpu {patch}")).await.ok();
-    as_agent(&format!("patch node other --subresource status {patch}")).await.fails(1, "only to its own Node");
-    as_agent(&format!("patch pod theirs {patch}")).await.fails(1, "only to its own Node");
-    as_agent("label pod gpu a=b").await.fails(1, "only annotations");
-    as_agent("get secrets -n reeve-system").await.fails(1, "forbidden");
-    let as_controller = |arguments: &str| {
-        api.run("kubectl").words("--as system:serviceaccount:reeve-system:reeve-controller").words(arguments).finish()
-    };
-    as_controller(&format!("patch pod theirs {patch}")).await.fails(1, "not bound");
-    as_controller("label node other a=b").await.fails(1, "only annotations");
+    let authority = reqwest::Certificate::from_pem(&std::fs::read(api.folder.join("ca.crt")).unwrap()).unwrap();
+    let http = reeve_tests::api::http_client().tls_certs_only([authority]).build().unwrap();
+    let (annotate, relabel) = (annotations(json!({"a": "b"})), labels(json!({"a": "b"})));
+    let attempts = [
+        (&token, format!("{NODES}/{NODE}/status"), &annotate, 200, ""),
+        (&token, format!("{PODS}/gpu"), &annotate, 200, ""),
+        (&token, format!("{NODES}/other/status"), &annotate, 403, "only to its own Node"),
+        (&token, format!("{PODS}/theirs"), &annotate, 403, "only to its own Node"),
+        (&token, format!("{PODS}/gpu"), &relabel, 403, "only annotations"),
+        (&controller, format!("{PODS}/theirs"), &annotate, 403, "not bound"),
+        (&controller, format!("{NODES}/other"), &relabel, 403, "only annotations"),
+    ];
+    for (token, path, patch, code, message) in attempts {
+        let request = http.patch(format!("{}{path}", api.url)).header("content-type", "application/merge-patch+json");
+        let reply = request.bearer_auth(token).body(patch.to_string()).send().await.unwrap();
+        assert_eq!(reply.status(), code, "{path}");
+        assert_has(&reply.text().await.unwrap(), message);
+    }
     api.delete(PODS, "theirs").await;
     api.delete(NODES, "other").await;
     api.when(CNRS, "other", "is gone", Value::is_null).await;

@@ -124,7 +124,7 @@ proptest! {
     #[test]
     fn any_recorded_text_survives_as_a_case(
         annotations in btree_map("\\PC{0,8}", "(?s).{0,12}|null|~|no|0x1F|1e3| a |- b|c: d", 0..4),
-        labels in btree_map("[a-z]|null|true|1", "null|true|no|010|1e3|1.10|", 0..4),
+        labels in btree_map("[a-z]|null|true|1", "null|true|no|010|1e3|1[.]10|", 0..4),
     ) {
         let node = json!({"annotations": annotations, "labels": labels});
         let line = json!({

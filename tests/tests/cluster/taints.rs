@@ -221,7 +221,7 @@ async fn reclaimed_pods_are_evicted_only_when_the_policy_asks_within_budgets_and
     cluster.delete(PODS, "batch").await;
     cluster.create_all(PODS, [reclaimed("batch", "n1"), reclaimed("late", "n0")]).await;
     eviction.open();
-    assert_has(&cluster.event("EvictionRefused").await, "disruption budget");
+    assert_has(&cluster.event("EvictionRefused,involvedObject.name=guarded").await, "disruption budget");
     assert_has(&cluster.event("Evicted").await, "is not ready");
     let is_staying = |pod: &&Value| pod["metadata"]["deletionTimestamp"].is_null();
     let pods = cluster.list(PODS).await;
