@@ -106,6 +106,25 @@ fn what_is_no_policy_is_refused_with_what_was_expected() {
 }
 
 #[test]
+fn oversized_settings_and_inputs_and_a_silent_registry_are_refused() {
+    let desk = Desk::new();
+    desk.write("taints.yaml", "#".repeat((1 << 20) + 1)).says(
+        1,
+        "policy plan builtin:taints --policy-dir .",
+        "limit of 1 MiB",
+    );
+    desk.write("input", format!("copied:\n{}", "- a\n".repeat(1_000_000)));
+    desk.says(1, "policy eval builtin:label-merge input", "too large");
+
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    desk.says(
+        1,
+        &format!("policy apply oci://{}/a:1 --plain-http --dry-run", silent.local_addr().unwrap()),
+        "timed out",
+    );
+}
+
+#[test]
 fn eval_and_inspect_print_json() {
     let desk = Desk::new();
     let json = |arguments| serde_json::from_str::<Value>(&desk.run(0, arguments)).unwrap();

@@ -30,7 +30,7 @@ use crate::{Error, Result};
 
 /// Our name in `managedFields`.
 pub(crate) const MANAGER: &str = "reeve";
-const PAGE: &str = "500";
+const PAGE: &str = "250";
 
 /// A connection to a cluster. Cheap to clone.
 #[derive(Clone)]

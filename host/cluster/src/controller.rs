@@ -110,10 +110,11 @@ impl Controller {
                 ready.store(false, Relaxed)
             });
         };
+        let background =
+            async { together!(parts.watch(client), admin::serve(listener, parts.policies.clone(), ready.clone())) };
         tokio::select! {
             () = work => Ok(()),
-            never = parts.watch(client) => match never {},
-            never = admin::serve(listener, parts.policies.clone(), ready.clone()) => match never {},
+            never = background => match never {},
         }
     }
 }

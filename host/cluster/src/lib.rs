@@ -40,6 +40,8 @@ pub mod status;
 
 use std::convert::Infallible;
 
+use futures::stream::{FuturesUnordered, StreamExt};
+
 pub use api::{Access, Client};
 pub use cnr::CNR_CRD;
 pub use controller::Controller;
@@ -52,14 +54,18 @@ pub use selector::Selector;
 
 /// Runs tasks that never end, side by side, until the caller drops them.
 macro_rules! together {
-    ($($task:expr),+ $(,)?) => { tokio::select! { $(never = $task => never),+ } };
+    ($($task:expr),+ $(,)?) => { $crate::all_of([$(futures::FutureExt::boxed_local($task)),+]).await };
 }
 pub(crate) use together;
 
 /// Like `together!`, for any number of tasks of one type, or an optional one.
 async fn all_of(tasks: impl IntoIterator<Item: Future<Output = Infallible>>) -> Infallible {
-    futures::future::join_all(tasks).await;
-    std::future::pending().await
+    // Unlike `select!` and `join_all`, this polls only the task that was woken.
+    let mut tasks = FuturesUnordered::from_iter(tasks);
+    match tasks.next().await {
+        Some(never) => never,
+        None => std::future::pending().await,
+    }
 }
 
 /// Keeps work that takes seconds, such as compiling, off the runtime.

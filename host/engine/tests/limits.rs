@@ -49,6 +49,12 @@ fn each_limit_fails_the_call_by_name_and_the_next_call_is_normal() {
 }
 
 #[test]
+fn what_a_guest_prints_is_cut_at_its_limit() {
+    let call = unruly(&engine(|_| ()), Kind::LockExpiry, "print").decide(0, &lock_expiry::Input::default());
+    assert_eq!((call.answer.is_ok(), call.printed), (true, "x".repeat(4096)));
+}
+
+#[test]
 fn an_answer_that_breaks_the_contract_is_no_answer() {
     let engine = &engine(|_| ());
     let _compiled_once = unruly(engine, Kind::Taints, "well");

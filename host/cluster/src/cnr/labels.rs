@@ -48,7 +48,7 @@ pub(super) fn patch(node: &Node, cnr: &Cnr, change: &Change) -> Option<Value> {
         }
     }
     metadata.extend(owners(node, cnr).map(|owners| ("ownerReferences".into(), json!(owners))));
-    (!metadata.is_empty()).then(|| json!({"metadata": metadata}))
+    (!metadata.is_empty()).then(|| Value::from_iter([("metadata", metadata)]))
 }
 
 /// The new list, unless the Node is in it already. It equals Katalyst's entry, so that the two do not fight.

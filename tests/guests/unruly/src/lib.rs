@@ -11,18 +11,25 @@ use reeve_policy::{Context, Node, Pairs, Pod, lock_expiry, pairs, taints};
 reeve_policy::policy! {
     lock_expiry => expire, label_merge => merge, taints => taint, pod_order => rank, gpu_placement => place;
 
-    /// well, nonsense, waver, trap, loop, allocate, recurse, sleep or flood.
+    /// well, nonsense, waver, trap, loop, allocate, recurse, sleep, print or flood.
     how: String = "well";
     /// The value of both labels; for taints, their keys.
     mark: Vec<String> = "unruly";
 }
 
 #[allow(unsafe_code)]
-mod clock {
+mod host {
     wit_bindgen::generate!({
-        inline: "package test:sleeper; world sleeper { import wasi:clocks/monotonic-clock@0.2.0; }
+        inline: "package test:unruly;
+            world unruly { import wasi:clocks/monotonic-clock@0.2.0; import wasi:cli/stdout@0.2.0; }
             package wasi:clocks@0.2.0 {
                 interface monotonic-clock { resource pollable; subscribe-duration: func(when: u64) -> pollable; }
+            }
+            package wasi:cli@0.2.0 {
+                interface stdout {
+                    resource output-stream { write: func(contents: list<u8>) -> result; }
+                    get-stdout: func() -> output-stream;
+                }
             }",
         generate_all,
     });
@@ -39,7 +46,8 @@ fn misbehave(settings: &Settings) -> Result<bool, String> {
         "loop" => while black_box(true) {},
         "allocate" => (0..u64::MAX).for_each(|_: u64| _ = black_box(Vec::<u8>::with_capacity(1 << 20).leak())),
         "recurse" => _ = recurse(0),
-        "sleep" => _ = clock::wasi::clocks::monotonic_clock::subscribe_duration(u64::MAX),
+        "sleep" => _ = host::wasi::clocks::monotonic_clock::subscribe_duration(u64::MAX),
+        "print" => _ = host::wasi::cli::stdout::get_stdout().write(&[b'x'; 4097]),
         "flood" => return Err("x".repeat(100_000_000)),
         _ => {}
     }

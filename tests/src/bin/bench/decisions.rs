@@ -1,6 +1,9 @@
-//! One decision beside `opa bench`, and the requests of one lock.
+//! One decision beside `opa bench`, the requests of one lock, and how soon a taint is lifted.
 
-use reeve_tests::api::{Api, NODES};
+use std::time::Instant;
+
+use reeve_tests::api::{Api, CNRS, NODES, PODS};
+use reeve_tests::cluster::{minimal_cnr_crd, older_cnr_crd};
 use reeve_tests::objects::node;
 use reeve_tests::process::{Run, reeve};
 use reeve_tests::proxy::Proxy;
@@ -41,4 +44,26 @@ pub async fn lock_requests(api: &Api, report: &mut Report) {
     proxy.reeve("lock release locked gpu --token").arg(token).finish().await.ok();
     report.add("A lock taken and released", "requests", proxy.count("") as f64, ("Budget", 4.0), Some(1.0));
     api.delete(NODES, "locked").await;
+}
+
+pub async fn untaint(api: &Api, report: &mut Report) {
+    api.healthy_nodes(1).await;
+    let flags = "--leader-elect=false --healthz-enabled --healthz-unhealthy-period 0s --healthz-taint-qps 10";
+    let (controller, mut slowest) = (Proxy::start(api, "bench").await.controller(flags).await, 0.0_f64);
+    for crd in [older_cnr_crd(), minimal_cnr_crd()] {
+        api.install(&crd).await;
+        for _ in 0..RUNS {
+            api.set_agent("n0", false).await;
+            api.when(CNRS, "n0", "is tainted", |cnr| cnr["spec"]["taints"].is_array()).await;
+            let recovered = Instant::now();
+            api.set_agent("n0", true).await;
+            api.when(CNRS, "n0", "is not", |cnr| cnr["spec"]["taints"].is_null()).await;
+            slowest = slowest.max(recovered.elapsed().as_secs_f64() * 1e3);
+        }
+    }
+    drop(controller);
+    report.add("A taint goes after a recovery, slowest on either CRD", "ms", slowest, ("Budget", 2000.0), Some(1.0));
+    for collection in [PODS, NODES, CNRS] {
+        api.delete(collection, "").await;
+    }
 }

@@ -1,6 +1,6 @@
 //! reeve beside its peers, in one run. It prints a table, and draws docs/performance.svg when it has run every part.
 //!
-//!     bench [decisions] [cnrs] [pods] [gpus]
+//!     bench [decisions] [cnrs] [gpus] [pods]
 
 mod cnrs;
 mod decisions;
@@ -23,15 +23,16 @@ async fn main() {
     if wanted("decisions") {
         decisions::beside_opa(&mut report).await;
         decisions::lock_requests(&api, &mut report).await;
+        decisions::untaint(&api, &mut report).await;
     }
     if wanted("cnrs") {
         cnrs::run(&api, &mut report).await;
     }
-    if wanted("pods") {
-        pods::unrelated(&api, &mut report).await;
-    }
     if wanted("gpus") {
         pods::filter(&api, &mut report).await;
+    }
+    if wanted("pods") {
+        pods::unrelated(&api, &mut report).await;
     }
     println!("{}", report.table());
     if parts.is_empty() {

@@ -40,7 +40,6 @@ pub async fn unrelated(api: &Api, report: &mut Report) {
         let work = format!("Peak memory with 50,000 other pods and 3 relists, {mode}");
         report.add(&work, "MiB", peak_memory(api, flags, 3).await, ("Without", without), Some(1.25));
     }
-    erase(api, "pods", PODS).await;
 }
 
 pub async fn filter(api: &Api, report: &mut Report) {
@@ -78,4 +77,6 @@ pub async fn filter(api: &Api, report: &mut Report) {
         in_policy / calls * 1e3,
         controller.memory("VmHWM")
     );
+    drop(controller);
+    erase(api, "pods", PODS).await;
 }
