@@ -145,5 +145,6 @@ fn describe(probe: &Probe) -> String {
         [gpu.index.to_string(), gpu.uuid.clone(), format!("{} MiB", gpu.memory_bytes >> 20), gpu.size.to_string()]
     };
     let gpus = table(["INDEX", "UUID", "MEMORY", &format!("SHARED ({:?})", probe.unit)], probe.gpus.iter().map(row));
+    let gpus = if probe.gpus.is_empty() { "NVML shows no GPU that can be shared.".into() } else { gpus };
     probe.skipped.iter().fold(gpus, |text, gpu| format!("{text}\nGPU {} is skipped: {}", gpu.position, gpu.reason))
 }

@@ -106,7 +106,7 @@ impl Global {
 #[derive(Args)]
 pub struct Folder {
     /// A folder of KIND.wasm and KIND.yaml files, which win over the cluster's Policy objects
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR")]
     pub policy_dir: Option<PathBuf>,
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{Subcommand, ValueEnum};
+use clap::{Args, Subcommand, ValueEnum};
 use reeve_cluster::status::Locked;
 use reeve_cluster::{Claim, Error, Format, Locks, PodId, Proof, policy};
 use reeve_engine::Kind;
@@ -12,8 +12,16 @@ use serde_json::json;
 use crate::flags::{Folder, Global, duration, name};
 use crate::output::table;
 
+#[derive(Args)]
+pub struct Flags {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    folder: Folder,
+}
+
 #[derive(Subcommand)]
-pub enum Command {
+enum Command {
     /// Take a lock that is free or expired, and print its token
     Acquire {
         /// The Node
@@ -30,8 +38,6 @@ pub enum Command {
         /// How the value is written. Without it: owned on HAMi's key and reeve's, else plain
         #[arg(long)]
         format: Option<ValueFormat>,
-        #[command(flatten)]
-        folder: Folder,
     },
     /// Remove your lock. With no flag, only a lock that records no holder is removed
     Release {
@@ -59,20 +65,21 @@ pub enum Command {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum ValueFormat {
+enum ValueFormat {
     /// A time: all that Volcano reads
     Plain,
     /// TIME,NAMESPACE,POD, as HAMi writes it
     Owned,
 }
 
-impl Command {
+impl Flags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let client = global.client().await?;
         let undeciding = global.no_policies()?;
         let locks = Locks::new(&client, &undeciding);
-        match self {
-            Self::Acquire { node, key, owner, wait, format, folder } => {
+        let Self { command, folder } = self;
+        match command {
+            Command::Acquire { node, key, owner, wait, format } => {
                 let mut claim = Claim::default();
                 (claim.owner, claim.wait) = (owner, wait);
                 claim.format =
@@ -90,7 +97,7 @@ impl Command {
                 };
                 global.output.show(&json!({"node": node, "key": key, "token": token}), |_| token.clone())
             }
-            Self::Release { node, key, token, owner, force } => {
+            Command::Release { node, key, token, owner, force } => {
                 let without = if force { Proof::Force } else { Proof::None };
                 let proof = token.map(Proof::Token).or(owner.map(Proof::Owner)).unwrap_or(without);
                 let released = locks.release(&node, &key, &proof).await?;
@@ -98,7 +105,7 @@ impl Command {
                     format!("lock {key} on node {node} {}", if released { "is released" } else { "was not held" });
                 global.output.show(&json!({"node": node, "key": key, "released": released}), |_| outcome)
             }
-            Self::List { keys } => {
+            Command::List { keys } => {
                 let locked =
                     locks.list(&keys).await?.into_iter().map(|(node, lock)| Locked::new(node, lock, client.now()));
                 global.output.show(&Vec::from_iter(locked), |locks| describe(locks))

@@ -44,8 +44,7 @@ enum Command {
     /// Show GPU memory in use, by node, GPU and pod
     Gpus(gpus::Flags),
     /// Take, release and list node locks
-    #[command(subcommand)]
-    Lock(lock::Command),
+    Lock(lock::Flags),
     /// Create, get, bind and delete pods, and update their status
     #[command(subcommand)]
     Pod(pod::Command),
@@ -92,7 +91,7 @@ async fn run(command: Command, global: &Global) -> Result<()> {
         Command::Agent(flags) => flags.run(global).await,
         Command::Status(flags) => flags.run(global).await,
         Command::Gpus(flags) => flags.run(global).await,
-        Command::Lock(command) => command.run(global).await,
+        Command::Lock(flags) => flags.run(global).await,
         Command::Pod(command) => command.run(global).await,
         Command::Policy(command) => command.run(global).await,
         Command::Crds { cnr: false } => output::print(reeve_cluster::policy::CRD),
@@ -111,7 +110,8 @@ async fn run(command: Command, global: &Global) -> Result<()> {
         }
         Command::Reference => {
             let options = clap_markdown::MarkdownOptions::new().title("Commands".into()).show_footer(false);
-            output::print(&clap_markdown::help_markdown_custom::<Cli>(&options.show_table_of_contents(false)))
+            let page = clap_markdown::help_markdown_custom::<Cli>(&options.show_table_of_contents(false));
+            output::print(&page.replace(" <BOOL>", "[=BOOL]"))
         }
     }
 }

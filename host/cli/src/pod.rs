@@ -51,7 +51,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Target {
-    /// The pod's name
+    /// The pod's name; its namespace goes in -n
     #[arg(value_parser = name)]
     pod: String,
     /// Fail unless the pod has this UID

@@ -30,7 +30,8 @@ fn describe(status: &Status, namespace: &str) -> String {
         Some(leader) => leader.identity.clone(),
         None => format!("none in namespace {namespace}: the controller is elsewhere (-n), down, or holds no election"),
     };
-    let guard = status.guard.map_or("off, without --healthz-enabled".into(), |guard| guard.to_string());
+    let absent = if status.leader.is_some() { "off, without --healthz-enabled" } else { "none is reported here" };
+    let guard = status.guard.map_or(absent.into(), |guard| guard.to_string());
     let row = |it: &Tainted| {
         let taints = it.taints.iter().map(|it| format!("{}={}:{} ({})", it.key, it.value, it.effect, it.qos_level));
         [it.node.clone(), Vec::from_iter(taints).join(", ").replace("=:", ":"), it.reason.clone().unwrap_or_default()]

@@ -116,6 +116,9 @@ impl Locks {
                 Verdict::Expire(_) if !is_ours || owner.state != OwnerState::Done => {
                     self.fence(lock, &owner).await?;
                     expired = true;
+                    if lock.stamped.is_none() {
+                        tracing::warn!(key, value = ?lock.value, "taking over a lock whose value is no time");
+                    }
                 }
                 Verdict::Hold(left) if !is_ours => return Err(held(&node, lock, left)),
                 _ => match &lock.token {
@@ -230,6 +233,7 @@ fn holder_of(lock: &Lock) -> String {
     match (&lock.owner, &lock.token) {
         (Some(owner), _) => format!("pod {owner}"),
         (None, Some(_)) => "the caller that has its token".into(),
+        (None, None) if lock.stamped.is_none() => format!("the unreadable value {:?}", syntax::one_line(&lock.value)),
         (None, None) => "a writer that left no name".into(),
     }
 }

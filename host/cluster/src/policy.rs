@@ -36,7 +36,7 @@ pub struct Running {
     pub name: String,
     pub version: String,
     pub settings: Settings,
-    /// Why the revision last offered does not run.
+    /// Why the revision last offered does not run, or why calls fail.
     pub problem: Option<String>,
 }
 

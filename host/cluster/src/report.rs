@@ -3,13 +3,14 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use reeve_engine::Origin;
+use reeve_engine::{Kind, Origin};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::api::{CONFIG_MAPS, Write};
 use crate::controller::Term;
+use crate::decide::failure;
 use crate::error::found;
 use crate::events::Subject;
 use crate::policy::Running;
@@ -74,10 +75,15 @@ pub(crate) async fn publish(term: &Term<'_>, scope: Scope, guard: Option<&watch:
     let (mut published, mut checked) = (None, tokio::time::Instant::now());
     loop {
         tokio::time::sleep(PERIOD).await;
-        // The Policy objects speak for themselves.
-        let policies = term.policies.kinds().iter().map(|kind| Running::of(*kind, &term.policies.in_force(*kind)));
-        let is_from_folder = |running: &Running| term.policies.has(running.kind, Origin::PolicyDir);
-        let policies = policies.filter(is_from_folder).collect();
+        // Otherwise the Policy objects speak for themselves.
+        let describe = |&kind: &Kind| {
+            let in_force = term.policies.in_force(kind);
+            let failing = in_force.revision.as_deref().and_then(failure).map(|cause| format!("calls fail: {cause}"));
+            let running = Running::of(kind, &in_force);
+            (failing.is_some() || term.policies.has(kind, Origin::PolicyDir))
+                .then(|| Running { problem: running.problem.clone().or(failing), ..running })
+        };
+        let policies = term.policies.kinds().iter().filter_map(describe).collect();
         let report = Report { policies, guard: guard.and_then(|guard| *guard.borrow()), scope: scope.clone() };
         // Looked at now and then even so, in case it was deleted.
         if published.as_ref() == Some(&report) && checked.elapsed() < Duration::from_secs(60) {

@@ -77,7 +77,7 @@ impl Status {
         let locks = Locks::new(client, policies).list(&report.scope.reap_locks).await?;
         Ok(Self {
             policies: policy::running(client, policies.engine(), &report).await?,
-            leader: leader(client, lease).await?,
+            leader: leader(client, client.namespace(), lease).await?,
             guard: report.guard,
             taints: taints(client).await?,
             locks: locks.into_iter().map(|(node, lock)| Locked::new(node, lock, client.now())).collect(),
@@ -85,8 +85,8 @@ impl Status {
     }
 }
 
-pub(crate) async fn leader(client: &Client, lease: &str) -> Result<Option<Leader>> {
-    let path = LEASES.within(client.namespace()).named(lease);
+pub(crate) async fn leader(client: &Client, namespace: &str, lease: &str) -> Result<Option<Leader>> {
+    let path = LEASES.within(namespace).named(lease);
     let Some(reply) = found(client.retry(|| client.read(&path)).await)? else { return Ok(None) };
     let spec = &reply.decode::<Value>()?["spec"];
     let renewed = spec["renewTime"].as_str().and_then(parse_instant).unwrap_or_default();

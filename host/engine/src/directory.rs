@@ -25,6 +25,7 @@ pub struct PolicyDir {
     policies: Policies,
     /// The files behind each kind when it was last read, so that junk is not compiled again and again.
     read: HashMap<Kind, [Option<Stamp>; 2]>,
+    strays: HashSet<PathBuf>,
 }
 
 /// Tells one version of a file from the next.
@@ -34,11 +35,9 @@ struct Stamp(PathBuf, u64, SystemTime);
 impl PolicyDir {
     /// Loads what the folder holds. A kind whose files are bad makes no decisions until they are mended.
     pub fn open(path: &Path, policies: &Policies) -> Result<Self, LoadError> {
-        let entries = path.read_dir().map_err(|error| LoadError::in_file(path, error))?;
-        for stray in entries.flatten().map(|entry| entry.path()).filter(|file| is_misnamed(file)) {
-            tracing::warn!(file = ?stray, "ignored: a policy's files are named KIND.wasm and KIND.yaml");
-        }
-        let mut directory = Self { path: path.into(), policies: policies.clone(), read: HashMap::new() };
+        path.read_dir().map_err(|error| LoadError::in_file(path, error))?;
+        let mut directory =
+            Self { path: path.into(), policies: policies.clone(), read: HashMap::new(), strays: HashSet::new() };
         directory.scan(Policies::suspend);
         Ok(directory)
     }
@@ -62,6 +61,11 @@ impl PolicyDir {
     }
 
     fn scan(&mut self, report: fn(&Policies, Kind, Origin, String)) {
+        let files = self.path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let known = std::mem::replace(&mut self.strays, files.filter(|file| is_misnamed(file)).collect());
+        for stray in self.strays.difference(&known) {
+            tracing::warn!(file = ?stray, "ignored: a policy's files are named KIND.wasm and KIND.yaml");
+        }
         for &kind in self.policies.kinds() {
             let files = ["wasm", "yaml"].map(|extension| self.path.join(format!("{kind}.{extension}")));
             let stamps = || files.each_ref().map(|file| stamp(file));

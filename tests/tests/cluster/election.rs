@@ -66,6 +66,8 @@ async fn a_killed_leader_is_replaced() {
     let (pair, leader) = Pair::start("killed", BRIEF).await;
     pair.busy_until_a_write_by(0).await;
     assert_eq!(pair.cluster.reeve("status -o json").await.json()["leader"]["lapsed"], false);
+    let elsewhere = format!("policy apply {} -n kube-public", reeve_tests::process::component("policies/taints"));
+    pair.cluster.reeve(&elsewhere).await.fails(2, "pass -n default");
     drop(leader);
     pair.expect_takeover().await;
 }

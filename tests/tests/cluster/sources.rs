@@ -26,6 +26,8 @@ async fn a_file_dropped_into_the_folder_is_swapped_in_and_junk_is_refused_while_
     drop(file);
     marked(&cluster, "n", "unruly").await;
 
+    cluster.write("policy.wasm", unruly());
+    controller.logs("named KIND.wasm").await;
     cluster.write("label-merge.wasm", "junk");
     controller.logs("label-merge.wasm: it is not WebAssembly").await;
     cluster.create(NODES, node("later")).await;

@@ -177,6 +177,7 @@ async fn two_taints_of_ours_and_one_that_another_writer_adds_meanwhile_all_stand
 
     cluster.write("taints.yaml", "how: nonsense");
     assert_has(&cluster.event("PolicyFailed").await, "not a valid label key");
+    until("status says so", async || cluster.reeve("status").await.ok().contains("calls fail: its answer")).await;
     assert!(controller.metric("decisions_total{kind=\"taints\",outcome=\"invalid\"}").await > 0.0);
     tainted(&cluster, "n0", &["theirs", "one", "two"]).await;
     cluster.write("taints.yaml", "mark: two");

@@ -31,8 +31,8 @@ impl Test {
             (None, Named::Path(folder)) if !folder.is_file() => folder.join("cases.yaml"),
             (None, module) => return Err(usage(format!("name a case file too: reeve policy test {module} CASES"))),
         };
-        let text = input::read(&file)?;
-        let results = cases::run(&self.module.load(&global.engine()?)?, &text);
+        let module = self.module.load(&global.engine()?)?;
+        let results = cases::run(&module, &input::read(&file)?);
         let results = results.map_err(|cause| anyhow!("{}: {cause}", file.display()))?;
         global.output.show(&results, |results| describe(results))?;
         match results.iter().filter(|case| !case.passed).count() {

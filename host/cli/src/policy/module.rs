@@ -47,6 +47,9 @@ impl Named {
         match self {
             Self::Builtin(kind) => Ok(kind.builtin().into()),
             Self::Path(folder) if folder.is_dir() => Ok(engine.read(&super::build::up_to_date(engine, folder)?)?),
+            Self::Path(name) if !name.exists() && name.to_string_lossy().parse::<Kind>().is_ok() => {
+                Err(usage(format!("there is no file {self}; the built-in is builtin:{self}")))
+            }
             Self::Path(file) => Ok(engine.read(file)?),
             Self::Oci(reference) => {
                 Err(usage(format!("only `apply` takes {self}; fetch it with `oras pull {reference}`")))

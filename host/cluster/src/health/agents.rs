@@ -72,6 +72,9 @@ impl Agents {
 
     pub async fn known(&self) {
         futures::future::join_all(self.watched.iter().map(|agent| agent.pods.known())).await;
+        for Watched { name, .. } in self.watched.iter().filter(|agent| agent.pods.all().is_empty()) {
+            tracing::warn!("no pod matches the agent {name:?}; --healthz-agent-selector takes NAME=KEY=VALUE");
+        }
     }
 
     pub fn are_fresh(&self) -> bool {

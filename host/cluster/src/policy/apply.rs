@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::fetch::Stored;
 use super::object::{API_VERSION, Condition, Oci, Policy, READY, Reason, Source, Spec, Status};
-use crate::api::{CONFIG_MAPS, POLICIES, Write};
+use crate::api::{CONFIG_MAPS, LEASES, POLICIES, Write};
 use crate::error::found;
 use crate::objects::Meta;
-use crate::{Client, Error, Result};
+use crate::{Client, Election, Error, Result, status};
 
 const UPLOAD_OF: &str = "reeve.dev/upload-of";
 /// The API server's limit for all of a ConfigMap's data.
@@ -86,6 +86,7 @@ impl Candidate {
         client.retry(|| client.get::<Policy>(&path)).await?;
         let upload = self.stored().map(|stored| stored.labelled(UPLOAD_OF, self.kind));
         if let Some(upload) = &upload {
+            check_namespace(client).await?;
             upload.create(client).await?;
         }
         let applied = client.retry(|| self.write(client)).await?;
@@ -126,6 +127,20 @@ impl Candidate {
             }
         }
         Ok(())
+    }
+}
+
+/// The leader reads only its own namespace. Where the Leases cannot be seen, it says so itself.
+async fn check_namespace(client: &Client) -> Result<()> {
+    let leases = LEASES.all().with_field("metadata.name", &Election::default().lease);
+    let mut led = Vec::new();
+    for lease in client.list::<Meta>(&leases.metadata_only(true), |_| true).await.unwrap_or_default() {
+        let leader = status::leader(client, &lease.namespace, &lease.name).await;
+        led.extend(leader.ok().flatten().filter(|leader| !leader.lapsed).map(|_| lease.namespace));
+    }
+    match led.first().filter(|_| led.iter().all(|namespace| **namespace != *client.namespace())) {
+        Some(other) => Err(Error::Invalid(format!("the controller runs in another namespace; pass -n {other}"))),
+        None => Ok(()),
     }
 }
 
@@ -171,7 +186,7 @@ fn outcome(kind: Kind, ready: Condition, hoped: Reason) -> Result<String> {
     if ready.is(hoped) {
         Ok(ready.message)
     } else {
-        Err(Error::Refused(format!("Policy {kind} is {reason}: {message}")))
+        Err(Error::Refused(format!("Policy {kind} is stored, but {reason}: {message}")))
     }
 }
 

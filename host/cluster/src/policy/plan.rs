@@ -79,7 +79,9 @@ pub async fn plan(client: &Client, policies: &Policies, candidate: Arc<Revision>
     let (kind, report) = (candidate.kind(), Report::read(client).await?);
     let in_force = revision(policies, kind)?;
     let mut notes = Vec::new();
-    if report == Report::default() && !matches!(status::leader(client, &Election::default().lease).await, Ok(Some(_))) {
+    if report == Report::default()
+        && !matches!(status::leader(client, client.namespace(), &Election::default().lease).await, Ok(Some(_)))
+    {
         let namespace = client.namespace();
         notes.push(format!(
             "No controller shows in namespace {namespace}, so default flags are assumed; see --namespace."

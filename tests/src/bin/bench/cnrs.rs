@@ -10,7 +10,7 @@ use reeve_tests::process::{Daemon, reeve};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use crate::{RUNS, Report, erase, median, percentile};
+use crate::{RUNS, Report, median, percentile};
 
 pub const FLEET: usize = 5000;
 const PEERS: [(&str, &str); 2] = [("Go", ""), ("Go, metadata only", "-metadata")];
@@ -75,9 +75,17 @@ impl Audit {
     }
 }
 
+/// Far quicker than through the API server, whose watches see it all the same.
+async fn erase_cnrs(api: &Api) {
+    let erase = api.run("etcdctl").words("del --prefix /registry/node.katalyst.kubewharf.io/ --endpoints");
+    erase.arg(std::env::var("ETCD_URL").unwrap()).finish().await.ok();
+    let cached = format!("{CNRS}?resourceVersion=0&labelSelector=!absent");
+    reeve_tests::until("the server's cache is empty too", async || api.list(&cached).await.is_empty()).await;
+}
+
 /// Seconds, seconds of CPU, peak MiB and writes, from a cold start until every Node has its CNR.
 async fn converge(api: &Api, contender: usize, nodes: usize) -> ([f64; 4], Daemon) {
-    erase(api, "node.katalyst.kubewharf.io", CNRS).await;
+    erase_cnrs(api).await;
     let (mut audit, started, controller) = (Audit::from_now(api), Instant::now(), start(api, contender));
     // The audit log is free to read; asking the server would slow down what is being timed.
     let mut writes = 0.0;
@@ -91,7 +99,7 @@ async fn converge(api: &Api, contender: usize, nodes: usize) -> ([f64; 4], Daemo
     ([seconds, cpu_seconds(&controller), controller.memory("VmHWM"), writes + audit.cnr_writes()], controller)
 }
 
-pub async fn run(api: &Api, report: &mut Report) {
+pub async fn run(api: &Api, report: &Report) {
     std::fs::create_dir(api.folder.join("policies")).unwrap();
     let medians = |runs: &[[f64; 4]]| [0, 1, 2, 3].map(|figure| median(runs.iter().map(|run| run[figure])));
     grow_to(api, FLEET / 10).await;
@@ -154,7 +162,7 @@ async fn label_latency(api: &Api) -> f64 {
     percentile(samples, 0.99)
 }
 
-async fn at_rest(api: &Api, report: &mut Report, cold_seconds: f64) {
+async fn at_rest(api: &Api, report: &Report, cold_seconds: f64) {
     let (_, controller) = converge(api, 0, FLEET).await;
     controller.settled("label-merge", FLEET as f64).await;
     let mut audit = Audit::from_now(api);

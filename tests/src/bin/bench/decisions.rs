@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::{RUNS, Report, median};
 
-pub async fn beside_opa(report: &mut Report) {
+pub async fn beside_opa(report: &Report) {
     let (now, stamp) = ("2030-01-01T00:00:00Z", "2029-12-31T23:58:20Z");
     let lock = [json!({"lock": {"key": "gpu", "value": stamp, "stamped": stamp}}), json!({"now": now, "value": stamp})];
     // None is recorded as copied yet, so both return all 30.
@@ -37,7 +37,7 @@ pub async fn beside_opa(report: &mut Report) {
     }
 }
 
-pub async fn lock_requests(api: &Api, report: &mut Report) {
+pub async fn lock_requests(api: &Api, report: &Report) {
     api.create(NODES, node("locked")).await;
     let proxy = Proxy::start(api, "bench").await;
     let token = proxy.reeve("lock acquire locked gpu").finish().await.ok();
@@ -46,7 +46,7 @@ pub async fn lock_requests(api: &Api, report: &mut Report) {
     api.delete(NODES, "locked").await;
 }
 
-pub async fn untaint(api: &Api, report: &mut Report) {
+pub async fn untaint(api: &Api, report: &Report) {
     api.healthy_nodes(1).await;
     let flags = "--leader-elect=false --healthz-enabled --healthz-unhealthy-period 0s --healthz-taint-qps 10";
     let (controller, mut slowest) = (Proxy::start(api, "bench").await.controller(flags).await, 0.0_f64);

@@ -1,6 +1,6 @@
-//! reeve beside its peers, in one run. It prints a table, and draws docs/performance.svg when it has run every part.
+//! reeve beside its peers, in one run. Each result replaces its row in docs/performance.md, and redraws the chart.
 //!
-//!     bench [decisions] [cnrs] [gpus] [pods]
+//!     bench [decisions] [cnrs] [pods] [gpus]
 
 mod cnrs;
 mod decisions;
@@ -18,25 +18,21 @@ const RUNS: usize = 3;
 async fn main() {
     let parts = Vec::from_iter(std::env::args().skip(1));
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|each| each == part);
-    let (api, mut report) = (Api::surrounding(), Report::default());
+    let (api, report) = (Api::surrounding(), Report);
     api.install_crds().await;
     if wanted("decisions") {
-        decisions::beside_opa(&mut report).await;
-        decisions::lock_requests(&api, &mut report).await;
-        decisions::untaint(&api, &mut report).await;
+        decisions::beside_opa(&report).await;
+        decisions::lock_requests(&api, &report).await;
+        decisions::untaint(&api, &report).await;
     }
     if wanted("cnrs") {
-        cnrs::run(&api, &mut report).await;
-    }
-    if wanted("gpus") {
-        pods::filter(&api, &mut report).await;
+        cnrs::run(&api, &report).await;
     }
     if wanted("pods") {
-        pods::unrelated(&api, &mut report).await;
+        pods::unrelated(&api, &report).await;
     }
-    println!("{}", report.table());
-    if parts.is_empty() {
-        std::fs::write(reeve_tests::source("docs/performance.svg"), report.chart()).unwrap();
+    if wanted("gpus") {
+        pods::filter(&api, &report).await;
     }
 }
 
@@ -48,12 +44,4 @@ fn percentile(samples: impl IntoIterator<Item = f64>, share: f64) -> f64 {
 
 fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
     percentile(samples, 0.5)
-}
-
-/// Far quicker than through the API server, whose watches see it all the same.
-async fn erase(api: &Api, folder: &str, collection: &str) {
-    let erase = api.run("etcdctl").words(&format!("del --prefix /registry/{folder}/ --endpoints"));
-    erase.arg(std::env::var("ETCD_URL").unwrap()).finish().await.ok();
-    let cached = format!("{collection}?resourceVersion=0&labelSelector=!absent");
-    reeve_tests::until("the server's cache is empty too", async || api.list(&cached).await.is_empty()).await;
 }

@@ -10,7 +10,7 @@ use reeve_tests::until;
 use serde_json::{Value, json};
 
 use crate::cnrs::{FLEET, grow_to, node_name};
-use crate::{Report, erase, median};
+use crate::{Report, median};
 
 const MODES: [(&str, &str); 2] =
     [("CNRs alone", ""), ("with taints and the extender", "--healthz-enabled --extender-listen 127.0.0.1:0")];
@@ -31,7 +31,7 @@ async fn peak_memory(api: &Api, flags: &str, relists: usize) -> f64 {
     controller.memory("VmHWM")
 }
 
-pub async fn unrelated(api: &Api, report: &mut Report) {
+pub async fn unrelated(api: &Api, report: &Report) {
     grow_to(api, FLEET).await;
     let without = [peak_memory(api, MODES[0].1, 0).await, peak_memory(api, MODES[1].1, 0).await];
     api.create_all(PODS, (0..50_000).map(|number| on(&node_name(number % FLEET), pod(&format!("web-{number}"), 0))))
@@ -42,7 +42,7 @@ pub async fn unrelated(api: &Api, report: &mut Report) {
     }
 }
 
-pub async fn filter(api: &Api, report: &mut Report) {
+pub async fn filter(api: &Api, report: &Report) {
     grow_to(api, FLEET).await;
     let busy = |number: usize| {
         tenant(&format!("job-{number}"), &node_name(number / 8), number as u64 % 8, 5 + number as u64 % 11)
@@ -77,6 +77,4 @@ pub async fn filter(api: &Api, report: &mut Report) {
         in_policy / calls * 1e3,
         controller.memory("VmHWM")
     );
-    drop(controller);
-    erase(api, "pods", PODS).await;
 }

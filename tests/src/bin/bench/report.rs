@@ -1,94 +1,65 @@
-//! The results, as a Markdown table and as a chart.
+//! Keeps the table in docs/performance.md, and draws the chart from it.
 
-#[derive(Default)]
-pub struct Report(Vec<Row>);
+use reeve_tests::source;
 
-struct Row {
-    work: String,
-    unit: &'static str,
-    ours: f64,
-    /// What it is measured against, and that figure.
-    against: (&'static str, f64),
-    /// The highest ratio that meets the target.
-    target: Option<f64>,
-}
+pub struct Report;
 
-impl Row {
-    fn ratio(&self) -> f64 {
-        if self.ours == self.against.1 { 1.0 } else { self.ours / self.against.1 }
-    }
-
-    fn is_met(&self) -> bool {
-        self.target.is_none_or(|target| self.ratio() <= target)
-    }
-
-    fn line(&self) -> String {
-        let amount = |value: f64| {
-            format!(
-                "{value:.0$} {1}",
-                usize::from(value.fract() != 0.0) + usize::from(value < 2.0 && value > 0.0),
-                self.unit
-            )
-        };
-        let target =
-            self.target.map(|target| format!("{target:.2}, {}", if self.is_met() { "met" } else { "**missed**" }));
-        let (ours, theirs) = (amount(self.ours), amount(self.against.1));
-        format!(
-            "| {} | {ours} | {}: {theirs} | {:.2} | {} |",
-            self.work,
-            self.against.0,
-            self.ratio(),
-            target.unwrap_or_default()
-        )
-    }
+/// A comparison with a peer.
+struct Bar<'a> {
+    work: &'a str,
+    peer: &'a str,
+    ratio: f64,
 }
 
 impl Report {
-    pub fn add(
-        &mut self,
-        work: &str,
-        unit: &'static str,
-        ours: f64,
-        against: (&'static str, f64),
-        target: Option<f64>,
-    ) {
-        let row = Row { work: work.into(), unit, ours, against, target };
-        eprintln!("{}", row.line());
-        self.0.push(row);
-    }
+    /// `target` is the highest ratio of `ours` to the figure in `against` that meets it.
+    pub fn add(&self, work: &str, unit: &str, ours: f64, against: (&str, f64), target: Option<f64>) {
+        let (other, theirs) = against;
+        let ratio = if ours == theirs { 1.0 } else { ours / theirs };
+        let decimals = |value: f64| usize::from(value.fract() != 0.0) + usize::from(value < 2.0 && value > 0.0);
+        let [ours, theirs] = [ours, theirs].map(|value| format!("{value:.0$} {unit}", decimals(value)));
+        let target = target.map(|it| format!("{it:.2}, {}", if ratio <= it { "met" } else { "**missed**" }));
+        let row = format!("| {work} | {ours} | {other}: {theirs} | {ratio:.2} | {} |", target.unwrap_or_default());
+        println!("{row}");
 
-    pub fn table(&self) -> String {
-        let header = "| Work | reeve | Against | Ratio | Target |\n|---|---|---|---|---|".to_owned();
-        self.0.iter().fold(header, |table, row| format!("{table}\n{}", row.line()))
+        let page = std::fs::read_to_string(source("docs/performance.md")).unwrap();
+        let is_its_row =
+            |line: &&str| line.starts_with(&format!("| {work} |")) && line.contains(&format!("| {other}: "));
+        let page = page.replace(page.lines().find(is_its_row).expect("the page has a row for each result"), &row);
+        std::fs::write(source("docs/performance.svg"), chart(&Vec::from_iter(page.lines().filter_map(bar)))).unwrap();
+        std::fs::write(source("docs/performance.md"), page).unwrap();
     }
+}
 
-    /// A bar for each comparison with a peer, as a share of the peer's figure.
-    pub fn chart(&self) -> String {
-        const LEFT: f64 = 420.0;
-        const PEER: f64 = 240.0;
-        let rows =
-            Vec::from_iter(self.0.iter().filter(|row| row.against.0.starts_with("Go") || row.against.0 == "OPA"));
-        let (bottom, line) = (rows.len() * 24 + 36, LEFT + PEER);
-        let mut svg = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 900 {}\" font-family=\"sans-serif\" font-size=\"13\">\n\
+fn bar(row: &str) -> Option<Bar<'_>> {
+    let [_, work, _, against, ratio, ..] = Vec::from_iter(row.split('|').map(str::trim))[..] else { return None };
+    let peer = against.split(':').next().filter(|peer| peer.starts_with("Go") || *peer == "OPA")?;
+    Some(Bar { work, peer, ratio: ratio.parse().ok()? })
+}
+
+fn chart(rows: &[Bar]) -> String {
+    const LEFT: f64 = 420.0;
+    const PEER: f64 = 240.0;
+    let (bottom, line) = (rows.len() * 24 + 36, LEFT + PEER);
+    let mut svg = format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 900 {}\" font-family=\"sans-serif\" font-size=\"13\">\n\
              <rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n\
              <text x=\"{line}\" y=\"20\" text-anchor=\"middle\">the peer; a shorter bar is better</text>\n",
-            bottom + 8
-        );
-        for (position, row) in rows.iter().enumerate() {
-            let (top, width) = (position * 24 + 34, row.ratio().min(1.8) * PEER);
-            let (colour, baseline) = (if row.ratio() <= 1.0 { "#2b6cb0" } else { "#c05621" }, top + 13);
-            svg += &format!(
-                "<text x=\"{}\" y=\"{baseline}\" text-anchor=\"end\">{} ({})</text>\
+        bottom + 8
+    );
+    for (position, row) in rows.iter().enumerate() {
+        let (top, width) = (position * 24 + 34, row.ratio.min(1.8) * PEER);
+        let (colour, baseline) = (if row.ratio <= 1.0 { "#2b6cb0" } else { "#c05621" }, top + 13);
+        svg += &format!(
+            "<text x=\"{}\" y=\"{baseline}\" text-anchor=\"end\">{} ({})</text>\
                  <rect x=\"{LEFT}\" y=\"{top}\" width=\"{width:.0}\" height=\"17\" fill=\"{colour}\"/>\
                  <text x=\"{:.0}\" y=\"{baseline}\">{:.2}</text>\n",
-                LEFT - 8.0,
-                row.work,
-                row.against.0,
-                LEFT + 6.0 + if (0.85..1.0).contains(&row.ratio()) { PEER } else { width },
-                row.ratio(),
-            );
-        }
-        svg + &format!("<path d=\"M{line} 28V{bottom}\" stroke=\"#444\" stroke-dasharray=\"4\"/>\n</svg>\n")
+            LEFT - 8.0,
+            row.work,
+            row.peer,
+            LEFT + 6.0 + if (0.85..1.0).contains(&row.ratio) { PEER } else { width },
+            row.ratio,
+        );
     }
+    svg + &format!("<path d=\"M{line} 28V{bottom}\" stroke=\"#444\" stroke-dasharray=\"4\"/>\n</svg>\n")
 }
