@@ -33,6 +33,8 @@ async fn peak_memory(api: &Api, flags: &str, relists: usize) -> f64 {
 
 pub async fn unrelated(api: &Api, report: &Report) {
     grow_to(api, FLEET).await;
+    // So that no measured run has CNRs to make.
+    peak_memory(api, "", 0).await;
     let without = [peak_memory(api, MODES[0].1, 0).await, peak_memory(api, MODES[1].1, 0).await];
     api.create_all(PODS, (0..50_000).map(|number| on(&node_name(number % FLEET), pod(&format!("web-{number}"), 0))))
         .await;
