@@ -56,7 +56,9 @@ pub fn history(changes: impl Iterator<Item = Change>, grants: &Grants) -> Verdic
         match &*change.kind {
             "minions" => world.node(&change, &old, grants),
             "pods" if change.name.starts_with("agent-") => {
-                world.excuse(&change.name, !is_ready(&change.object), change.time)
+                // Before its Node exists, an agent that is not ready yet excuses nothing.
+                let node = ("minions".into(), change.name["agent-".len()..].into());
+                world.excuse(&change.name, world.objects.contains_key(&node) && !is_ready(&change.object), change.time);
             }
             "pods" => world.gpu(&change, &old),
             "node.katalyst.kubewharf.io" => world.cnr(&change, &old),
