@@ -22,7 +22,7 @@ controller:
   # A ConfigMap of KIND.wasm and KIND.yaml files, mounted as --policy-dir. It need not exist yet.
   policyConfigMap: ""
   extraArgs: []
-  # A Python policy needs about 600Mi while it compiles.
+  # A Python policy needs about 450Mi more while it compiles.
   resources:
     requests: {cpu: 100m, memory: 128Mi}
     limits: {memory: 1Gi}
