@@ -18,7 +18,6 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use reeve_engine::{Kind, Text};
 use serde::{Deserialize, Serialize};
-use tokio::sync::watch;
 
 use agents::Agents;
 pub use guard::Guard;
@@ -95,7 +94,7 @@ pub(crate) struct Health {
     pub queue: Queue,
     fights: Fights,
     wishes: Mutex<HashMap<Text, Wish>>,
-    pub guard: watch::Sender<Option<Guard>>,
+    pub guard: Mutex<Option<Guard>>,
 }
 
 /// What the policy last wanted for a node.
@@ -119,7 +118,7 @@ impl Health {
             queue: Queue::new("taints"),
             fights: Fights::default(),
             wishes: Mutex::default(),
-            guard: watch::Sender::new(None),
+            guard: Mutex::default(),
         }
     }
 

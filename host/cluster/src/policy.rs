@@ -42,8 +42,11 @@ pub struct Running {
 
 impl Running {
     pub(crate) fn of(kind: Kind, in_force: &InForce) -> Self {
-        let Self { revision, name, version, settings, .. } = Self::new(kind, in_force.revision.as_deref());
-        Self { kind, origin: in_force.origin, revision, name, version, settings, problem: in_force.problem.clone() }
+        Self {
+            origin: in_force.origin,
+            problem: in_force.problem.clone(),
+            ..Self::new(kind, in_force.revision.as_deref())
+        }
     }
 
     fn new(kind: Kind, revision: Option<&Revision>) -> Self {
@@ -77,7 +80,7 @@ pub(crate) async fn running(client: &Client, engine: &Engine, report: &Report) -
         let object = objects.iter().find(|object| *object.name == *kind.name());
         let problem = object.and_then(Policy::problem);
         let Some(pinned) = object.and_then(|object| object.status.current.clone()) else {
-            let builtin = Revision::new(engine.load(kind.builtin())?, kind, Settings::new())?;
+            let builtin = Revision::builtin(engine, kind)?;
             return Ok(Running { problem, ..Running::new(kind, Some(&builtin)) });
         };
         let object::Pinned { revision, name, version, settings, .. } = pinned;

@@ -3,10 +3,10 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use reeve_engine::{Kind, Origin};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::sync::watch;
 
 use crate::api::{CONFIG_MAPS, Write};
 use crate::controller::Term;
@@ -71,7 +71,7 @@ impl Report {
     }
 }
 
-pub(crate) async fn publish(term: &Term<'_>, scope: Scope, guard: Option<&watch::Sender<Option<Guard>>>) -> Infallible {
+pub(crate) async fn publish(term: &Term<'_>, scope: Scope, guard: Option<&Mutex<Option<Guard>>>) -> Infallible {
     let (mut published, mut checked) = (None, tokio::time::Instant::now());
     loop {
         tokio::time::sleep(PERIOD).await;
@@ -84,7 +84,7 @@ pub(crate) async fn publish(term: &Term<'_>, scope: Scope, guard: Option<&watch:
                 .then(|| Running { problem: running.problem.clone().or(failing), ..running })
         };
         let policies = term.policies.kinds().iter().filter_map(describe).collect();
-        let report = Report { policies, guard: guard.and_then(|guard| *guard.borrow()), scope: scope.clone() };
+        let report = Report { policies, guard: guard.and_then(|guard| *guard.lock()), scope: scope.clone() };
         // Looked at now and then even so, in case it was deleted.
         if published.as_ref() == Some(&report) && checked.elapsed() < Duration::from_secs(60) {
             continue;

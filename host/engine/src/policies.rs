@@ -10,7 +10,7 @@ use tokio::sync::{Semaphore, watch};
 
 use crate::engine::CALLS_PER_KIND;
 use crate::log::DecisionLog;
-use crate::{CallError, Decision, Engine, Instant, Kind, LoadError, Revision, Settings};
+use crate::{CallError, Decision, Engine, Instant, Kind, LoadError, Revision};
 
 /// Where a revision comes from. A later one wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -89,7 +89,7 @@ impl Policies {
         let slots = Kind::ALL.iter().map(slot).collect();
         let policies = Self { engine, slots, kinds: kinds.into(), observer: None, log: None };
         for &kind in kinds {
-            let revision = Revision::new(policies.engine.load(kind.builtin())?, kind, Settings::new())?;
+            let revision = Revision::builtin(&policies.engine, kind)?;
             policies.offer(Origin::BuiltIn, Arc::new(revision));
         }
         Ok(policies)

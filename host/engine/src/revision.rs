@@ -8,7 +8,7 @@ use wasmtime::component::ComponentExportIndex;
 
 use crate::facts::Context;
 use crate::syntax::one_line;
-use crate::{CallError, Decision, Instant, Kind, LoadError, Module, Pairs, Settings, digest, pairs};
+use crate::{CallError, Decision, Engine, Instant, Kind, LoadError, Module, Pairs, Settings, digest, pairs};
 
 /// One kind of a module, with settings that it has accepted.
 pub struct Revision {
@@ -39,6 +39,11 @@ impl Revision {
         let identity = serde_json::json!([module.digest(), settings]).to_string();
         let id = digest(identity.as_bytes())["sha256:".len()..][..12].to_owned();
         Ok(Self { module, kind, function, settings, lowered_settings, id })
+    }
+
+    /// The built-in of `kind` with its default settings. This blocks while it compiles, unless it is in use.
+    pub fn builtin(engine: &Engine, kind: Kind) -> Result<Self, LoadError> {
+        Self::new(engine.load(kind.builtin())?, kind, Settings::new())
     }
 
     /// Twelve hex digits, the same wherever the same bytes run with the same settings.

@@ -113,9 +113,9 @@ impl Cnr {
     /// The patch that turns `ours` into `wanted`; None if nothing differs.
     pub fn taint_patch(&self, shape: Shape, ours: &[Taint], wanted: &[Taint], reason: &str) -> Result<Option<Value>> {
         let (mut list, mut record) = (Vec::new(), Vec::new());
-        let present: Vec<_> = self.taints.iter().map(read).collect();
-        for (entry, taint) in self.taints.iter().zip(&present) {
-            if !among(ours, taint) {
+        for entry in &self.taints {
+            let taint = read(entry);
+            if !among(ours, &taint) {
                 list.push(entry.clone());
             } else if let Some(kept) = wanted.iter().find(|it| it.identity() == taint.identity() && !among(&record, it))
             {
@@ -124,9 +124,9 @@ impl Cnr {
             }
         }
         // One that another writer put there first stays theirs.
-        for added in wanted.iter().filter(|taint| !among(&present, taint)) {
-            list.push(shape.spell(added, json!({}))?);
-            record.push(added.clone());
+        for added in self.lacks(wanted) {
+            list.push(shape.spell(&added, json!({}))?);
+            record.push(added);
         }
         if list == self.taints && record == self.taint_record().taints() {
             return Ok(None);

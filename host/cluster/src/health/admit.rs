@@ -6,14 +6,12 @@ use std::time::{Duration, Instant};
 use reeve_engine::Text;
 use tokio::time::sleep;
 
-use super::guard::TICK;
+use super::guard::{SETTLE, TICK};
 use super::{Guard, Health};
 use crate::Result;
 use crate::api::{limiter, take_turn};
 use crate::controller::Term;
 
-/// A failure of the whole fleet arrives one node at a time. This lets the guard see it before the first taint.
-const SETTLE: Duration = Duration::from_secs(1);
 const AFTER_FAILURE: Duration = Duration::from_secs(2);
 
 impl Health {

@@ -8,7 +8,7 @@ use reeve_engine::Text;
 use serde_json::json;
 
 use super::Health;
-use super::guard::TICK;
+use super::guard::{SETTLE, TICK};
 use crate::api::{PODS, Write, limiter, take_turn};
 use crate::controller::Term;
 use crate::metrics::{METRICS, result_label};
@@ -17,7 +17,6 @@ use crate::{Error, Result};
 
 /// These pods are listed, not watched: few nodes are ever in this state.
 const REVISIT: Duration = Duration::from_secs(10);
-const SETTLE: Duration = Duration::from_secs(1);
 
 impl Health {
     pub(super) async fn evict(&self, term: &Term<'_>) -> Infallible {

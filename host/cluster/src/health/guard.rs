@@ -12,6 +12,8 @@ use crate::controller::Term;
 use crate::metrics::METRICS;
 
 pub(super) const TICK: Duration = Duration::from_millis(250);
+/// A failure of the whole fleet arrives one node at a time. This lets the guard see it before anything is done.
+pub(super) const SETTLE: Duration = Duration::from_secs(1);
 /// However small the cluster, this many nodes may be in trouble.
 const ALWAYS_ALLOWED: usize = 2;
 
@@ -74,7 +76,7 @@ impl Health {
         loop {
             let (guard, _) = self.survey(term);
             Shown::set(&guard);
-            self.guard.send_if_modified(|last| last.replace(guard) != Some(guard));
+            *self.guard.lock() = Some(guard);
             if let Some(effect) = guard.effect() {
                 let message = format!("Too many nodes have an agent down or are wanted tainted, so {effect}");
                 term.events.warn(crate::report::subject(&term.client), "DisruptionGuardTripped", &message);

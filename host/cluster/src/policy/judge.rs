@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use reeve_engine::{InForce, Kind, Lookup, Origin, Revision, Settings, Text};
+use reeve_engine::{InForce, Kind, Lookup, Origin, Revision, Text};
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -17,7 +17,7 @@ use crate::controller::Term;
 use crate::error::found;
 use crate::fights::{Attempt, Fights};
 use crate::objects::Meta;
-use crate::{Error, Result, all_of};
+use crate::{Error, Result, all_of, blocking};
 
 const COPY_OF: &str = "reeve.dev/copy-of";
 
@@ -153,9 +153,9 @@ impl Court<'_> {
                 let last = match status.current.replace(pinned.clone()) {
                     Some(last) => last,
                     None => {
-                        let builtin =
-                            fetch::compile(policies.engine(), self.kind, self.kind.builtin().into(), Settings::new());
-                        Pinned::new(&*builtin.await?, Source::default(), client.namespace())
+                        let (engine, kind) = (policies.engine().clone(), self.kind);
+                        let builtin = blocking(move || Ok(Revision::builtin(&engine, kind)?)).await?;
+                        Pinned::new(&builtin, Source::default(), client.namespace())
                     }
                 };
                 if !last.is(revision) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use reeve_engine::{Instant, Kind, Lookup, Policies, Revision, Settings};
+use reeve_engine::{Instant, Kind, Lookup, Policies, Revision};
 use serde::Deserialize;
 use tokio::sync::{Mutex, watch};
 use tokio_util::task::TaskTracker;
@@ -187,8 +187,8 @@ impl Allocator {
             Err(error) => error,
         };
         tracing::warn!(%error, "asking the built-in pod-order instead");
-        let (engine, kind) = (self.policies.engine().clone(), Kind::PodOrder);
-        let builtin = blocking(move || Ok(Revision::new(engine.load(kind.builtin())?, kind, Settings::new())?)).await?;
+        let engine = self.policies.engine().clone();
+        let builtin = blocking(move || Ok(Revision::builtin(&engine, Kind::PodOrder)?)).await?;
         ask(&self.client, &self.policies, &Arc::new(builtin), input).await
     }
 
