@@ -13,7 +13,7 @@ IMAGE ?= reeve:0.2.0
 SEED ?= 1
 MINUTES ?= 20
 
-.PHONY: demo test test-registry test-templates test-node test-gpu test-neighbours test-upgrade cluster lint generate image dist bench soak soak-upgrade soak-planted record-release build components release
+.PHONY: demo test test-registry test-templates test-node test-gpu test-neighbours test-upgrade cluster lint generate image dist bench soak soak-planted record-release build components release
 
 demo: build
 	$(call with,rust) "$(debug)/reeve" policy build policies/examples/annotation-label
@@ -49,9 +49,8 @@ test-neighbours: components
 	  $(call with,peers) go -C "$$driver" vet && $(call with,peers) go -C "$$driver" build -o "$(debug)/" || exit; done
 	$(call with,cluster rust) cargo test --workspace --locked --no-fail-fast --test neighbours -- $(ONLY)
 
-# Beside the binary and the chart of 0.1.0, which it builds from the repository's history. The chart needs root.
-test-upgrade: components $(released)/source/tests/guests/unruly/policy.wasm
-	REEVE_RELEASED="$(released)/bin/reeve" $(call with,cluster rust) cargo test --workspace --locked --test upgrade -- $(ONLY)
+# `helm upgrade` from the first release, which it builds from the repository's history. It needs root.
+test-upgrade: components $(released)/bin/reeve
 	REEVE_RELEASED="$(released)/bin/reeve" $(call with,cluster deploy debian peers rust nvidia) \
 	  cargo test --workspace --locked --test chart-upgrade $(on-a-real-node) -- $(ONLY)
 
@@ -60,9 +59,6 @@ $(released)/bin/reeve:
 	git archive ee5e833 | tar -x -C "$(released)/source"
 	$(call with,rust) cargo install --locked --debug --root "$(released)" --target-dir "$(released)/target" \
 	  --path "$(released)/source/host/cli"
-
-$(released)/source/tests/guests/unruly/policy.wasm: $(released)/bin/reeve
-	CARGO_TARGET_DIR="$(released)/target" $(call with,rust) "$<" policy build "$(@D)"
 
 cluster: build
 	PATH="$(debug):$$PATH" $(call with,cluster) scripts/control-plane scripts/hold-cluster
@@ -90,10 +86,6 @@ bench: release
 
 soak: components
 	$(call with,cluster) scripts/soak "$(debug)/soak" $(SEED) $(MINUTES)
-
-# It starts on 0.1.0, and upgrades the CRD and each controller under the faults.
-soak-upgrade: components $(released)/bin/reeve
-	REEVE_RELEASED="$(released)/bin/reeve" $(call with,cluster) scripts/soak "$(debug)/soak" $(SEED) $(MINUTES)
 
 soak-planted: components
 	$(call with,cluster) scripts/soak "$(debug)/soak" planted

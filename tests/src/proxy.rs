@@ -1,7 +1,8 @@
 //! A proxy in front of the real API server. It can fail, delay, hold or change a request, and cut or drop its reply.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use axum::body::Body;

@@ -14,7 +14,6 @@ template:
         {{- include "reeve.image" $root | nindent 8 }}
         args: {{ concat (list "certificates" "reeve-extender-tls" (printf "reeve-extender.%s.svc" $root.Release.Namespace)) (last .) | toJson }}
         env:
-          # Not a flag, so that an image of 0.1.0 still starts.
           - {name: REEVE_CERTIFICATE_LIFETIME, value: {{ $values.lifetime | default "8760h" | quote }}}
           {{- with $values.extraEnv }}{{ toYaml . | nindent 10 }}{{ end }}
         {{- include "reeve.securityContext" $workload | nindent 8 }}

@@ -80,7 +80,6 @@ spec:
           {{- if or $extender $controller.extraEnv }}
           env:
             {{- if $extender }}
-            # Not a flag, so that an image of 0.1.0 still starts.
             - {name: REEVE_CNR_FILTER, value: {{ .Values.cnr.filter | default false | quote }}}
             {{- end }}
             {{- with $controller.extraEnv }}{{ toYaml . | nindent 12 }}{{ end }}

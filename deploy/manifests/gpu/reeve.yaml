@@ -538,7 +538,6 @@ spec:
             - --extender-tls-key=/etc/reeve/tls/tls.key
             - --extender-client-ca=/etc/reeve/tls/ca.crt
           env:
-            # Not a flag, so that an image of 0.1.0 still starts.
             - {name: REEVE_CNR_FILTER, value: "false"}
           ports:
             - {name: metrics, containerPort: 9316}
@@ -586,7 +585,6 @@ spec:
               imagePullPolicy: IfNotPresent
               args: ["certificates","reeve-extender-tls","reeve-extender.reeve-system.svc","--renew"]
               env:
-                # Not a flag, so that an image of 0.1.0 still starts.
                 - {name: REEVE_CERTIFICATE_LIFETIME, value: "8760h"}
               securityContext: {"allowPrivilegeEscalation":false,"capabilities":{"drop":["ALL"]},"readOnlyRootFilesystem":true,"runAsNonRoot":true,"runAsUser":65532,"seccompProfile":{"type":"RuntimeDefault"}}
               resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"100m","memory":"128Mi"}}
@@ -746,7 +744,6 @@ spec:
           imagePullPolicy: IfNotPresent
           args: ["certificates","reeve-extender-tls","reeve-extender.reeve-system.svc"]
           env:
-            # Not a flag, so that an image of 0.1.0 still starts.
             - {name: REEVE_CERTIFICATE_LIFETIME, value: "8760h"}
           securityContext: {"allowPrivilegeEscalation":false,"capabilities":{"drop":["ALL"]},"readOnlyRootFilesystem":true,"runAsNonRoot":true,"runAsUser":65532,"seccompProfile":{"type":"RuntimeDefault"}}
           resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"100m","memory":"128Mi"}}

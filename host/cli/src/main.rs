@@ -19,7 +19,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-
 use flags::Global;
 
 /// A Kubernetes host whose decisions are WebAssembly components.

@@ -5,7 +5,6 @@ use reeve_engine::{CallError, Kind, LoadError};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// An argument that can never work.
     #[error("{0}")]

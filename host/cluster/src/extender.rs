@@ -13,11 +13,10 @@ use axum::extract::DefaultBodyLimit;
 use axum::routing::get;
 use axum_server::accept::NoDelayAcceptor;
 use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
-use parking_lot::Mutex;
-use tokio_util::sync::CancellationToken;
-
 pub use certificates::{Certificates, create_certificates};
+use parking_lot::Mutex;
 pub use tls::Tls;
+use tokio_util::sync::CancellationToken;
 
 use crate::error::{Error, Result};
 use crate::net;
@@ -30,7 +29,6 @@ pub(crate) const DRAIN: Duration = Duration::from_secs(5);
 const MAX_BODY: usize = 256 << 20;
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Extender {
     pub listen: SocketAddr,
     /// None: plain HTTP.

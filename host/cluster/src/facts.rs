@@ -11,14 +11,13 @@ mod pod;
 mod pod_id;
 pub(crate) mod selector;
 
-use reeve_engine::{Instant, Pairs, Text, parse_instant};
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Deserializer, Serialize};
-
 pub(crate) use managed::{MANAGER, Managed, Manager};
 pub(crate) use node::{GPU_CORDONS, GPU_TABLE, Node};
 pub(crate) use pod::{Container, LIMIT_VARIABLES, OwnLimit, Pod};
 pub use pod_id::PodId;
+use reeve_engine::{Instant, Pairs, Text, parse_instant};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// What is kept of one kind of object.
 pub(crate) trait Facts: PartialEq + Sized {

@@ -6,11 +6,10 @@ mod on_demand;
 
 use std::convert::Infallible;
 
-use reeve_engine::Text;
-
 use cnrs::Cnrs;
 use imports::Imports;
 pub(crate) use imports::{Reads, live_facts};
+use reeve_engine::Text;
 
 use crate::api::NODES;
 use crate::api::cache::{Cache, Phase};

@@ -8,23 +8,23 @@ pub(crate) mod reaper;
 mod value;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use change::Acquire;
+use input::Owner;
+pub(crate) use input::{LockReader, LockedNode};
 use reeve_engine::lock_expiry::OwnerState;
 use reeve_engine::{Policies, syntax};
 use serde_json::json;
-
-pub(crate) use input::{LockReader, LockedNode};
+use value::Holder;
 pub use value::{Format, Lock};
 
 use crate::api::{Client, NODES, Path, Write};
 use crate::error::{Error, Result, found};
 use crate::facts::{GPU_CORDONS, GPU_TABLE, Meta, PodId};
 use crate::metrics::METRICS;
-use change::Acquire;
-use input::Owner;
-use value::Holder;
 
 /// The lock that reeve's extender takes to bind a GPU pod.
 pub const BIND_KEY: &str = "reeve.dev/gpu-lock";
@@ -36,7 +36,6 @@ const HAMIS_TAKEOVER: Duration = Duration::from_secs(3);
 
 /// Who wants a lock, and how.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Claim {
     /// The pod that the lock is for. When it is done, the lock is over.
     pub owner: Option<PodId>,
@@ -48,7 +47,6 @@ pub struct Claim {
 
 /// Why the caller may release a lock.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Proof {
     Token(String),
     Owner(PodId),

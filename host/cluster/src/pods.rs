@@ -3,7 +3,8 @@
 //! Pods are JSON here, so that fields newer than this build pass through.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::{Binding, ObjectReference};

@@ -25,11 +25,12 @@ use std::convert::Infallible;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
-use reeve_engine::{Kind, Text};
-
+use agents::Agents;
+use desired::DesiredTaints;
 pub use guard::Guard;
 pub use options::Healthz;
+use parking_lot::Mutex;
+use reeve_engine::{Kind, Text};
 
 use crate::api::cache::Cache;
 use crate::api::events::Events;
@@ -42,8 +43,6 @@ use crate::reconcile::ask::on_each_revision;
 use crate::reconcile::backoff::WriteBackoff;
 use crate::reconcile::queue::Queue;
 use crate::tasks::together;
-use agents::Agents;
-use desired::DesiredTaints;
 
 pub(crate) struct TaintReconciler {
     options: Healthz,

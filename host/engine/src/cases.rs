@@ -5,11 +5,10 @@ mod file;
 
 use std::num::NonZeroU32;
 
+pub use file::{CaseResult, Options, run, run_with, save};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-
-pub use file::{CaseResult, Options, run, run_with, save};
 
 use crate::facts::{NodeFacts, Snapshot};
 use crate::kind::for_kind;

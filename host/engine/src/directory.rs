@@ -8,10 +8,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
 
+pub use files::PolicyFiles;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecursiveMode, Watcher};
-
-pub use files::PolicyFiles;
 
 use crate::signature::Provenance;
 use crate::{Kind, LoadError, Origin, Policies, Revision};

@@ -22,7 +22,6 @@ pub(crate) const TABLE_ELEMENTS: usize = 50_000;
 
 /// What a policy may use.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Limits {
     /// Bytes of component.
     pub size: usize,

@@ -9,7 +9,6 @@ const HOW_TO_BUILD: &str = "build it against wit/policy.wit, for Rust with `reev
 
 /// Why bytes and settings are no revision.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum LoadError {
     #[error("the Wasm engine cannot start: {0}")]
     Engine(String),
@@ -46,7 +45,6 @@ impl LoadError {
 
 /// Why a call gave no answer that the host may act on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum CallError {
     #[error("it ran out of fuel, at the limit of {0} (--policy-fuel)")]
     Fuel(u64),

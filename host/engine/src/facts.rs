@@ -7,17 +7,15 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use wasmtime::component::{ComponentType, Lower};
-
 pub(crate) use snapshot::Reader;
 pub use snapshot::{NodeFacts, Snapshot};
+use wasmtime::component::{ComponentType, Lower};
 
 use crate::taints::Taint;
 use crate::{Kind, Text, readable};
 
 /// One function of the interface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Fact {
     Node,
     Cnr,

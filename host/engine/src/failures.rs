@@ -14,7 +14,6 @@ pub(crate) struct Failures(HashMap<String, Failing>);
 
 /// Calls of one revision that fail.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Failing {
     /// Why the first of them did.
     pub cause: String,

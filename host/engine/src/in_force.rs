@@ -10,7 +10,6 @@ use crate::{Node, Revision};
 /// Where a revision comes from. A later one wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Origin {
     #[default]
     BuiltIn,
@@ -30,7 +29,6 @@ impl Origin {
 
 /// What decides one kind just now.
 #[derive(Clone, Default)]
-#[non_exhaustive]
 pub struct InForce {
     /// None: no decision of this kind is made.
     pub revision: Option<Arc<Revision>>,
@@ -73,7 +71,6 @@ impl InForce {
 
 /// A new revision, and the nodes that it decides about so far.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Canary {
     /// None: it does not load here, so no decision is made about those nodes.
     pub revision: Option<Arc<Revision>>,

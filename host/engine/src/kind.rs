@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 /// A kind of decision, named after its WIT interface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Kind {
     LockExpiry,
     PodOrder,

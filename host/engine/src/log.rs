@@ -4,7 +4,8 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -20,7 +21,6 @@ const MAX_QUEUED: usize = 16 << 20;
 
 /// One line. It has either an `answer` or an `error`.
 #[derive(Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Record<I = Value, A = Value> {
     pub version: u32,
     pub kind: Kind,

@@ -15,7 +15,6 @@ use crate::{Decision, Engine, Kind, Limits, LoadError, Pairs, wasi};
 
 #[derive(Clone, Debug, Serialize, ComponentType, Lift)]
 #[component(record)]
-#[non_exhaustive]
 pub struct Description {
     pub name: String,
     pub version: String,
@@ -24,7 +23,6 @@ pub struct Description {
 
 #[derive(Clone, Debug, Serialize, ComponentType, Lift)]
 #[component(record)]
-#[non_exhaustive]
 pub struct Setting {
     pub name: String,
     pub default: String,

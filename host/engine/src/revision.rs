@@ -24,7 +24,6 @@ pub struct Revision {
 }
 
 /// A finished call.
-#[non_exhaustive]
 pub struct Call<T> {
     /// An answer here has passed [`Decision::check`].
     pub answer: Result<T, CallError>,

@@ -17,7 +17,6 @@ pub const MAX_BUNDLE: usize = 256 << 10;
 
 /// What speaks for a module's bytes.
 #[derive(Clone, Default)]
-#[non_exhaustive]
 pub enum Provenance {
     #[default]
     Unsigned,
@@ -30,7 +29,6 @@ pub enum Provenance {
 }
 
 #[derive(Clone)]
-#[non_exhaustive]
 pub enum ArtifactSignature {
     /// Of cosign 3: a Sigstore bundle with a DSSE envelope.
     Bundle(Vec<u8>),
@@ -40,7 +38,6 @@ pub enum ArtifactSignature {
 
 /// With no key, anything may be loaded and configured.
 #[derive(Clone, Default)]
-#[non_exhaustive]
 pub struct Verifier {
     pub keys: Vec<PublicKey>,
     /// The built-ins that may have settings, each by its kind or as `cel`.

@@ -7,8 +7,10 @@ use std::time::Duration;
 use reeve_engine::facts::{NodeFacts, Snapshot};
 use reeve_engine::gpu_placement::{Gpu, Offer};
 use reeve_engine::log::DecisionLog;
-use reeve_engine::{CallError, Decision, Engine, Kind, Limits, Origin, Policies, Revision};
-use reeve_engine::{gpu_placement, label_merge, lock_expiry, pod_order, taints};
+use reeve_engine::{
+    CallError, Decision, Engine, Kind, Limits, Origin, Policies, Revision, gpu_placement, label_merge, lock_expiry,
+    pod_order, taints,
+};
 
 fn unruly(engine: &Engine, kind: Kind, how: &str) -> Revision {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/guests/unruly/policy.wasm");

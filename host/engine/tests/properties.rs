@@ -12,8 +12,10 @@ use reeve_engine::lock_expiry::{Lock, OwnerState, Verdict};
 use reeve_engine::log::Record;
 use reeve_engine::pod_order::Candidate;
 use reeve_engine::taints::{Agent, AgentState, Health};
-use reeve_engine::{Decision, Engine, Kind, Limits, Module, Node, Policies, Revision, Text, cases, pairs, syntax};
-use reeve_engine::{format_instant, gpu_placement, label_merge, lock_expiry, parse_instant, pod_order, taints};
+use reeve_engine::{
+    Decision, Engine, Kind, Limits, Module, Node, Policies, Revision, Text, cases, format_instant, gpu_placement,
+    label_merge, lock_expiry, pairs, parse_instant, pod_order, syntax, taints,
+};
 use serde_json::json;
 
 const SECOND: i64 = 1_000_000_000;

@@ -1,7 +1,8 @@
 //! Kubeconfigs that work with kubectl, on the real API server with no proxy of ours in between.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use axum::routing::{get, post};
 use axum::{Json, Router};

@@ -14,7 +14,6 @@ mod gpus;
 mod history;
 mod katalyst;
 mod kubeconfigs;
-mod library;
 mod locks;
 mod pods;
 mod policies;

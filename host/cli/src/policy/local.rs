@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use reeve_engine::cases;
 use reeve_engine::syntax::one_line;
-use reeve_engine::{Instant, Setting};
+use reeve_engine::{Instant, Setting, cases};
 use serde_json::json;
 
 use super::module::{Choices, Found, HELP, Named};

@@ -1,6 +1,7 @@
 //! The API server's clock, as told by its `Date` headers.
 
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use chrono::{DateTime, Utc};
 use reeve_engine::Instant;

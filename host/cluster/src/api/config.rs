@@ -15,7 +15,6 @@ use crate::error::{Error, Result, with_causes};
 
 /// How to reach a cluster: `kubeconfig` and `context`, then `KUBECONFIG`, then in-cluster, then `~/.kube/config`.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Access {
     pub kubeconfig: Option<PathBuf>,
     pub context: Option<String>,

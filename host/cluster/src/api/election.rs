@@ -27,7 +27,6 @@ const OFFERED: &str = "offered";
 const ACCEPTED: &str = "accepted";
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Election {
     pub lease: String,
     /// How long the others wait after the last renewal that they saw.

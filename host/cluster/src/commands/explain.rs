@@ -21,7 +21,6 @@ use crate::gpu::inventory;
 use crate::reconcile::ask::suspended;
 
 #[derive(Serialize)]
-#[non_exhaustive]
 pub struct Explanation {
     pub kind: Kind,
     pub node: String,
@@ -34,7 +33,6 @@ pub struct Explanation {
 }
 
 #[derive(Serialize)]
-#[non_exhaustive]
 pub struct Explained {
     #[serde(flatten)]
     pub record: Record,

@@ -11,7 +11,6 @@ use crate::policy::status::Pinned;
 
 /// One revision that a Policy has had. What is not known of it is None.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct HistoryEntry {
     pub number: u32,
     pub revision: String,

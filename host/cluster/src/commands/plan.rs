@@ -24,7 +24,6 @@ use crate::trial::{Cluster, Trial};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Plan {
     pub kind: Kind,
     pub in_force: Named,
@@ -46,7 +45,6 @@ pub struct Plan {
 }
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Named {
     pub name: String,
     pub version: String,

@@ -15,7 +15,6 @@ use crate::policy::running::Running;
 use crate::taints::Guard;
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Status {
     pub policies: Vec<Running>,
     /// None if nobody holds the Lease, as with `--leader-elect=false`.
@@ -27,7 +26,6 @@ pub struct Status {
 }
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Leader {
     pub identity: String,
     pub renewed: String,
@@ -36,7 +34,6 @@ pub struct Leader {
 }
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Tainted {
     pub node: String,
     pub taints: Vec<Taint>,
@@ -46,7 +43,6 @@ pub struct Tainted {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Taint {
     pub key: String,
     pub value: String,
@@ -56,7 +52,6 @@ pub struct Taint {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Locked {
     pub node: String,
     pub key: String,

@@ -32,7 +32,6 @@ use crate::tasks::{Tasks, all_of, together};
 
 /// The options of `reeve agent`. [`run`](Self::run) can be spawned.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Agent {
     pub node: String,
     pub unit: Unit,

@@ -2,7 +2,8 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use reeve_engine::{Kind, Policies};
@@ -22,7 +23,6 @@ use crate::taints::Healthz;
 
 /// The options of `reeve controller`. [`run`](Self::run) can be spawned.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Controller {
     pub dry_run: bool,
     /// None: this is the only replica.

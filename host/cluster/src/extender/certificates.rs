@@ -24,7 +24,6 @@ pub async fn create_certificates(client: &Client, secret: &str, hosts: &[String]
 }
 
 /// The Secret with the CA, the extender's certificate and the scheduler's.
-#[non_exhaustive]
 pub struct Certificates {
     pub secret: String,
     pub hosts: Vec<String>,

@@ -19,7 +19,6 @@ const RELOAD: Duration = Duration::from_secs(10);
 
 /// Files in PEM. Only a client whose certificate comes from `client_ca` is served.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Tls {
     pub certificate: PathBuf,
     pub key: PathBuf,

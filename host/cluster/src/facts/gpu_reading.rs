@@ -47,7 +47,6 @@ pub(crate) struct PodReading {
 
 /// A process that uses a GPU and has no share of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct UnsharedProcess {
     pub pid: u32,
     /// `NAMESPACE/NAME`; None for a process of the host.

@@ -2,7 +2,6 @@
 
 /// Names a pod. With a UID, a later pod of the same name is another pod.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PodId {
     pub namespace: String,
     pub name: String,

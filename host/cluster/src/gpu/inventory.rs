@@ -21,7 +21,6 @@ const MAX_GPUS: u64 = 256;
 
 /// What one `aliyun.com/gpu-mem` stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Unit {
     #[default]
     GiB,

@@ -13,7 +13,6 @@ use crate::facts::gpu_reading::{GpuReading, PodReading, Reading, UnsharedProcess
 use crate::facts::{Node, Pod};
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct NodeUsage {
     pub name: String,
     #[serde(rename = "totalGPU")]
@@ -37,7 +36,6 @@ pub struct NodeUsage {
 /// What holds a node's pods to their shares, by the agent's last reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Control {
     /// The driver has a limit for every container that runs with a share.
     Enforced,
@@ -47,7 +45,6 @@ pub enum Control {
 }
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct GpuUsage {
     #[serde(rename = "id")]
     pub index: u32,
@@ -72,7 +69,6 @@ pub struct GpuUsage {
 }
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct PodUsage {
     pub name: String,
     pub namespace: String,

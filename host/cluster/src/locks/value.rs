@@ -18,7 +18,6 @@ const WELL_KNOWN: [&str; 7] =
 
 /// How a lock's value is written. Both are always read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format {
     /// A time: all that Volcano reads.
     Plain,
@@ -70,7 +69,6 @@ impl Holder {
 
 /// A lock that stands on a Node, expired or not.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Lock {
     pub key: String,
     pub value: String,

@@ -15,7 +15,6 @@ const MAX_STEPS: usize = 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Rollout {
     /// A revision that would write differently on more nodes is held until it is promoted.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -30,7 +29,6 @@ pub struct Rollout {
 /// It has either a selector or a percent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub selector: Option<Selector>,
@@ -45,7 +43,6 @@ pub struct Step {
 /// A number of nodes, written `20` or `10%`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Value", into = "Value")]
-#[non_exhaustive]
 pub enum Bound {
     Nodes(usize),
     Percent(u8),

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 /// What decides one kind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Running {
     pub kind: Kind,
     pub origin: Origin,

@@ -99,7 +99,6 @@ fn module_key() -> String {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(transform = without_defaults, extend("required" = ["reference"]))]
-#[non_exhaustive]
 pub struct Oci {
     /// `REGISTRY/REPOSITORY:TAG` or `REGISTRY/REPOSITORY@sha256:DIGEST`.
     pub reference: String,

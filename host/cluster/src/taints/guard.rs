@@ -21,7 +21,6 @@ const ALWAYS_ALLOWED: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Guard {
     pub nodes: usize,
     /// Those that have an agent down, or are wanted tainted.

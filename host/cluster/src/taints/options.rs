@@ -13,7 +13,6 @@ use crate::fleet::Fleet;
 /// Katalyst's `--healthz-*` flags.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Healthz {
     pub dry_run: bool,
     pub node_selector: Selector,

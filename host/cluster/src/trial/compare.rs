@@ -12,7 +12,6 @@ const ERROR: &str = "error";
 /// One thing about one object that the two revisions decide differently.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Difference {
     /// It is about a lock or a pod that does not exist.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -27,7 +26,6 @@ pub struct Difference {
 
 /// One thing that the candidate does differently, and where.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Change {
     /// Such as ``removes `rack` ``.
     pub summary: String,
@@ -36,7 +34,6 @@ pub struct Change {
 
 /// An error of the candidate, and where.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Failure {
     pub error: String,
     pub nodes: Vec<String>,

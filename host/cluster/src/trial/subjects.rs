@@ -36,7 +36,6 @@ impl Trial<'_> {
             Kind::GpuPlacement => self.placements(node, &mut comparison).await?,
             Kind::GpuPreemption => self.preemption(node, &mut comparison).await?,
             Kind::GpuUsage => self.usage(node, &mut comparison).await?,
-            kind => return Err(Error::Invalid(format!("{kind} cannot be planned"))),
         }
         Ok(comparison)
     }

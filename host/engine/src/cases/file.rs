@@ -47,7 +47,6 @@ type Outline = Case<IgnoredAny, Value, IgnoredAny>;
 
 /// How one case went. `expected` and `actual` are an answer, or `{"error": message}`.
 #[derive(Serialize)]
-#[non_exhaustive]
 pub struct CaseResult {
     pub name: String,
     pub passed: bool,
@@ -64,7 +63,6 @@ pub fn run(module: &Arc<Module>, text: &[u8]) -> Result<Vec<CaseResult>, String>
 }
 
 #[derive(Clone, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// For a file that names none.
     pub kind: Option<Kind>,

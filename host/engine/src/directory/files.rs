@@ -14,7 +14,6 @@ const MAX_SETTINGS: usize = 1 << 20;
 /// Where there is no module, this line of the settings chooses a built-in.
 const BUILTIN: &str = "builtin";
 
-#[non_exhaustive]
 pub struct PolicyFiles {
     pub kind: Kind,
     pub module: Option<Vec<u8>>,

@@ -12,7 +12,6 @@ use crate::{CallError, Pod, Text};
 /// What is known of one node. It is an entry of `facts` in a case file and in the decision log.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct NodeFacts {
     /// In a case file, an entry with no name is for every node that has none of its own.
     pub name: Text,

@@ -13,7 +13,6 @@ mod usage;
 use std::time::{Duration, Instant};
 
 use reeve_tests::api::Api;
-
 use report::Report;
 
 /// Each figure is the median of this many runs, taken in turn with the peer's.

@@ -1,7 +1,6 @@
 //! The two controllers, and all that is done to them and to the lock racers.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,10 +9,9 @@ use parking_lot::Mutex;
 use reeve_tests::api::Api;
 use reeve_tests::process::{Daemon, Extender, Run, reeve, signal};
 use reeve_tests::proxy::{Call, Fault, Proxy};
-use reeve_tests::{source, until};
+use reeve_tests::until;
 use serde_json::{Value, json};
 use tokio::time::sleep;
-use tokio_util::sync::CancellationToken;
 
 use crate::workload::FOREIGN;
 
@@ -32,35 +30,15 @@ pub struct Hosts {
     controllers: Mutex<[Option<Arc<Daemon>>; 2]>,
     counts: Counts,
     seed: u64,
-    /// The binary of 0.1.0, for each replica that still runs it.
-    released: Mutex<[Option<PathBuf>; 2]>,
-    pub upgraded: CancellationToken,
 }
 
 impl Hosts {
-    /// With `REEVE_RELEASED`, the controllers and the CRD are at first those of 0.1.0.
     pub async fn start(api: &Api, seed: u64, planted: Option<&str>) -> Self {
         api.install_crds().await;
-        let (released, upgraded) = (std::env::var_os("REEVE_RELEASED").map(PathBuf::from), CancellationToken::new());
-        if released.is_some() {
-            let crd = std::fs::read_to_string(source("tests/released/0.1.0/crd.yaml")).unwrap();
-            api.install(&serde_saphyr::from_str(&crd).unwrap()).await;
-        } else {
-            upgraded.cancel();
-        }
-        let released = Mutex::new([released.clone(), released]);
         let proxies =
             [Proxy::start(api, "first").await, Proxy::start(api, "second").await, Proxy::start(api, "racers").await];
         planted.into_iter().for_each(|rule| proxies.iter().for_each(|proxy| plant(proxy, rule)));
-        let hosts = Self {
-            api: api.clone(),
-            proxies,
-            controllers: Mutex::default(),
-            counts: Counts::default(),
-            seed,
-            released,
-            upgraded,
-        };
+        let hosts = Self { api: api.clone(), proxies, controllers: Mutex::default(), counts: Counts::default(), seed };
         tokio::join!(hosts.launch(0), hosts.launch(1));
         hosts
     }
@@ -68,8 +46,7 @@ impl Hosts {
     /// Like a kubelet, it starts the controller again if that gives up because the API server is away.
     async fn launch(&self, replica: usize) {
         self.controllers.lock()[replica] = None;
-        let binary = self.released.lock()[replica].clone().unwrap_or_else(reeve);
-        let run = || Run::new(&binary).env("KUBECONFIG", &self.proxies[replica].kubeconfig);
+        let run = || Run::new(reeve()).env("KUBECONFIG", &self.proxies[replica].kubeconfig);
         let start = || run().words("controller --listen 127.0.0.1:0").words(FLAGS).start();
         let mut controller = start();
         let is_ready = async || {
@@ -88,22 +65,6 @@ impl Hosts {
 
     pub async fn extender(&self, replica: usize) -> Option<Extender> {
         Some(self.controller(replica)?.extender().await)
-    }
-
-    pub fn is_upgraded(&self) -> bool {
-        self.upgraded.is_cancelled()
-    }
-
-    /// The CRD first, and then one replica each time.
-    async fn upgrade(&self) {
-        self.api.install_crds().await;
-        let replica = usize::from(self.released.lock()[0].is_none());
-        self.released.lock()[replica] = None;
-        self.count("upgrade");
-        self.launch(replica).await;
-        if replica == 1 {
-            self.upgraded.cancel();
-        }
     }
 
     pub fn count(&self, fault: &'static str) {
@@ -133,9 +94,6 @@ impl Hosts {
             if with_faults {
                 self.disrupt(turn, left > length / 2, &mut random).await;
                 turn += 1;
-            }
-            if !self.is_upgraded() && left < length * 9 / 10 {
-                self.upgrade().await;
             }
         }
         self.proxies.iter().filter(|_| with_faults).for_each(Proxy::heal);

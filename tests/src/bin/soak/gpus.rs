@@ -16,10 +16,9 @@ use crate::workload::Workload;
 pub const PREEMPTED_FOR: &str = "example.com/preempted-for";
 
 impl Workload<'_> {
-    /// One in four asks for two GPUs, once no controller is of 0.1.0.
+    /// One in four asks for two GPUs.
     async fn create_pod(&self, random: &mut Rng, name: &str) -> Option<Value> {
-        let (gpus, priority) =
-            (if random.u32(..4) == 0 && self.hosts.is_upgraded() { 2 } else { 1 }, 5 * random.i32(0..3));
+        let (gpus, priority) = (if random.u32(..4) == 0 { 2 } else { 1 }, 5 * random.i32(0..3));
         let pod = with_priority(priority, across(gpus, pod(name, gpus * random.u64(3..11))));
         self.send(Method::POST, PODS, "", pod).await
     }

@@ -30,8 +30,6 @@ pub const DOWN: u32 = 20;
 /// The agents of these come and go. With that one, they are too few to trip the guard.
 const FLAKY: std::ops::Range<u32> = 21..WATCHED;
 const KINDS: [&str; 5] = ["lock-expiry", "label-merge", "taints", "gpu-placement", "gpu-preemption"];
-/// The first of those, which 0.1.0 has too.
-const RELEASED_KINDS: usize = 4;
 
 /// The token of each lock that a racer was granted, and when it asked for its release.
 pub type Grants = HashMap<String, Option<f64>>;
@@ -56,7 +54,7 @@ impl<'a> Workload<'a> {
     pub async fn prepare(api: &'a Api, hosts: &'a Hosts, seed: u64) -> Self {
         api.create_all(CONFIG_MAPS, [module("unruly", &unruly()), module("junk", b"junk")]).await;
         api.priority_classes().await;
-        api.create_all(POLICIES, KINDS[..RELEASED_KINDS].iter().map(|kind| policy(kind, good(kind)))).await;
+        api.create_all(POLICIES, KINDS.iter().map(|kind| policy(kind, good(kind)))).await;
         for name in (0..WATCHED).map(|number| format!("n{number}")) {
             api.create(PODS, with(agent(&name), labels(json!({"node": name})))).await;
             api.set_agent(&name, true).await;
@@ -99,6 +97,7 @@ impl<'a> Workload<'a> {
                 self.send(Method::POST, NODES, "", with(node(&name), labels(json!({"brief": ""})))).await;
             }
         };
+        let (overstated, disguised) = (planted == Some("victims"), planted == Some("filter"));
         tokio::join!(
             self.race_for_locks(),
             self.every(400, relabel),
@@ -109,23 +108,11 @@ impl<'a> Workload<'a> {
                 self.every(400, async move |random, count| self.bind(random, format!("gpu-{binder}-{count}")).await)
             })),
             self.every(300, async |random, _| self.act_as_kubelets(random).await),
-            self.use_what_is_new(planted),
-            join_all(planted.is_none().then(|| self.every(2500, async |random, _| self.swap(random).await))),
-        );
-    }
-
-    /// As the manual says, that waits until every controller is upgraded.
-    async fn use_what_is_new(&self, planted: Option<&str>) {
-        self.hosts.upgraded.cancelled().await;
-        for kind in &KINDS[RELEASED_KINDS..] {
-            self.set_policy(kind, good(kind)).await;
-        }
-        let (overstated, disguised) = (planted == Some("victims"), planted == Some("filter"));
-        tokio::join!(
             self.every(500, async |random, count| _ = self.preempt(random, count, overstated).await),
             self.every(1000, async |random, count| self.roll_out(random, count).await),
             self.every(400, async |random, count| _ = self.schedule_batch(random, count, disguised).await),
             self.every(1000, async |random, _| _ = self.end_batch(random).await),
+            join_all(planted.is_none().then(|| self.every(2500, async |random, _| self.swap(random).await))),
         );
     }
 
@@ -167,7 +154,7 @@ impl<'a> Workload<'a> {
     }
 
     async fn swap(&self, random: &mut Rng) {
-        let kind = KINDS[random.usize(..if self.hosts.is_upgraded() { KINDS.len() } else { RELEASED_KINDS })];
+        let kind = KINDS[random.usize(..KINDS.len())];
         let from = |name: &str, how: &str| json!({"source": {"configMap": {"name": name}}, "settings": {"how": how}});
         let (label, spec) = match random.u32(..10) {
             0..2 => ("junk policy", from("junk", "well")),
@@ -179,7 +166,6 @@ impl<'a> Workload<'a> {
             4..7 if kind == "gpu-preemption" => ("overreaching policy", from("unruly", "well")),
             _ => return,
         };
-        // 0.1.0 cannot load today's `unruly`, so for that it is junk too.
         self.hosts.count(label);
         self.set_policy(kind, spec).await;
         tokio::time::sleep(Duration::from_millis(random.u64(500..3000))).await;

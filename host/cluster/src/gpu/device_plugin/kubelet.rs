@@ -11,7 +11,6 @@ use crate::error::{Error, Result};
 
 /// With neither a certificate nor a token, the credentials for the API server are used.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct KubeletQuery {
     pub address: SocketAddr,
     /// The certificate's file and the key's.

@@ -24,7 +24,6 @@ const CGROUP_DEPTH: usize = 7;
 
 /// Whether the driver is asked to limit containers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Enforce {
     #[default]
     Off,

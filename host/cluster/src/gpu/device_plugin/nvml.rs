@@ -10,7 +10,6 @@ use crate::error::{Error, Result, with_causes};
 use crate::gpu::inventory::{Row, Table, Unit};
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Probe {
     pub unit: Unit,
     pub gpus: Vec<ProbedGpu>,
@@ -19,7 +18,6 @@ pub struct Probe {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct ProbedGpu {
     /// The minor number: N in `/dev/nvidiaN`.
     pub index: u32,
@@ -34,7 +32,6 @@ pub struct ProbedGpu {
 }
 
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct SkippedGpu {
     /// In NVML's own order, as `nvidia-smi` lists it.
     pub position: u32,
