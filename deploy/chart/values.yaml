@@ -9,7 +9,7 @@ image:
 imagePullSecrets: []
 # For every object and pod.
 commonLabels: {}
-# Leave the user ID to OpenShift, and let the agent use its privileged constraint.
+# Leave the user ID to OpenShift, and let the agent use the privileged security context constraint.
 openshift: false
 # The ResourceQuota without which GKE admits no pod of a system-*-critical priority class, such as the agent.
 criticalPodsQuota: true
@@ -27,7 +27,7 @@ controller:
   labelSelector: ""
   # Print each decision on standard output. The lines hold the annotations of Nodes and pods.
   decisionLog: false
-  # A ConfigMap of KIND.wasm and KIND.yaml files, mounted as --policy-dir. It need not exist yet.
+  # A ConfigMap of KIND.wasm and KIND.yaml files, mounted as --policy-dir, in the agents too. It need not exist yet.
   policyConfigMap: ""
   extraArgs: []
   # A Python policy needs about 450Mi more while it compiles.
@@ -37,8 +37,8 @@ controller:
   # Empty: a new pod is ready before an old one stops.
   strategy: {}
 
-  # gpu.agent, gpu.scheduler and gpu.extender.certificates take each of the following too. The last two have the
-  # controller's priorityClassName, nodeSelector and tolerations unless they are given their own.
+  # gpu.agent, gpu.scheduler and gpu.extender.certificates take each of the following too. The scheduler and the
+  # certificates' jobs have the controller's priorityClassName, nodeSelector and tolerations unless given their own.
   labels: {}
   annotations: {}
   podLabels: {}
@@ -52,7 +52,7 @@ controller:
   # Empty: the controller's replicas prefer different nodes.
   topologySpreadConstraints: []
   podSecurityContext: {}
-  # Each field replaces the chart's own, and null drops that. Those are runAsUser, runAsNonRoot, capabilities,
+  # Each field replaces the chart's default, and null drops it. The chart sets runAsUser, runAsNonRoot, capabilities,
   # allowPrivilegeEscalation, readOnlyRootFilesystem and seccompProfile.
   securityContext: {}
   # Such as HTTPS_PROXY, through which registries are reached.
@@ -61,19 +61,19 @@ controller:
   extraVolumeMounts: []
 
 cnr:
-  # Keep one CNR for each Node. The chart never installs or removes the CNR CRD.
+  # Keep one CNR (Katalyst's CustomNodeResource) for each Node. The chart never installs or removes the CNR CRD.
   lifecycle: true
   # Serve the filter that keeps pods off nodes whose CNR is tainted. A scheduler must call it: see gpu.extender and
   # gpu.scheduler, which work without gpu.enabled too.
   filter: false
 
-# Keys whose expired locks are removed, such as gpu or hamivgpu.
+# Node annotations that are locks, to be removed once they expire, such as gpu or hamivgpu.
 reapLocks: []
 
 healthz:
-  # Watch the agents, and taint CNRs as the taints policy says.
+  # Watch Katalyst's agents, and taint CNRs as the taints policy says.
   enabled: false
-  # Each agent's name, and the labels of its pods. Set the default to null to drop it.
+  # Each agent's name, and the labels of its pods. To drop the default entry, set katalyst-agent to null.
   agents:
     katalyst-agent: app=katalyst-agent
   nodeSelector: ""
@@ -96,7 +96,7 @@ healthz:
 policies: {}
 # Secrets that reeve may read to pull policies, beside those named above.
 policyPullSecrets: []
-# Public keys in PEM: --set-file 'policyKeys[0]=cosign.pub'. With any, only signed modules and built-ins are loaded.
+# Public keys in PEM: --set-file 'policyKeys[0]=cosign.pub'. With a key, only signed modules and built-ins are loaded.
 policyKeys: []
 # With policyKeys: the built-ins that may be given settings, each by its kind or as cel.
 policyAllowBuiltins: []
@@ -105,15 +105,16 @@ gpu:
   # The agent on each GPU node, and the scheduler extender.
   enabled: false
   operator:
-    # The nodes are set up by NVIDIA's GPU Operator, with CDI. This has an init container write the spec that the agent
-    # needs. That container is privileged.
+    # The nodes are set up by NVIDIA's GPU Operator, with CDI. A privileged init container then writes the CDI spec
+    # that the agent needs.
     enabled: false
-    # The Operator's toolkit.installDir, and /toolkit.
+    # The Operator's toolkit.installDir, followed by /toolkit.
     toolkitDir: /usr/local/nvidia/toolkit
     # Any image with sh, sleep and chroot.
     initImage: busybox:1.37
   eviction:
-    # Grants the right to evict pods that are over their share. They go only if the gpu-usage policy asks for that too.
+    # Grants the right to evict pods that are over their share. Pods are evicted only if the gpu-usage policy
+    # asks for that too.
     enabled: false
     qps: 0.1
   extender:
@@ -121,26 +122,28 @@ gpu:
     clusterIP: ""
     # A Secret with ca.crt, tls.crt, tls.key, client.crt and client.key. If empty, a Job makes one.
     existingSecret: ""
-    # That Job, and the CronJob that renews the certificates once a third of their lifetime is left.
+    # The Job that makes the certificates, and the CronJob that renews them once a third of their lifetime is left.
     certificates:
-      # At most 87600h. A third of it must span several runs, and the week before which an alert fires.
+      # At most 87600h. A third of the lifetime must span several runs of the CronJob, and more than a week: an alert
+      # fires a week before a certificate expires.
       lifetime: 8760h
       schedule: "@daily"
-    # Have cert-manager issue and renew them instead, with that lifetime.
+    # Have cert-manager issue and renew the certificates instead, with certificates.lifetime.
     certManager:
       enabled: false
-      # Empty for a CA of their own. Whoever gets a client certificate from the issuer's CA can bind GPU pods.
+      # Empty for a CA that issues only these certificates. Whoever gets a client certificate from the issuer's CA
+      # can bind GPU pods.
       issuerRef: {}
   agent:
-    # GiB or MiB, which is unsafe from Kubernetes 1.36. Drain the nodes before you change it.
+    # GiB or MiB. MiB is unsafe from Kubernetes 1.36. Drain the nodes before you change it.
     memoryUnit: GiB
     healthCheck: true
-    # More XIDs that leave a GPU healthy.
+    # More XIDs, the driver's error codes, that leave a GPU healthy.
     ignoreXids: []
     # Measure what each pod uses. The agent then has hostPID.
     usage: false
-    # Have the driver limit each container to its share: "off", auto or required. The last two measure too, and let the
-    # agent write CDI specs.
+    # Have the driver limit each container to its share: "off", auto or required. With auto or required the agent
+    # also measures, and may write CDI specs.
     enforce: "off"
     # Name each GPU as a CDI device of this kind, such as nvidia.com/gpu. gpu.operator sets it.
     cdiKind: ""
@@ -148,10 +151,11 @@ gpu:
     cdiSpecDir: /var/run/cdi
     # Name each GPU's device nodes too, for NVIDIA's legacy runtime hook.
     passDeviceSpecs: false
-    # It uses the kubelet's nodes/pods permission, which is on from Kubernetes 1.33.
+    # Ask the kubelet for the node's pods before the API server. This uses the kubelet's nodes/pods permission, which is
+    # on from Kubernetes 1.33.
     queryKubelet: false
     devicePluginDir: /var/lib/kubelet/device-plugins
-    # Needed where NVIDIA's runtime is not the default. With gpu.operator it is nvidia, and "none" leaves it out.
+    # Needed where NVIDIA's runtime is not the default. With gpu.operator, empty means nvidia. "none" sets no class.
     runtimeClassName: ""
     updateStrategy: {}
     podAnnotations: {}
@@ -171,7 +175,7 @@ gpu:
     # A second kube-scheduler, for a cluster whose own cannot be configured. Pods choose it by schedulerName.
     enabled: false
     name: reeve
-    # Required with it: the kube-scheduler image of the cluster's own version.
+    # Required when enabled: the kube-scheduler image of the cluster's own version.
     image: ""
     replicas: 1
     strategy: {}
@@ -182,18 +186,19 @@ metrics:
   # Both need the Prometheus Operator's CRDs.
   serviceMonitor: false
   alertRules: false
-  # Labels by which Prometheus selects them.
+  # Labels by which Prometheus selects the ServiceMonitor and the rules.
   labels: {}
   # A ConfigMap with a Grafana dashboard.
   dashboard: false
-  # Empty for grafana_dashboard: "1", by which Grafana's sidecar finds it.
+  # Empty for grafana_dashboard: "1", by which Grafana's sidecar finds the dashboard.
   dashboardLabels: {}
 
 networkPolicy:
+  # A NetworkPolicy for all of reeve's pods.
   enabled: false
   # Peers that may read /metrics. Empty: all.
   metricsFrom: []
-  # Peers that may call the extender, beside the chart's own scheduler. With neither: all.
+  # Peers that may call the extender, beside the chart's own scheduler. With no peers and no such scheduler: all.
   extenderFrom: []
   # DNS, which is 5353 on OpenShift; the API server and registries. Add the port of a proxy.
   egress:
