@@ -148,7 +148,7 @@ impl Cluster {
 
 impl Api {
     pub async fn install_crds(&self) {
-        self.install(&yaml(reeve_cluster::policy::CRD)).await;
+        self.install(&yaml(include_str!("../../deploy/chart/crds/policies.yaml"))).await;
         self.install(&minimal_cnr_crd()).await;
     }
 

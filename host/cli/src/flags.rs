@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use clap::{Arg, ArgAction, Args, ValueEnum, value_parser};
 use reeve_cluster::{Access, Client};
 use reeve_engine::signature::{PublicKey, Verifier};
-use reeve_engine::{Engine, Instant, Kind, Limits, NamedBuiltin, Policies, PolicyDir, parse_instant, syntax};
+use reeve_engine::{Builtin, Engine, Instant, Kind, Limits, Policies, PolicyDir, parse_instant, syntax};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -46,8 +46,8 @@ pub struct Global {
     #[arg(long, global = true, value_name = "FILE")]
     policy_key: Vec<PathBuf>,
     /// With --policy-key: a built-in that may be given settings, by its kind or as `cel`. Repeat it for more
-    #[arg(long, global = true, value_delimiter = ',', value_parser = builtin, value_name = "NAME")]
-    policy_allow_builtin: Vec<String>,
+    #[arg(long, global = true, value_delimiter = ',', value_name = "NAME")]
+    policy_allow_builtin: Vec<Builtin>,
     /// The largest component, in MiB
     #[arg(long, global = true, default_value_t = 64, value_parser = value_parser!(u16).range(1..=2048), value_name = "MIB")]
     policy_max_size: u16,
@@ -167,12 +167,6 @@ impl Switch for Arg {
         let parsed = optional.value_parser(clap::builder::BoolishValueParser::new()).value_name("BOOL");
         parsed.default_value(default).default_missing_value("true").hide_possible_values(true)
     }
-}
-
-fn builtin(text: &str) -> Result<String, String> {
-    let name = text.strip_prefix("builtin:").unwrap_or(text);
-    let known = name.parse::<Kind>().map(drop).or_else(|no_kind| NamedBuiltin::find(name).map(drop).or(Err(no_kind)));
-    known.map(|()| name.into()).map_err(|no_kind| format!("{no_kind}; and there is cel"))
 }
 
 pub fn duration(text: &str) -> Result<Duration, String> {

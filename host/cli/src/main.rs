@@ -19,7 +19,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use flags::Global;
+
+use crate::flags::Global;
 
 /// A Kubernetes host whose decisions are WebAssembly components.
 ///

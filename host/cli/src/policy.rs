@@ -20,7 +20,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use reeve_cluster::policy::{self, HistoryEntry, Running};
-use reeve_engine::{Kind, Settings};
+use reeve_engine::{Kind, RevisionInfo};
 use serde_json::json;
 
 use crate::flags::{Global, period};
@@ -109,7 +109,7 @@ impl Command {
                 report(global, kind, policy::promote(&global.client().await?, kind, all, timeout).await?)
             }
             Self::Rollback { target: Target { kind, timeout }, to } => {
-                report(global, kind, policy::rollback_to(&global.client().await?, kind, to, timeout).await?)
+                report(global, kind, policy::rollback(&global.client().await?, kind, to, timeout).await?)
             }
             Self::Suspend(Target { kind, timeout }) => {
                 report(global, kind, policy::suspend(&global.client().await?, kind, timeout).await?)
@@ -134,12 +134,15 @@ fn report(global: &Global, kind: Kind, message: String) -> Result<()> {
     global.output.show(&json!({"kind": kind, "message": message}), |_| message.clone())
 }
 
-fn describe_settings(settings: &Settings) -> String {
-    Vec::from_iter(settings.iter().map(|(name, value)| format!("{name}={value}"))).join(" ")
-}
-
-fn describe_revision(id: &str, signed_by: &Option<String>) -> String {
-    signed_by.as_ref().map_or(id.into(), |key| format!("{id}, signed by {key}"))
+/// The columns POLICY, REVISION and SETTINGS.
+fn describe_revision(RevisionInfo { id, name, version, settings, signed_by }: &RevisionInfo) -> [String; 3] {
+    let id = if id.is_empty() { "none" } else { id };
+    let settings = Vec::from_iter(settings.iter().map(|(name, value)| format!("{name}={value}"))).join(" ");
+    [
+        format!("{name} {version}"),
+        signed_by.as_ref().map_or(id.into(), |key| format!("{id}, signed by {key}")),
+        settings,
+    ]
 }
 
 fn describe_history(kind: Kind, history: &[HistoryEntry]) -> String {
@@ -148,28 +151,15 @@ fn describe_history(kind: Kind, history: &[HistoryEntry]) -> String {
     }
     let row = |it: &HistoryEntry| {
         let [time, author, reason] = [&it.time, &it.author, &it.reason].map(|text| text.clone().unwrap_or_default());
-        let (number, name) = (it.number.to_string(), format!("{} {}", it.name, it.version));
-        [
-            number,
-            name,
-            describe_revision(&it.revision, &it.signed_by),
-            describe_settings(&it.settings),
-            it.outcome.clone(),
-            time,
-            author,
-            reason,
-        ]
+        let [name, id, settings] = describe_revision(&it.revision);
+        [it.number.to_string(), name, id, settings, it.outcome.clone(), time, author, reason]
     };
     table(["NUMBER", "POLICY", "REVISION", "SETTINGS", "OUTCOME", "TIME", "AUTHOR", "REASON"], history.iter().map(row))
 }
 
 pub fn describe(policies: &[Running]) -> String {
     let row = |it: &Running| {
-        let settings = describe_settings(&it.settings);
-        let (name, revision) = (
-            format!("{} {}", it.name, it.version),
-            describe_revision(it.revision.as_deref().unwrap_or("none"), &it.signed_by),
-        );
+        let [name, revision, settings] = describe_revision(&it.revision);
         [it.kind.to_string(), name, revision, it.origin.name().into(), settings, it.problem.clone().unwrap_or_default()]
     };
     table(["KIND", "POLICY", "REVISION", "FROM", "SETTINGS", "PROBLEM"], policies.iter().map(row))

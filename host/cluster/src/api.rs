@@ -19,23 +19,25 @@ use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use bytes::Bytes;
-pub use config::Access;
-pub(crate) use config::{limiter, wait_for_limiter};
 use governor::DefaultDirectRateLimiter;
 use http::{Method, Request, Response, header};
 use kube::client::Body;
-pub(crate) use path::*;
 use reeve_engine::Instant;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
-pub(crate) use write_deadline::WriteDeadline;
 
 use crate::error::{Error, Result, found, with_causes};
-pub(crate) use crate::facts::MANAGER;
 use crate::facts::{Facts, null_as_default};
 use crate::metrics::METRICS;
+
+pub use config::Access;
+pub(crate) use config::{limiter, wait_for_limiter};
+pub(crate) use path::*;
+pub(crate) use write_deadline::WriteDeadline;
+
+pub(crate) use crate::facts::MANAGER;
 
 const PAGE: &str = "250";
 

@@ -13,14 +13,15 @@ use axum::extract::DefaultBodyLimit;
 use axum::routing::get;
 use axum_server::accept::NoDelayAcceptor;
 use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
-pub use certificates::{Certificates, create_certificates};
 use parking_lot::Mutex;
-pub use tls::Tls;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::{Error, Result};
 use crate::net;
 use crate::tasks::all_of;
+
+pub use certificates::Certificates;
+pub use tls::Tls;
 
 pub(crate) const DEFAULT_BIND_TIMEOUT: Duration = Duration::from_secs(25);
 /// How long a stop waits for calls under way.

@@ -6,15 +6,16 @@ mod on_demand;
 
 use std::convert::Infallible;
 
-use cnrs::Cnrs;
-use imports::Imports;
-pub(crate) use imports::{Reads, live_facts};
 use reeve_engine::Text;
 
 use crate::api::NODES;
 use crate::api::cache::{Cache, Phase};
 use crate::facts::Node;
 use crate::facts::selector::Selector;
+use cnrs::Cnrs;
+use imports::Imports;
+
+pub(crate) use imports::{Reads, live_facts};
 
 pub(crate) struct Fleet {
     /// All of them: a selector on the watch could not tell a Node that left it from one that is gone.

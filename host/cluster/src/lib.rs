@@ -57,14 +57,14 @@ pub mod policy {
     pub use follow::load;
     pub use rollout::{Bound, Rollout, Step};
     pub use running::Running;
-    pub use spec::{CRD, Oci, crd};
+    pub use spec::{Oci, crd};
 
     pub use crate::commands::apply::Candidate;
-    pub use crate::commands::control::{promote, resume, rollback, rollback_to, suspend};
+    pub use crate::commands::control::{promote, resume, rollback, suspend};
     pub use crate::commands::explain::{Explained, Explanation, explain};
     pub use crate::commands::history::{HistoryEntry, history};
     pub use crate::commands::list::list;
-    pub use crate::commands::plan::{Named, Plan, plan, plan_at};
+    pub use crate::commands::plan::{Plan, plan};
     pub use crate::trial::compare::{Change, Difference, Failure};
 }
 
@@ -87,7 +87,7 @@ pub mod gpu {
 
     pub use crate::commands::gpus::{cordon, uncordon, usage};
     pub use crate::daemon::agent::Agent;
-    pub use crate::extender::{Certificates, Extender, Tls, create_certificates};
+    pub use crate::extender::{Certificates, Extender, Tls};
     pub use crate::facts::gpu_reading::UnsharedProcess;
 }
 mod labels;

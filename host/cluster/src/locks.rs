@@ -12,19 +12,20 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use change::Acquire;
-use input::Owner;
-pub(crate) use input::{LockReader, LockedNode};
 use reeve_engine::lock_expiry::OwnerState;
 use reeve_engine::{Policies, syntax};
 use serde_json::json;
-use value::Holder;
-pub use value::{Format, Lock};
 
 use crate::api::{Client, NODES, Path, Write};
 use crate::error::{Error, Result, found};
 use crate::facts::{GPU_CORDONS, GPU_TABLE, Meta, PodId};
 use crate::metrics::METRICS;
+use change::Acquire;
+use input::Owner;
+use value::Holder;
+
+pub(crate) use input::{LockReader, LockedNode};
+pub use value::{Format, Lock};
 
 /// The lock that reeve's extender takes to bind a GPU pod.
 pub const BIND_KEY: &str = "reeve.dev/gpu-lock";

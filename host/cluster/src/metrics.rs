@@ -9,7 +9,7 @@ use prometheus::core::Collector;
 use prometheus::{
     GaugeVec, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry,
 };
-use reeve_engine::{CallError, Kind, Policies, Revision, Settings, Text, digest};
+use reeve_engine::{Builtin, CallError, Kind, Policies, Revision, Settings, Text};
 
 pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
 
@@ -143,7 +143,8 @@ impl Metrics {
             }
             let in_force = policies.in_force(*kind);
             self.policy_problem.with_label_values(&[kind.name()]).set(in_force.problem.is_some().into());
-            let uncompiled = in_force.is_unused().then(|| Revision::id_of(&digest(kind.builtin()), &Settings::new()));
+            let uncompiled =
+                in_force.is_unused().then(|| Revision::id_of(Builtin::Of(*kind).digest(), &Settings::new()));
             if let Some(id) = in_force.id().or(uncompiled.as_deref()) {
                 self.revision.with_label_values(&[kind.name(), id, in_force.origin.name()]).set(1);
             }

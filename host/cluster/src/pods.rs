@@ -12,9 +12,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::{Value, json};
 
 use crate::api::types::{delete_if, named};
-use crate::api::{Client, MANAGER, NODES, PODS, Path, Write};
+use crate::api::{Client, NODES, PODS, Path, Write};
 use crate::error::{Error, Result, found};
-use crate::facts::{Managed, Meta, PodId};
+use crate::facts::{MANAGER, Managed, Meta, PodId};
 
 #[derive(Clone)]
 pub struct Pods {

@@ -25,10 +25,6 @@ use std::convert::Infallible;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use agents::Agents;
-use desired::DesiredTaints;
-pub use guard::Guard;
-pub use options::Healthz;
 use parking_lot::Mutex;
 use reeve_engine::{Kind, Text};
 
@@ -43,6 +39,11 @@ use crate::reconcile::ask::on_each_revision;
 use crate::reconcile::backoff::WriteBackoff;
 use crate::reconcile::queue::Queue;
 use crate::tasks::together;
+use agents::Agents;
+use desired::DesiredTaints;
+
+pub use guard::Guard;
+pub use options::Healthz;
 
 pub(crate) struct TaintReconciler {
     options: Healthz,

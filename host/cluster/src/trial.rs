@@ -10,7 +10,6 @@ mod subjects;
 use std::sync::Arc;
 use std::time::Duration;
 
-use compare::Comparison;
 use futures::stream::{self, BoxStream, StreamExt};
 use reeve_engine::facts::Fact;
 use reeve_engine::{InForce, Instant, Kind, Policies, Revision};
@@ -25,6 +24,7 @@ use crate::fleet::Fleet;
 use crate::gpu::inventory;
 use crate::taints::Healthz;
 use crate::taints::agents::Agents;
+use compare::Comparison;
 
 /// Half of a kind's threads. The leader's real decisions keep the rest.
 const NODES_AT_ONCE: usize = 2;

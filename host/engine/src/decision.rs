@@ -21,19 +21,21 @@ use crate::{Kind, Text};
 /// The state of each thing that a decision concerns, such as `label pool`.
 pub type Effects = BTreeMap<String, String>;
 
-/// The input of one decision. Only this crate can implement it.
-pub trait Decision: Serialize + DeserializeOwned + Default + Send + Sync + 'static {
+/// The input of one decision.
+pub trait Decision: Serialize + DeserializeOwned + Clone + Default + Send + Sync + 'static {
     const KIND: Kind;
+    /// The function of the kind's WIT interface.
+    const FUNCTION: &str;
     type Answer: Lift + Serialize + DeserializeOwned + Send + 'static;
 
     /// The WIT function's parameters.
-    #[doc(hidden)]
     type Parameters<'a>: ComponentNamedList + Lower;
-    #[doc(hidden)]
     fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a>;
 
     /// Says which rule of the contract `answer` breaks.
-    fn check(&self, answer: &Self::Answer) -> Result<(), String>;
+    fn check(&self, _answer: &Self::Answer) -> Result<(), String> {
+        Ok(())
+    }
 
     /// What would follow from an answer, or from none. It leaves out reasons, and when the host asks again.
     fn effects(&self, answer: Option<&Self::Answer>) -> Effects;

@@ -84,21 +84,19 @@ impl PolicyDir {
             // A file that could not be read may become readable without changing.
             let _ = if read.is_ok() { self.read.insert(kind, before) } else { self.read.remove(&kind) };
             match read.and_then(|read| read.map(|read| self.compile(&files, read)).transpose()) {
-                Ok(Some(revision)) => self.policies.offer(Origin::PolicyDir, Arc::new(revision)),
+                Ok(Some(revision)) => self.policies.offer(Origin::PolicyDir, revision),
                 Ok(None) => self.policies.withdraw(kind, Origin::PolicyDir),
                 Err(error) => report(&self.policies, kind, Origin::PolicyDir, error.to_string()),
             }
         }
     }
 
-    fn compile(&self, files: &[PathBuf; 2], read: PolicyFiles) -> Result<Revision, LoadError> {
-        let (engine, has_module) = (self.policies.engine(), read.module.is_some());
-        let allowed =
-            if has_module { Ok(()) } else { engine.verifier().check_builtin(read.kind, read.builtin, &read.settings) };
-        let module = allowed.and_then(|()| engine.load_verified(read.bytes(), &read.provenance));
-        module.and_then(|module| Revision::new(module, read.kind, read.settings)).map_err(|error| {
+    /// An error names the file that is at fault.
+    fn compile(&self, files: &[PathBuf; 2], read: PolicyFiles) -> Result<Arc<Revision>, LoadError> {
+        let is_builtin = matches!(read.module.provenance, Provenance::Builtin(_));
+        self.policies.engine().revision(&read.module, read.kind, read.settings).map_err(|error| {
             let in_settings = matches!(error, LoadError::Settings(_) | LoadError::UnknownSetting { .. });
-            LoadError::in_file(&files[usize::from(in_settings || !has_module)], error)
+            LoadError::in_file(&files[usize::from(in_settings || is_builtin)], error)
         })
     }
 }

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use wasmtime::{Cache, CacheConfig, Config, Enabled, PoolingAllocationConfig};
 
 use crate::signature::{Provenance, Verifier};
-use crate::{Kind, LoadError, Module};
+use crate::{Builtin, Kind, LoadError, Module, RawModule, Revision, Settings};
 
 /// The wall-clock limit counts ticks of a thread, so time in which the whole process stood still does not count.
 pub(crate) const TICK: Duration = Duration::from_millis(100);
@@ -90,20 +90,29 @@ impl Engine {
         &self.limits
     }
 
-    /// Compiles and type-checks a component. This blocks, for seconds if it is large.
-    pub fn load(&self, bytes: &[u8]) -> Result<Arc<Module>, LoadError> {
-        self.load_verified(bytes, &Provenance::Unsigned)
-    }
-
-    /// Like [`load`](Self::load). The signature is checked first, even if the module is in memory or in the cache.
-    pub fn load_verified(&self, bytes: &[u8], provenance: &Provenance) -> Result<Arc<Module>, LoadError> {
-        if bytes.len() > self.limits.size {
+    /// Verifies, compiles and type-checks a component. This blocks, for seconds if the component is large.
+    /// The signature is checked even if the module is in memory or in the cache.
+    pub fn load(&self, raw: &RawModule) -> Result<Arc<Module>, LoadError> {
+        if raw.bytes.len() > self.limits.size {
             return Err(LoadError::TooLarge(self.limits.size));
         }
-        let signer = self.verifier.verify(bytes, provenance)?;
-        let module = self.compile(bytes)?;
-        signer.inspect(|key| module.set_signer(key.id()));
+        let signer = self.verifier.verify(raw)?;
+        let module = self.compile(&raw.bytes)?;
+        signer.inspect(|key| *module.signer.lock() = Some(key.id().into()));
         Ok(module)
+    }
+
+    /// [`load`](Self::load)s a revision that is to go in force.
+    pub fn revision(&self, raw: &RawModule, kind: Kind, settings: Settings) -> Result<Arc<Revision>, LoadError> {
+        if let Provenance::Builtin(builtin) = raw.provenance {
+            self.verifier.check_builtin(builtin, &settings)?;
+        }
+        Revision::new(self.load(raw)?, kind, settings).map(Arc::new)
+    }
+
+    /// The default of `kind`: its built-in, with no settings.
+    pub fn builtin(&self, kind: Kind) -> Result<Arc<Revision>, LoadError> {
+        self.revision(&Builtin::Of(kind).module(), kind, Settings::new())
     }
 
     fn compile(&self, bytes: &[u8]) -> Result<Arc<Module>, LoadError> {
@@ -129,10 +138,10 @@ impl Engine {
         self.in_use.lock().get(digest).and_then(Weak::upgrade)
     }
 
-    /// Reads a component's file, but never past the size limit.
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>, LoadError> {
-        read_at_most(path, self.limits.size)?
-            .ok_or_else(|| LoadError::in_file(path, LoadError::TooLarge(self.limits.size)))
+    /// Reads a component's file, but never past the size limit, and the signature beside it.
+    pub fn read(&self, file: &Path) -> Result<RawModule, LoadError> {
+        let too_large = || LoadError::in_file(file, LoadError::TooLarge(self.limits.size));
+        Ok(RawModule::new(read_at_most(file, self.limits.size)?.ok_or_else(too_large)?, Provenance::beside(file)?))
     }
 }
 

@@ -76,18 +76,10 @@ pub struct Canary {
     pub revision: Option<Arc<Revision>>,
     /// Those nodes, in words. It must change whenever they do.
     pub nodes: String,
-    selects: Arc<dyn Fn(&Node) -> bool + Send + Sync>,
+    pub selects: Arc<dyn Fn(&Node) -> bool + Send + Sync>,
 }
 
 impl Canary {
-    pub fn new(
-        revision: Option<Arc<Revision>>,
-        nodes: String,
-        selects: impl Fn(&Node) -> bool + Send + Sync + 'static,
-    ) -> Self {
-        Self { revision, nodes, selects: Arc::new(selects) }
-    }
-
     pub fn id(&self) -> Option<&str> {
         self.revision.as_deref().map(Revision::id)
     }

@@ -3,7 +3,6 @@
 //! An [`Engine`] compiles bytes into a [`Module`]. With settings that is a [`Revision`], which answers each
 //! [`Decision`] in a new instance. [`Policies`] holds the revision in force for each [`Kind`].
 
-mod builtin;
 pub mod cases;
 mod decision;
 mod directory;
@@ -16,6 +15,7 @@ mod kind;
 pub mod log;
 mod module;
 mod policies;
+mod raw_module;
 mod readable;
 mod records;
 mod revision;
@@ -24,10 +24,7 @@ pub mod signature;
 pub mod syntax;
 mod wasi;
 
-pub use builtin::NamedBuiltin;
-pub use decision::{
-    Decision, Effects, gpu_placement, gpu_preemption, gpu_usage, label_merge, lock_expiry, pod_order, taints,
-};
+pub use decision::*;
 pub use directory::{PolicyDir, PolicyFiles};
 pub use engine::{Engine, Limits, digest};
 pub use error::{CallError, LoadError};
@@ -35,7 +32,8 @@ pub use failures::Failing;
 pub use in_force::{Canary, InForce, Origin};
 pub use kind::Kind;
 pub use module::{Description, Module, Setting};
-pub use policies::{Observer, Policies};
+pub use policies::Policies;
+pub use raw_module::{Builtin, RawModule};
 pub use readable::{format_instant, parse_instant};
 pub use records::{Instant, Lookup, Node, Pairs, Pod, Settings, Text, pairs};
-pub use revision::{Call, Revision};
+pub use revision::{Call, Revision, RevisionInfo};

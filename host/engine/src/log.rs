@@ -16,7 +16,7 @@ use crate::facts::NodeFacts;
 use crate::{Call, Decision, Instant, Kind, Revision, Settings, readable};
 
 /// The format of a line.
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 const MAX_QUEUED: usize = 16 << 20;
 
 /// One line. It has either an `answer` or an `error`.
@@ -41,7 +41,7 @@ pub struct Record<I = Value, A = Value> {
 }
 
 impl<'a, D: Decision> Record<&'a D, &'a D::Answer> {
-    fn new(revision: &Revision, now: Instant, input: &'a D, call: &'a Call<D::Answer>) -> Self {
+    pub fn new(revision: &Revision, now: Instant, input: &'a D, call: &'a Call<D::Answer>) -> Self {
         Self {
             version: VERSION,
             kind: D::KIND,
@@ -59,18 +59,6 @@ impl<'a, D: Decision> Record<&'a D, &'a D::Answer> {
 }
 
 impl Record {
-    /// The line that the log would have for `call`.
-    pub fn of<D: Decision>(
-        revision: &Revision,
-        now: Instant,
-        input: &D,
-        call: &Call<D::Answer>,
-    ) -> Result<Self, String> {
-        serde_json::to_value(Record::new(revision, now, input, call))
-            .and_then(serde_json::from_value)
-            .map_err(|error| error.to_string())
-    }
-
     pub fn parse(line: &[u8]) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct Versioned {
@@ -145,9 +133,8 @@ impl DecisionLog {
         }
     }
 
-    pub(crate) fn record<D: Decision>(&self, revision: &Revision, now: Instant, input: &D, call: &Call<D::Answer>) {
-        let record = Record::new(revision, now, input, call);
-        let queued = serde_json::to_vec(&record).is_ok_and(|mut line| {
+    pub(crate) fn record(&self, record: &impl Serialize) {
+        let queued = serde_json::to_vec(record).is_ok_and(|mut line| {
             line.push(b'\n');
             let reserve = |queued| Some(queued + line.len()).filter(|total| *total <= MAX_QUEUED);
             self.counts.queued_bytes.fetch_update(Relaxed, Relaxed, reserve).is_ok()

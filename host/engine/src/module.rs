@@ -8,7 +8,7 @@ use wasmtime::component::{
 };
 
 use crate::facts::{Fact, Reader, imports};
-use crate::kind::for_kind;
+use crate::kind::with_decision;
 use crate::sandbox::{Run, Sandbox};
 use crate::syntax::one_line;
 use crate::{Decision, Engine, Kind, Limits, LoadError, Pairs, wasi};
@@ -34,7 +34,8 @@ pub struct Module {
     component: InstancePre<Sandbox>,
     limits: Limits,
     digest: String,
-    signer: Mutex<Option<String>>,
+    /// The ID of the key by which this process last verified the bytes.
+    pub(crate) signer: Mutex<Option<String>>,
     description: Description,
     check_settings: ComponentExportIndex,
     requirements: Option<ComponentExportIndex>,
@@ -57,8 +58,8 @@ impl Module {
             let interface = component.get_export_index(None, format!("reeve:policy/{interface}@0.1.0"))?;
             component.get_export_index(Some(&interface), function)
         };
-        let decisions: Vec<_> =
-            Kind::ALL.iter().filter_map(|&kind| Some((kind, export(kind.name(), kind.function())?))).collect();
+        let decision = |&kind: &Kind| Some((kind, export(kind.name(), with_decision!(kind, D => D::FUNCTION))?));
+        let decisions = Vec::from_iter(Kind::ALL.iter().filter_map(decision));
         let about = export("about", "describe").zip(export("about", "check-settings"));
         let Some((describe, check_settings)) = about.filter(|_| !decisions.is_empty()) else {
             let exports: Vec<_> =
@@ -66,7 +67,7 @@ impl Module {
             return Err(LoadError::OtherWorld(format!(
                 "it exports [{}]; expected reeve:policy/about@0.1.0 and one of {}",
                 one_line(&exports.join(", ")),
-                Kind::list(Kind::ALL.iter().copied()),
+                Kind::list(Kind::ALL),
             )));
         };
 
@@ -77,7 +78,7 @@ impl Module {
         let component = component.map_err(other_world)?;
         let run = Sandbox::run(&component, &engine.limits, Reader::default(), |store, instance| {
             let typed = (decisions.iter())
-                .try_for_each(|(kind, function)| for_kind!(kind, type_check(store, instance, function)))
+                .try_for_each(|(kind, function)| with_decision!(kind, D => type_check::<D>(store, instance, function)))
                 .and_then(|()| instance.get_typed_func::<(&Pairs,), Verdict<()>>(&mut *store, &check_settings))
                 .and_then(|_| instance.get_typed_func::<(), (Description,)>(&mut *store, &describe));
             match typed {
@@ -96,13 +97,9 @@ impl Module {
         &self.digest
     }
 
-    /// The ID of the key by which this process last verified its bytes.
-    pub fn signer(&self) -> Option<String> {
-        self.signer.lock().clone()
-    }
-
-    pub(crate) fn set_signer(&self, key: &str) {
-        *self.signer.lock() = Some(key.into());
+    /// Whether this process has verified a signature of the bytes.
+    pub fn is_signed(&self) -> bool {
+        self.signer.lock().is_some()
     }
 
     pub fn description(&self) -> &Description {
@@ -138,7 +135,7 @@ impl Module {
 
     pub(crate) fn decision(&self, kind: Kind) -> Result<ComponentExportIndex, LoadError> {
         let found = self.decisions.iter().find(|(each, _)| *each == kind).map(|(_, function)| *function);
-        found.ok_or_else(|| LoadError::OtherKind { wanted: kind, exported: Kind::list(self.kinds()) })
+        found.ok_or_else(|| LoadError::OtherKind { wanted: kind, exported: Kind::list(&self.kinds()) })
     }
 
     pub(crate) fn check_settings(&self, settings: &Pairs) -> Result<(), LoadError> {

@@ -10,19 +10,14 @@ use tokio::sync::{Semaphore, watch};
 use crate::engine::CALLS_PER_KIND;
 use crate::facts::Snapshot;
 use crate::failures::Failures;
-use crate::log::DecisionLog;
-use crate::{Call, CallError, Canary, Decision, Engine, Failing, InForce, Instant, Kind, LoadError, Origin, Revision};
-
-/// Told of each decision, its failure and its time, on the thread that made it.
-pub type Observer = fn(Kind, Option<&CallError>, Duration);
+use crate::log::{DecisionLog, Record};
+use crate::{Call, CallError, Decision, Engine, Failing, InForce, Instant, Kind, LoadError, Origin, Revision};
 
 /// What one origin has offered.
 #[derive(Default)]
 struct Layer {
-    revision: Option<Arc<Revision>>,
-    canary: Option<Canary>,
-    problem: Option<String>,
-    /// It names what should run, even while that does not load.
+    offered: InForce,
+    /// The origin names what should run, even while that does not load. Earlier origins then have no say.
     binding: bool,
 }
 
@@ -52,7 +47,6 @@ pub struct Policies {
     engine: Engine,
     slots: Arc<[Slot]>,
     kinds: Arc<[Kind]>,
-    observer: Option<Observer>,
     log: Option<DecisionLog>,
 }
 
@@ -67,10 +61,9 @@ impl Policies {
             last_printed: Mutex::default(),
         };
         let slots = Kind::ALL.iter().map(slot).collect();
-        let policies = Self { engine, slots, kinds: kinds.into(), observer: None, log: None };
+        let policies = Self { engine, slots, kinds: kinds.into(), log: None };
         for &kind in kinds {
-            let revision = Revision::builtin(&policies.engine, kind)?;
-            policies.offer(Origin::BuiltIn, Arc::new(revision));
+            policies.offer(Origin::BuiltIn, policies.engine.builtin(kind)?);
         }
         Ok(policies)
     }
@@ -78,10 +71,6 @@ impl Policies {
     /// Takes the revisions of every kind from other origins, without compiling more built-ins.
     pub fn following_all_kinds(self) -> Self {
         Self { kinds: Kind::ALL.into(), ..self }
-    }
-
-    pub fn with_observer(self, observer: Observer) -> Self {
-        Self { observer: Some(observer), ..self }
     }
 
     pub fn with_log(self, log: DecisionLog) -> Self {
@@ -120,19 +109,19 @@ impl Policies {
         self.slots[kind as usize].layers.lock().contains_key(&origin)
     }
 
-    /// Puts a revision in force, unless a later origin has one. Calls under way finish on the old one.
+    /// Puts a revision in force, unless a later origin has a revision too. Calls under way finish on the old revision.
     pub fn offer(&self, origin: Origin, revision: Arc<Revision>) {
         self.set(revision.kind(), InForce { revision: Some(revision), origin, ..InForce::default() });
     }
 
     /// Replaces all that one origin has for `kind`, in one step.
-    pub fn set(&self, kind: Kind, InForce { revision, canary, origin, problem }: InForce) {
-        self.change(kind, |layers| drop(layers.insert(origin, Layer { revision, canary, problem, binding: true })));
+    pub fn set(&self, kind: Kind, offered: InForce) {
+        self.change(kind, |layers| drop(layers.insert(offered.origin, Layer { offered, binding: true })));
     }
 
     /// Reports a candidate that does not load. What is in force goes on.
     pub fn refuse(&self, kind: Kind, origin: Origin, problem: String) {
-        self.change(kind, |layers| layers.entry(origin).or_default().problem = Some(problem));
+        self.change(kind, |layers| layers.entry(origin).or_default().offered.problem = Some(problem));
     }
 
     /// Reports that the revision which should run does not load. No other takes its place.
@@ -150,10 +139,10 @@ impl Policies {
         let mut layers = slot.layers.lock();
         edit(&mut layers);
         let mut next = InForce::default();
-        for (&origin, layer) in layers.iter().rev() {
-            next.problem = next.problem.or_else(|| layer.problem.clone());
+        for layer in layers.values().rev() {
+            next.problem = next.problem.or_else(|| layer.offered.problem.clone());
             if layer.binding {
-                next = InForce { revision: layer.revision.clone(), canary: layer.canary.clone(), origin, ..next };
+                next = InForce { problem: next.problem, ..layer.offered.clone() };
                 break;
             }
         }
@@ -165,69 +154,34 @@ impl Policies {
         });
     }
 
-    /// Asks `revision` on a blocking thread, and records the decision. It must be of the input's kind.
+    /// Asks `revision`, which must be of the input's kind, on a blocking thread. `after` gets the call on that thread.
     pub async fn ask<D: Decision>(
         &self,
         revision: &Arc<Revision>,
         now: Instant,
         input: D,
-    ) -> Result<D::Answer, CallError> {
-        self.ask_with(revision, now, input, Snapshot::default()).await
-    }
-
-    /// Like [`ask`](Self::ask), with the facts that the revision [reads](Revision::reads).
-    pub async fn ask_with<D: Decision>(
-        &self,
-        revision: &Arc<Revision>,
-        now: Instant,
-        input: D,
         facts: Snapshot,
+        after: impl FnOnce(&D, &Call<D::Answer>) + Send + 'static,
     ) -> Result<D::Answer, CallError> {
-        let (policies, asked) = (self.clone(), revision.clone());
-        self.on_a_thread(D::KIND, move || {
-            let call = asked.decide_with(now, &input, &facts);
-            policies.record(&asked, now, &input, &call);
-            call.answer
-        })
-        .await
-    }
-
-    /// Like [`ask_with`](Self::ask_with), for an answer that nothing will be done with. It leaves no trace.
-    pub async fn try_out<D: Decision>(
-        &self,
-        revision: &Arc<Revision>,
-        now: Instant,
-        input: D,
-        facts: Snapshot,
-    ) -> Result<D::Answer, CallError> {
-        let revision = revision.clone();
-        self.on_a_thread(D::KIND, move || revision.decide_with(now, &input, &facts).answer).await
-    }
-
-    async fn on_a_thread<T: Send + 'static>(
-        &self,
-        kind: Kind,
-        call: impl FnOnce() -> Result<T, CallError> + Send + 'static,
-    ) -> Result<T, CallError> {
-        let permit = self.slots[kind as usize].calls.clone().acquire_owned().await;
+        let (permit, revision) = (self.slots[D::KIND as usize].calls.clone().acquire_owned().await, revision.clone());
         let call = move || {
             let _until_it_returns = permit;
-            call()
+            let call = revision.decide(now, &input, &facts);
+            after(&input, &call);
+            call.answer
         };
         tokio::task::spawn_blocking(call).await.unwrap_or_else(|error| Err(CallError::Trap(error.to_string())))
     }
 
-    fn record<D: Decision>(&self, revision: &Revision, now: Instant, input: &D, call: &Call<D::Answer>) {
-        let error = call.answer.as_ref().err();
-        self.slots[D::KIND as usize].failures.lock().note(revision.id(), input.nodes(), error);
-        if !call.printed.is_empty() && self.slots[D::KIND as usize].may_print() {
+    /// Notes a call that the host acts on: for [`failing`](Self::failing), in the host's log and in the decision log.
+    pub fn record<D: Decision>(&self, revision: &Revision, now: Instant, input: &D, call: &Call<D::Answer>) {
+        let slot = &self.slots[D::KIND as usize];
+        slot.failures.lock().note(revision.id(), input.nodes(), call.answer.as_ref().err());
+        if !call.printed.is_empty() && slot.may_print() {
             tracing::info!(kind = %D::KIND, subject = input.subject(), printed = ?call.printed, "a policy printed");
         }
         if let Some(log) = &self.log {
-            log.record(revision, now, input, call);
-        }
-        if let Some(observe) = self.observer {
-            observe(D::KIND, error, call.took);
+            log.record(&Record::new(revision, now, input, call));
         }
     }
 }

@@ -4,13 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use wasmtime::component::ComponentExportIndex;
 
 use crate::facts::{Fact, NodeFacts, Reader, Snapshot};
 use crate::records::Context;
-use crate::signature::Provenance;
 use crate::syntax::one_line;
-use crate::{CallError, Decision, Engine, Instant, Kind, LoadError, Module, Pairs, Settings, digest, pairs};
+use crate::{CallError, Decision, Description, Instant, Kind, LoadError, Module, Pairs, Settings, digest, pairs};
 
 /// One kind of a module, with settings that it has accepted.
 pub struct Revision {
@@ -21,6 +21,28 @@ pub struct Revision {
     lowered_settings: Pairs,
     reads: Arc<[Fact]>,
     id: String,
+}
+
+/// A revision as a Policy's status and the commands describe it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RevisionInfo {
+    /// Empty, and `null` in JSON, where no revision is in force.
+    #[serde(rename = "revision", serialize_with = "empty_as_null", deserialize_with = "null_as_empty")]
+    pub id: String,
+    pub name: String,
+    pub version: String,
+    pub settings: Settings,
+    /// The ID of the key that verified the module. It is only shown: each host verifies for itself.
+    pub signed_by: Option<String>,
+}
+
+fn empty_as_null<S: Serializer>(text: &str, to: S) -> Result<S::Ok, S::Error> {
+    Some(text).filter(|text| !text.is_empty()).serialize(to)
+}
+
+fn null_as_empty<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
 /// A finished call.
@@ -45,11 +67,6 @@ impl Revision {
         Ok(Self { module, kind, function, settings, lowered_settings, reads, id })
     }
 
-    /// The built-in of `kind` with its default settings. This blocks while it compiles, unless it is in use.
-    pub fn builtin(engine: &Engine, kind: Kind) -> Result<Self, LoadError> {
-        Self::new(engine.load_verified(kind.builtin(), &Provenance::Builtin)?, kind, Settings::new())
-    }
-
     /// Twelve hex digits, the same wherever the same bytes run with the same settings.
     pub fn id(&self) -> &str {
         &self.id
@@ -59,6 +76,12 @@ impl Revision {
     pub fn id_of(module_digest: &str, settings: &Settings) -> String {
         let identity = serde_json::json!([module_digest, settings]).to_string();
         digest(identity.as_bytes())["sha256:".len()..][..12].to_owned()
+    }
+
+    pub fn info(&self) -> RevisionInfo {
+        let Description { name, version, .. } = self.module.description().clone();
+        let signed_by = self.module.signer.lock().clone();
+        RevisionInfo { id: self.id.clone(), name, version, settings: self.settings.clone(), signed_by }
     }
 
     pub fn kind(&self) -> Kind {
@@ -79,12 +102,7 @@ impl Revision {
     }
 
     /// Decides in a new instance, on this thread. Async code goes through [`Policies`](crate::Policies).
-    pub fn decide<D: Decision>(&self, now: Instant, input: &D) -> Call<D::Answer> {
-        self.decide_with(now, input, &Snapshot::default())
-    }
-
-    /// Like [`decide`](Self::decide), with the facts that it [reads](Self::reads).
-    pub fn decide_with<D: Decision>(&self, now: Instant, input: &D, facts: &Snapshot) -> Call<D::Answer> {
+    pub fn decide<D: Decision>(&self, now: Instant, input: &D, facts: &Snapshot) -> Call<D::Answer> {
         let started = std::time::Instant::now();
         let context = Context { now, settings: self.lowered_settings.clone(), extra: Pairs::default() };
         let run = self.module.call::<_, D::Answer>(
@@ -101,9 +119,8 @@ impl Revision {
     }
 }
 
-impl fmt::Display for Revision {
+impl fmt::Display for RevisionInfo {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let description = self.module.description();
-        write!(formatter, "{} {} (revision {})", description.name, description.version, self.id)
+        write!(formatter, "{} {} (revision {})", self.name, self.version, self.id)
     }
 }

@@ -8,27 +8,28 @@ use std::path::{Path, PathBuf};
 pub use key::PublicKey;
 
 use self::cosign::SignedPayload;
-use crate::builtin::is_builtin;
 use crate::engine::read_at_most;
-use crate::{Kind, LoadError, NamedBuiltin, Settings, digest};
+use crate::{Builtin, LoadError, RawModule, Settings, digest};
 
 /// The size of a bundle, or of what a signature in a registry signs.
 pub const MAX_BUNDLE: usize = 256 << 10;
 
-/// What speaks for a module's bytes.
-#[derive(Clone, Default)]
+/// Where a module's bytes come from, with any signature of them.
+#[derive(Clone, PartialEq)]
 pub enum Provenance {
-    #[default]
     Unsigned,
     /// They come from reeve's own binary.
-    Builtin,
+    Builtin(Builtin),
     /// What `cosign sign-blob --bundle` wrote.
     Bundle(Vec<u8>),
     /// The manifest that they are a layer of, and what `cosign sign` stored for that.
-    Artifact { manifest: Vec<u8>, signatures: Vec<ArtifactSignature> },
+    Artifact {
+        manifest: Vec<u8>,
+        signatures: Vec<ArtifactSignature>,
+    },
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum ArtifactSignature {
     /// Of cosign 3: a Sigstore bundle with a DSSE envelope.
     Bundle(Vec<u8>),
@@ -40,8 +41,8 @@ pub enum ArtifactSignature {
 #[derive(Clone, Default)]
 pub struct Verifier {
     pub keys: Vec<PublicKey>,
-    /// The built-ins that may have settings, each by its kind or as `cel`.
-    pub allowed_builtins: Vec<String>,
+    /// The built-ins that may have settings.
+    pub allowed_builtins: Vec<Builtin>,
 }
 
 impl Provenance {
@@ -77,16 +78,17 @@ impl Verifier {
     }
 
     /// The key that signed `module`. None if it needs no signature.
-    pub fn verify(&self, module: &[u8], provenance: &Provenance) -> Result<Option<&PublicKey>, LoadError> {
+    pub fn verify(&self, module: &RawModule) -> Result<Option<&PublicKey>, LoadError> {
+        let RawModule { bytes, provenance } = module;
         let signer = match provenance {
             _ if !self.has_keys() => return Ok(None),
-            Provenance::Builtin if is_builtin(module) => return Ok(None),
-            Provenance::Builtin => Err("it is no built-in of this reeve".into()),
+            Provenance::Builtin(builtin) if builtin.module().bytes == *bytes => return Ok(None),
+            Provenance::Builtin(_) => Err("it is no built-in of this reeve".into()),
             Provenance::Unsigned => {
                 Err("it is not signed: it has no NAME.wasm.bundle beside it, from `cosign sign-blob --bundle`".into())
             }
-            Provenance::Bundle(bundle) => self.blob_signer(module, bundle),
-            Provenance::Artifact { manifest, .. } if !cosign::has_layer(manifest, &digest(module)) => {
+            Provenance::Bundle(bundle) => self.blob_signer(bytes, bundle),
+            Provenance::Artifact { manifest, .. } if !cosign::has_layer(manifest, &digest(bytes)) => {
                 Err("it is no layer of its manifest, by SHA-256".into())
             }
             Provenance::Artifact { manifest, signatures } => self.artifact_signer(manifest, signatures),
@@ -99,20 +101,15 @@ impl Verifier {
         self.artifact_signer(manifest, signatures).map(drop).map_err(LoadError::Untrusted)
     }
 
-    /// Settings are not signed. `named` is None for the kind's own built-in, which may always run without any.
-    pub fn check_builtin(
-        &self,
-        kind: Kind,
-        named: Option<&NamedBuiltin>,
-        settings: &Settings,
-    ) -> Result<(), LoadError> {
-        let (name, is_default) =
-            (named.map_or(kind.name(), NamedBuiltin::name), named.is_none() && settings.is_empty());
-        if !self.has_keys() || is_default || self.allowed_builtins.iter().any(|allowed| allowed == name) {
+    /// Settings are not signed, so with keys a built-in runs only as a kind's default, unless it is allowed by name.
+    pub(crate) fn check_builtin(&self, builtin: Builtin, settings: &Settings) -> Result<(), LoadError> {
+        let is_default = builtin != Builtin::Cel && settings.is_empty();
+        if !self.has_keys() || is_default || self.allowed_builtins.contains(&builtin) {
             return Ok(());
         }
         Err(LoadError::Untrusted(format!(
-            "settings are not signed, so builtin:{name} may be configured only with --policy-allow-builtin {name}"
+            "settings are not signed, so builtin:{0} may be configured only with --policy-allow-builtin {0}",
+            builtin.name()
         )))
     }
 

@@ -6,12 +6,12 @@ use proptest::collection::{btree_map, btree_set, vec};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use reeve_engine::facts::Fact;
-use reeve_engine::{Engine, Kind, Limits, Module, NamedBuiltin, Policies, Revision, cases};
+use reeve_engine::{Builtin, Engine, Kind, Limits, Module, Policies, Revision, cases};
 use serde_json::{Value, json};
 
 static BUILTINS: LazyLock<(Policies, Arc<Module>)> = LazyLock::new(|| {
     let engine = Engine::new(Limits::default()).unwrap();
-    let cel = engine.load(NamedBuiltin::find("cel").unwrap().bytes()).unwrap();
+    let cel = engine.load(&Builtin::Cel.module()).unwrap();
     (Policies::builtin(engine, Kind::ALL).unwrap(), cel)
 });
 
@@ -21,7 +21,7 @@ fn cel(kind: Kind, settings: &[(&str, &str)]) -> Result<Revision, String> {
 }
 
 fn answer(revision: &Revision, input: &Value) -> Result<Value, String> {
-    let call = cases::evaluate(revision, cases::DEFAULT_NOW, input.to_string().as_bytes(), 1.try_into().unwrap());
+    let call = cases::evaluate(revision, cases::DEFAULT_NOW, input.to_string().as_bytes(), &[], 1.try_into().unwrap());
     call.unwrap().answer.map_err(|error| error.to_string())
 }
 

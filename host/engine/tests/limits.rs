@@ -8,13 +8,13 @@ use reeve_engine::facts::{NodeFacts, Snapshot};
 use reeve_engine::gpu_placement::{Gpu, Offer};
 use reeve_engine::log::DecisionLog;
 use reeve_engine::{
-    CallError, Decision, Engine, Kind, Limits, Origin, Policies, Revision, gpu_placement, label_merge, lock_expiry,
-    pod_order, taints,
+    Builtin, CallError, Decision, Engine, Kind, Limits, Origin, Policies, Revision, gpu_placement, label_merge,
+    lock_expiry, pod_order, taints,
 };
 
 fn unruly(engine: &Engine, kind: Kind, how: &str) -> Revision {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/guests/unruly/policy.wasm");
-    let module = engine.load(&std::fs::read(file).expect("run `make components` first")).unwrap();
+    let module = engine.load(&engine.read(file.as_ref()).expect("run `make components` first")).unwrap();
     Revision::new(module, kind, [("how".into(), how.into())].into()).unwrap()
 }
 
@@ -25,7 +25,7 @@ fn engine(change: impl FnOnce(&mut Limits)) -> Engine {
 }
 
 fn failure<D: Decision>(engine: &Engine, how: &str, input: &D) -> String {
-    unruly(engine, D::KIND, how).decide(0, input).answer.err().expect(how).to_string()
+    unruly(engine, D::KIND, how).decide(0, input, &Snapshot::default()).answer.err().expect(how).to_string()
 }
 
 #[test]
@@ -47,13 +47,17 @@ fn each_limit_fails_the_call_by_name_and_the_next_call_is_normal() {
         let well = unruly(engine, Kind::LockExpiry, "well");
         let message = failure(engine, how, &input);
         assert!(message.contains(limit), "{how}: {message}");
-        assert!(well.decide(0, &input).answer.is_ok());
+        assert!(well.decide(0, &input, &Snapshot::default()).answer.is_ok());
     }
 }
 
 #[test]
 fn what_a_guest_prints_is_cut_at_its_limit() {
-    let call = unruly(&engine(|_| ()), Kind::LockExpiry, "print").decide(0, &lock_expiry::Input::default());
+    let call = unruly(&engine(|_| ()), Kind::LockExpiry, "print").decide(
+        0,
+        &lock_expiry::Input::default(),
+        &Snapshot::default(),
+    );
     assert_eq!((call.answer.is_ok(), call.printed), (true, "x".repeat(4096)));
 }
 
@@ -61,7 +65,11 @@ fn what_a_guest_prints_is_cut_at_its_limit() {
 fn a_panic_gives_its_message_and_line_however_much_was_logged_before() {
     let source = include_str!("../../../tests/guests/unruly/src/lib.rs");
     let line = source.lines().position(|line| line.contains("after much talk")).unwrap() + 1;
-    let call = unruly(&engine(|_| ()), Kind::LockExpiry, "chatter").decide(0, &lock_expiry::Input::default());
+    let call = unruly(&engine(|_| ()), Kind::LockExpiry, "chatter").decide(
+        0,
+        &lock_expiry::Input::default(),
+        &Snapshot::default(),
+    );
     let message = call.answer.unwrap_err().to_string();
     assert!(message.contains(&format!("src/lib.rs:{line}:")) && message.ends_with("after much talk"), "{message}");
     assert!(call.printed.starts_with("line 0\nline 1\n"));
@@ -76,10 +84,8 @@ fn a_fact_about_another_node_or_for_another_kind_fails_the_call() {
         Snapshot::from_iter([facts])
     };
     let (prying, input) = (unruly(engine, Kind::Taints, "pry"), taints::Input::default());
-    assert_eq!(prying.decide_with(0, &input, &facts("")).facts, facts("").nodes());
-    assert!(
-        prying.decide_with(0, &input, &facts("other")).answer.unwrap_err().to_string().contains("not in its input")
-    );
+    assert_eq!(prying.decide(0, &input, &facts("")).facts, facts("").nodes());
+    assert!(prying.decide(0, &input, &facts("other")).answer.unwrap_err().to_string().contains("not in its input"));
     assert!(failure(engine, "pry", &lock_expiry::Input::default()).contains("not for its kind"));
 }
 
@@ -109,10 +115,12 @@ async fn a_cheap_call_never_fails_while_other_calls_keep_every_core_busy() {
     let mut hogs = tokio::task::JoinSet::new();
     for _ in 0..8 {
         let (policies, endless) = (policies.clone(), endless.clone());
-        hogs.spawn(async move { policies.ask(&endless, 0, taints::Input::default()).await });
+        hogs.spawn(
+            async move { policies.ask(&endless, 0, taints::Input::default(), Snapshot::default(), |_, _| ()).await },
+        );
     }
     while !hogs.is_empty() {
-        policies.ask(&cheap, 0, lock_expiry::Input::default()).await.unwrap();
+        policies.ask(&cheap, 0, lock_expiry::Input::default(), Snapshot::default(), |_, _| ()).await.unwrap();
         let ended = hogs.try_join_next().map(Result::unwrap);
         assert!(matches!(ended, None | Some(Err(CallError::Fuel(_) | CallError::Time(_)))));
     }
@@ -133,7 +141,7 @@ async fn a_disk_that_never_answers_holds_up_no_decision_and_the_lost_lines_are_c
     }
     let (_never, stuck) = mpsc::channel();
     let log = DecisionLog::to_writer(Stuck(stuck)).unwrap();
-    decide_with_large_inputs(&log, 20, 1_000_000).await;
+    decide_large_inputs(&log, 20, 1_000_000).await;
     assert_eq!(log.dropped(), 4, "16 MiB wait, and no more");
 }
 
@@ -141,25 +149,25 @@ async fn a_disk_that_never_answers_holds_up_no_decision_and_the_lost_lines_are_c
 async fn the_log_never_passes_its_size() {
     let folder = tempfile::tempdir().unwrap();
     let log = DecisionLog::to_file(&folder.path().join("log"), 10_000).unwrap();
-    decide_with_large_inputs(&log, 20, 1000).await;
+    decide_large_inputs(&log, 20, 1000).await;
     log.flush(Duration::from_secs(60));
     let sizes = Vec::from_iter(folder.path().read_dir().unwrap().map(|file| file.unwrap().metadata().unwrap().len()));
     assert!(sizes.len() == 2 && sizes.iter().all(|size| (1..=10_000).contains(size)), "{sizes:?}");
 }
 
-async fn decide_with_large_inputs(log: &DecisionLog, times: usize, bytes: usize) {
+async fn decide_large_inputs(log: &DecisionLog, times: usize, bytes: usize) {
     let policies = Policies::builtin(engine(|_| ()), &[Kind::LockExpiry]).unwrap().with_log(log.clone());
     let (revision, mut input) = (policies.in_force(Kind::LockExpiry).revision.unwrap(), lock_expiry::Input::default());
     input.lock.value = "x".repeat(bytes).into();
     for _ in 0..times {
-        policies.ask(&revision, 0, input.clone()).await.unwrap();
+        policies.record(&revision, 0, &input, &revision.decide(0, &input, &Snapshot::default()));
     }
 }
 
 #[test]
 fn a_component_that_several_threads_want_at_once_is_compiled_once() {
     let engine = Engine::new(Limits::default()).unwrap();
-    let load = || engine.load(Kind::Taints.builtin()).unwrap();
+    let load = || engine.load(&Builtin::Of(Kind::Taints).module()).unwrap();
     let [first, second] =
         std::thread::scope(|scope| [scope.spawn(load), scope.spawn(load)].map(|it| it.join().unwrap()));
     assert!(std::sync::Arc::ptr_eq(&first, &second));

@@ -29,7 +29,7 @@ fn builtin(kind: Kind) -> Arc<Module> {
 /// An answer has passed the host's checks, so each call also tests that the built-in keeps the contract.
 fn decide<D: Decision>(settings: &[(&str, &str)], now: i64, input: &D) -> D::Answer {
     let settings = settings.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
-    Revision::new(builtin(D::KIND), D::KIND, settings).unwrap().decide(now, input).answer.unwrap()
+    Revision::new(builtin(D::KIND), D::KIND, settings).unwrap().decide(now, input, &Default::default()).answer.unwrap()
 }
 
 proptest! {
@@ -149,7 +149,7 @@ proptest! {
             "settings": {}, "input": {"node": node}, "answer": {"set": labels},
         });
         let file = cases::save(Kind::LabelMerge, vec![Record::parse(line.to_string().as_bytes()).unwrap()]).unwrap();
-        prop_assert!(cases::run(&builtin(Kind::LabelMerge), file.as_bytes()).unwrap()[0].passed, "{file}");
+        prop_assert!(cases::run(&builtin(Kind::LabelMerge), file.as_bytes(), &Default::default()).unwrap()[0].passed, "{file}");
         let read: BTreeMap<String, serde_json::Value> = cases::read_yaml(file.as_bytes()).unwrap();
         prop_assert_eq!(&read["cases"][0]["input"]["node"], &node);
     }
@@ -159,6 +159,6 @@ proptest! {
         let mut file = include_bytes!("../../../policies/taints/cases.yaml").to_vec();
         let start = at.index(file.len() - removed);
         file.splice(start..start + removed, junk.bytes());
-        prop_assert!(cases::run(&builtin(Kind::Taints), &file).map_or_else(|words| !words.is_empty(), |ran| !ran.is_empty()));
+        prop_assert!(cases::run(&builtin(Kind::Taints), &file, &Default::default()).map_or_else(|words| !words.is_empty(), |ran| !ran.is_empty()));
     }
 }

@@ -6,7 +6,7 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use rcgen::{KeyPair, SigningKey};
 use reeve_engine::signature::{ArtifactSignature, Provenance, PublicKey, Verifier};
-use reeve_engine::{Engine, Kind, Limits, LoadError, digest};
+use reeve_engine::{Builtin, Engine, Kind, Limits, LoadError, RawModule, digest};
 use serde_json::json;
 
 fn trusting(key: &KeyPair) -> Verifier {
@@ -61,9 +61,9 @@ proptest! {
         spoil(&mut changed, change);
         let verifier = trusting(&key);
         for mut form in each_form(&key, &module) {
-            prop_assert_eq!(verifier.verify(&module, &form).unwrap().map(PublicKey::id), Some(verifier.keys[0].id()));
-            prop_assert!(trusting(&other).verify(&module, &form).is_err());
-            prop_assert!(verifier.verify(&changed, &form).is_err());
+            prop_assert_eq!(verifier.verify(&RawModule::new(module.clone(), form.clone())).unwrap().map(PublicKey::id), Some(verifier.keys[0].id()));
+            prop_assert!(trusting(&other).verify(&RawModule::new(module.clone(), form.clone())).is_err());
+            prop_assert!(verifier.verify(&RawModule::new(changed.clone(), form.clone())).is_err());
             // Nor does it help to edit what goes with the changed bytes.
             match &mut form {
                 Provenance::Bundle(bundle) => spoil(bundle, change),
@@ -77,7 +77,7 @@ proptest! {
                 }
                 _ => unreachable!(),
             }
-            prop_assert!(verifier.verify(&changed, &form).is_err());
+            prop_assert!(verifier.verify(&RawModule::new(changed.clone(), form.clone())).is_err());
         }
     }
 
@@ -88,7 +88,7 @@ proptest! {
         spoil(&mut pem, change);
         if let Ok(keys) = PublicKey::parse(&pem) {
             verifier.keys = keys;
-            prop_assert!(each_form(&other, b"m").iter().all(|form| verifier.verify(b"m", form).is_err()));
+            prop_assert!(each_form(&other, b"m").iter().all(|form| verifier.verify(&RawModule::new(b"m", form.clone())).is_err()));
         }
     }
 }
@@ -97,7 +97,8 @@ proptest! {
 fn an_attestation_of_something_else_is_no_signature() {
     let (key, manifest) = (KeyPair::generate().unwrap(), manifest(b"m"));
     let signatures = vec![attestation(&key, &manifest, "https://cosign.sigstore.dev/attestation/vuln/v1")];
-    let refusal = trusting(&key).verify(b"m", &Provenance::Artifact { manifest, signatures }).err().unwrap();
+    let refusal =
+        trusting(&key).verify(&RawModule::new(b"m", Provenance::Artifact { manifest, signatures })).err().unwrap();
     assert!(refusal.to_string().starts_with("it is not signed:"), "{refusal}");
 }
 
@@ -105,20 +106,22 @@ fn an_attestation_of_something_else_is_no_signature() {
 fn neither_memory_nor_the_cache_lets_unsigned_bytes_in() {
     let (key, module, cache) = (KeyPair::generate().unwrap(), Kind::PodOrder.builtin(), tempfile::tempdir().unwrap());
     let open = Engine::with_cache(Limits::default(), cache.path()).unwrap();
-    let _before = open.load(module).unwrap();
+    let unsigned = &RawModule::new(module, Provenance::Unsigned);
+    let _before = open.load(unsigned).unwrap();
     let engine = open.with_verifier(trusting(&key));
     assert!(engine.find(&digest(module)).is_none());
-    assert!(matches!(engine.load(module), Err(LoadError::Untrusted(_))));
-    let signed = engine.load_verified(module, &each_form(&key, module)[0]).unwrap();
-    assert!(signed.signer().is_some() && matches!(engine.load(module), Err(LoadError::Untrusted(_))));
+    assert!(matches!(engine.load(unsigned), Err(LoadError::Untrusted(_))));
+    let signed = engine.load(&RawModule::new(module, each_form(&key, module)[0].clone())).unwrap();
+    assert!(signed.is_signed() && matches!(engine.load(unsigned), Err(LoadError::Untrusted(_))));
 }
 
 #[test]
 fn only_a_built_in_passes_as_one() {
     let verifier = trusting(&KeyPair::generate().unwrap());
-    for builtin in [Kind::Taints.builtin(), reeve_engine::NamedBuiltin::find("cel").unwrap().bytes()] {
-        assert!(verifier.verify(builtin, &Provenance::Builtin).is_ok());
-        let refusal = verifier.verify(&[builtin, &[0]].concat(), &Provenance::Builtin).err().unwrap();
+    for builtin in [Builtin::Of(Kind::Taints).module(), Builtin::Cel.module()] {
+        assert!(verifier.verify(&builtin).is_ok());
+        let refusal =
+            verifier.verify(&RawModule::new([&*builtin.bytes, &[0]].concat(), builtin.provenance)).err().unwrap();
         assert!(refusal.to_string().contains("no built-in"), "{refusal}");
     }
 }

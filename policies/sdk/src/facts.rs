@@ -12,9 +12,6 @@
 //! assert_eq!(facts::node(&node).capacity.amount("cpu"), Some(64.0));
 //! ```
 
-#[cfg(not(target_arch = "wasm32"))]
-pub use host::{Supplied, supply};
-
 #[cfg(target_arch = "wasm32")]
 use crate::bindings::facts::reeve::policy::facts as host;
 pub use crate::bindings::facts::reeve::policy::facts::{
@@ -22,6 +19,8 @@ pub use crate::bindings::facts::reeve::policy::facts::{
     Resources,
 };
 use crate::{Node, Pod};
+#[cfg(not(target_arch = "wasm32"))]
+pub use host::{Supplied, supply};
 
 /// The Node's capacity, allocatable and taints.
 pub fn node(node: &Node) -> NodeDetails {

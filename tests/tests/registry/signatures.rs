@@ -1,5 +1,5 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use reeve_engine::{NamedBuiltin, digest};
+use reeve_engine::{Builtin, digest};
 use reeve_tests::api::{CONFIG_MAPS, NODES, POLICIES};
 use reeve_tests::awaited::{judged, labelled, marked};
 use reeve_tests::cluster::Cluster;
@@ -219,15 +219,7 @@ async fn a_builtin_takes_settings_only_where_that_is_allowed_by_whichever_way_it
     )
     .await;
     controller.logs("cannot load unknown").await;
-    forge(
-        &cluster,
-        "label-merge",
-        "cel",
-        &named,
-        NamedBuiltin::find("cel").unwrap().digest(),
-        json!({"copy": "false"}),
-    )
-    .await;
+    forge(&cluster, "label-merge", "cel", &named, Builtin::Cel.digest(), json!({"copy": "false"})).await;
     controller.logs("cannot load cel  (revision ): settings are not signed").await;
     cluster.write("label-merge.yaml", "builtin: cel\ncopy: 'false'");
     controller.logs("label-merge.yaml: settings are not signed").await;

@@ -9,7 +9,7 @@ use reeve_engine::{Engine, Kind, LoadError, Revision};
 use serde_json::json;
 
 use super::confirm;
-use super::module::{Choices, Found, HELP, Loaded, Named};
+use super::module::{Choices, HELP, ModuleArg};
 use super::source::Source;
 use crate::exit::refused;
 use crate::flags::{Global, duration, period};
@@ -19,7 +19,7 @@ use crate::output::{Format, print, remark};
 #[group(id = "apply")]
 pub struct Flags {
     #[arg(help = format!("{HELP}; or oci://REFERENCE"))]
-    module: Named,
+    module: ModuleArg,
     #[command(flatten)]
     choices: Choices,
     /// Hold the revision until it is promoted if it would change more nodes than this
@@ -78,7 +78,7 @@ impl Flags {
             if !self.yes && confirm::at_a_terminal() {
                 confirm::with_a_plan(&client, engine, revision).await?;
             }
-            return super::report(global, kind, candidate.apply_with_progress(&client, self.timeout, &remark).await?);
+            return super::report(global, kind, candidate.apply(&client, self.timeout, &remark).await?);
         }
         if let Some(failed) = failed_cases {
             confirm::despite(&failed, rollout.is_some())?;
@@ -102,36 +102,27 @@ impl Flags {
     }
 
     async fn prepare(&self, global: &Global, engine: &Engine) -> Result<Prepared> {
-        let cluster = (!self.dry_run).then_some(global);
-        let Some(artifact) = self.source.artifact(&self.module)? else {
-            let found = self.source.find(&self.module, engine, cluster).await?;
-            found.provenance.check_form(&found.bytes).with_context(|| self.module.to_string())?;
-            let (loaded, revision) = self.check(engine, &found)?;
-            let (kind, settings) = (revision.kind(), revision.settings().clone());
-            let candidate = match found.named {
-                Named::Builtin(_) => Candidate::builtin(kind, settings),
-                Named::OtherBuiltin(builtin) => Candidate::named_builtin(kind, settings, builtin),
-                _ => Candidate::signed_module(kind, settings, found.bytes, found.provenance)?,
-            };
-            let failed_cases = confirm::failed_cases(&self.module, &loaded);
-            return Ok(Prepared { kind, candidate, revision: Some(revision), failed_cases });
-        };
-        if let Some(kind) = self.choices.kind {
+        let artifact = self.source.artifact(&self.module)?;
+        if let Some((artifact, kind)) = artifact.clone().zip(self.choices.kind) {
             let candidate = Candidate::oci(kind, self.choices.settings()?, artifact)?;
             return Ok(Prepared { kind, candidate, revision: None, failed_cases: None });
         }
-        let found = self.source.find(&self.module, engine, cluster).await;
-        let (_, revision) = self.check(engine, &found.context("without --kind, the module is pulled here first")?)?;
-        let candidate = Candidate::oci(revision.kind(), revision.settings().clone(), artifact)?;
-        Ok(Prepared { kind: revision.kind(), candidate, revision: Some(revision), failed_cases: None })
-    }
+        let found = self.source.find(&self.module, engine, (!self.dry_run).then_some(global)).await;
+        let (module, given) =
+            if artifact.is_some() { found.context("without --kind, the module is pulled here first")? } else { found? };
+        module.provenance.check_form(&module.bytes).with_context(|| self.module.to_string())?;
 
-    /// What the leader would refuse is refused here, before anything is written.
-    fn check(&self, engine: &Engine, found: &Found) -> Result<(Loaded, Revision)> {
+        // What the leader would refuse is refused here, before anything is written.
         let refusal =
             |error: anyhow::Error| if error.is::<LoadError>() { refused(format!("{error:#}")) } else { error };
-        let loaded = self.module.compile(engine, found).map_err(refusal)?;
+        let loaded = (engine.load(&module).with_context(|| self.module.to_string()).map_err(refusal)?, given);
         let revision = self.choices.revision(&self.module, &loaded).map_err(refusal)?;
-        Ok((loaded, revision))
+        let (kind, settings) = (revision.kind(), revision.settings().clone());
+        let candidate = match artifact {
+            Some(artifact) => Candidate::oci(kind, settings, artifact)?,
+            None => Candidate::module(kind, settings, module)?,
+        };
+        let failed_cases = confirm::failed_cases(&self.module, &loaded.0, &loaded.1);
+        Ok(Prepared { kind, candidate, revision: Some(revision), failed_cases })
     }
 }

@@ -1,12 +1,13 @@
 //! What `apply` checks before it writes: the folder's cases, and at a terminal the user's consent.
 
 use std::io::{IsTerminal, Write, stderr, stdin};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use reeve_cluster::{Client, policy};
-use reeve_engine::{Engine, Policies, Revision, cases};
+use reeve_engine::{Engine, Module, Policies, Revision, cases};
 
-use super::module::{Loaded, Named};
+use super::module::ModuleArg;
 use crate::exit::refused;
 use crate::input;
 use crate::output::{count, remark};
@@ -16,11 +17,10 @@ pub fn at_a_terminal() -> bool {
 }
 
 /// What is wrong with the cases in a policy's folder. None if they pass, or there are none.
-pub fn failed_cases(module: &Named, loaded: &Loaded) -> Option<String> {
-    let Named::Path(folder) = module else { return None };
+pub fn failed_cases(module: &ModuleArg, compiled: &Arc<Module>, given: &cases::Options) -> Option<String> {
+    let ModuleArg::Path(folder) = module else { return None };
     let file = Some(folder.join("cases.yaml")).filter(|file| file.exists())?;
-    let results = input::read(&file)
-        .and_then(|text| cases::run_with(&loaded.module, &text, &loaded.given).map_err(|why| anyhow!(why)));
+    let results = input::read(&file).and_then(|text| cases::run(compiled, &text, given).map_err(|why| anyhow!(why)));
     let flaw = match results {
         Ok(results) => match results.iter().filter(|case| !case.passed).count() {
             0 => return None,
@@ -46,7 +46,7 @@ pub async fn with_a_plan(client: &Client, engine: Engine, revision: Option<Revis
         let revision = revision.ok_or(anyhow!("with --kind, the module is not pulled here"))?;
         let policies = Policies::builtin(engine, &[revision.kind()])?;
         policy::load(client, &policies).await;
-        anyhow::Ok(super::plan::summary(&policy::plan(client, &policies, revision.into()).await?))
+        anyhow::Ok(super::plan::summary(&policy::plan(client, &policies, revision.into(), None).await?))
     };
     remark(&plan.await.unwrap_or_else(|error| format!("There is no plan to show: {error:#}")));
     write!(stderr(), "\nApply it? [y/N] ")?;

@@ -44,9 +44,7 @@ impl Flags {
 }
 
 fn describe(explanation: &Explanation) -> String {
-    let revision = explanation.revision.as_ref().map(|it| {
-        format!("Policy: {} {} (revision {}), from {}", it.name, it.version, it.revision, explanation.origin.name())
-    });
+    let revision = explanation.revision.as_ref().map(|it| format!("Policy: {it}, from {}", explanation.origin.name()));
     let notes = Vec::from_iter(explanation.notes.iter().map(|note| one_line(note))).join("\n");
     let sections = revision.into_iter().chain(explanation.decisions.iter().map(describe_decision)).chain([notes]);
     Vec::from_iter(sections).join("\n\n")

@@ -9,7 +9,7 @@ use reeve_engine::syntax::one_line;
 use reeve_engine::{Instant, Setting, cases};
 use serde_json::json;
 
-use super::module::{Choices, Found, HELP, Named};
+use super::module::{Choices, HELP, ModuleArg};
 use crate::flags::{Global, instant};
 use crate::input;
 use crate::output::{count, remark, table};
@@ -17,7 +17,7 @@ use crate::output::{count, remark, table};
 #[derive(Args)]
 pub struct Eval {
     #[arg(help = HELP)]
-    module: Named,
+    module: ModuleArg,
     /// A file with what a case has under `input`; `-` is standard input
     input: PathBuf,
     /// A file with what a case has under `facts`
@@ -37,10 +37,10 @@ impl Eval {
     pub fn run(self, global: &Global) -> Result<()> {
         let revision = self.choices.revision(&self.module, &self.module.load(&global.engine()?)?)?;
         let facts: Vec<_> = self.facts.as_deref().map(input::document).transpose()?.unwrap_or_default();
-        let call = cases::evaluate_with(&revision, self.now, &input::read(&self.input)?, &facts, self.repeat);
+        let call = cases::evaluate(&revision, self.now, &input::read(&self.input)?, &facts, self.repeat);
         let call = call.map_err(|cause| anyhow!("{}: {cause}", self.input.display()))?;
         call.printed.lines().for_each(|line| remark(&format!("printed: {}", one_line(line))));
-        let answer = call.answer.with_context(|| format!("{revision} failed"))?;
+        let answer = call.answer.with_context(|| format!("{} failed", revision.info()))?;
         let result = json!({"answer": answer, "microseconds": call.took.as_nanos() as f64 / 1e3, "fuel": call.fuel});
         global.output.show(&result, |_| {
             remark(&format!("{:.1?}, {} fuel", call.took, call.fuel));
@@ -52,28 +52,28 @@ impl Eval {
 #[derive(Args)]
 pub struct Inspect {
     #[arg(help = HELP)]
-    module: Named,
+    module: ModuleArg,
 }
 
 impl Inspect {
     pub fn run(self, global: &Global) -> Result<()> {
         let engine = global.engine()?;
-        let Found { bytes, provenance, .. } = self.module.find(&engine)?;
-        let module = engine.load_verified(&bytes, &provenance).with_context(|| self.module.to_string())?;
+        let (raw, _) = self.module.find(&engine)?;
+        let module = engine.load(&raw).with_context(|| self.module.to_string())?;
         let (about, kinds, imports) = (module.description(), module.kinds(), module.imports());
         let facts = Vec::from_iter(module.facts().iter().map(|fact| fact.name()));
         let shown = json!({
             "name": about.name, "version": about.version, "kinds": kinds, "settings": about.settings,
-            "digest": module.digest(), "bytes": bytes.len(), "imports": imports, "facts": facts,
+            "digest": module.digest(), "bytes": raw.bytes.len(), "imports": imports, "facts": facts,
         });
         global.output.show(&shown, |_| {
-            let kinds = Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(", ");
+            let kinds = Kind::list(&kinds);
             let row = |it: &Setting| [it.name.clone(), it.default.clone(), it.help.clone()];
             let settings = match &about.settings[..] {
                 [] => "It has no settings.".into(),
                 settings => table(["SETTING", "DEFAULT", "MEANING"], settings.iter().map(row)),
             };
-            let (name, version, digest, size) = (&about.name, &about.version, module.digest(), bytes.len());
+            let (name, version, digest, size) = (&about.name, &about.version, module.digest(), raw.bytes.len());
             let imports = count(imports.len(), "interface");
             let facts = if facts.is_empty() { "none".into() } else { facts.join(", ") };
             format!("Policy:  {name} {version}\nDecides: {kinds}\nDigest:  {digest}\nSize:    {size} bytes\nImports: {imports}\nFacts:   {facts}\n\n{settings}")

@@ -6,7 +6,7 @@ use reeve_cluster::policy::{self, Bound, Difference, Plan};
 use reeve_engine::Instant;
 use reeve_engine::syntax::one_line;
 
-use super::module::{Choices, HELP, Named};
+use super::module::{Choices, HELP, ModuleArg};
 use crate::exit::refused;
 use crate::flags::{Folder, Global, instant};
 use crate::output::{count, table};
@@ -18,7 +18,7 @@ const GROUPS_SHOWN: usize = 20;
 #[group(id = "plan")]
 pub struct Flags {
     #[arg(help = HELP)]
-    module: Named,
+    module: ModuleArg,
     #[command(flatten)]
     choices: Choices,
     #[command(flatten)]
@@ -40,7 +40,7 @@ impl Flags {
         let candidate = self.choices.revision(&self.module, &self.module.load(&engine)?)?;
         let (policies, client) = (self.folder.read(engine, candidate.kind())?, global.client().await?);
         policy::load(&client, &policies).await;
-        let plan = policy::plan_at(&client, &policies, candidate.into(), self.now).await?;
+        let plan = policy::plan(&client, &policies, candidate.into(), self.now).await?;
         global.output.show(&plan, |plan| if self.all { describe(plan, every_line(plan)) } else { summary(plan) })?;
         match self.max_changed {
             None if plan.differences.is_empty() => Ok(()),
@@ -83,8 +83,7 @@ fn every_line(plan: &Plan) -> [Option<String>; 2] {
 }
 
 fn describe(plan: &Plan, sections: [Option<String>; 2]) -> String {
-    let named = |it: &policy::Named| format!("{} {} (revision {})", it.name, it.version, it.revision);
-    let mut lines = vec![format!("In force:  {}\nCandidate: {}\n", named(&plan.in_force), named(&plan.candidate))];
+    let mut lines = vec![format!("In force:  {}\nCandidate: {}\n", plan.in_force, plan.candidate)];
     lines.extend(sections.into_iter().flatten());
     let (nodes, differences) = (count(plan.nodes, "node"), count(plan.differences.len(), "difference"));
     lines.push(match plan.nodes {

@@ -12,7 +12,7 @@ use reeve_engine::{Kind, Revision, Settings, cases, format_instant};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::module::{Choices, HELP, Named};
+use super::module::{Choices, HELP, ModuleArg};
 use crate::exit::refused;
 use crate::flags::Global;
 use crate::input::{self, MAX_FILE};
@@ -25,7 +25,7 @@ const SAVED_BYTES: usize = MAX_FILE / 8;
 #[group(id = "replay")]
 pub struct Flags {
     #[arg(help = HELP)]
-    module: Named,
+    module: ModuleArg,
     /// A decision log; `-` is standard input. Its settings are used where the module has them and --set does not
     log: PathBuf,
     #[command(flatten)]
@@ -58,7 +58,7 @@ impl Flags {
     pub fn run(self, global: &Global) -> Result<()> {
         let loaded = self.module.load(&global.engine()?)?;
         let chosen = self.choices.revision(&self.module, &loaded)?;
-        let (module, kind) = (&loaded.module, chosen.kind());
+        let (module, kind) = (&loaded.0, chosen.kind());
         let mut outcome = Replayed { kind, replayed: 0, differences: Vec::new() };
         let (mut revisions, mut saved, mut saved_bytes) = (HashMap::new(), VecDeque::new(), 0);
         each_record(&self.log, |line, bytes, record| {
@@ -66,7 +66,7 @@ impl Flags {
                 return Ok(());
             }
             // A folder of settings is the whole policy, so what it leaves out must not come from the log.
-            let mut settings = if loaded.given.kind.is_some() { Settings::new() } else { record.settings.clone() };
+            let mut settings = if loaded.1.kind.is_some() { Settings::new() } else { record.settings.clone() };
             settings.retain(|name, _| module.description().settings.iter().any(|known| known.name == *name));
             settings.extend(chosen.settings().clone());
             if !revisions.contains_key(&settings) {

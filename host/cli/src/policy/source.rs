@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use reeve_cluster::policy::Oci;
-use reeve_engine::Engine;
+use reeve_engine::cases::Options;
 use reeve_engine::signature::Provenance;
+use reeve_engine::{Engine, RawModule};
 
-use super::module::{Found, Named};
+use super::module::ModuleArg;
 use crate::exit::usage;
 use crate::flags::{Global, name};
 use crate::input;
@@ -31,8 +32,8 @@ pub struct Source {
 
 impl Source {
     /// None unless the module is in a registry.
-    pub fn artifact(&self, module: &Named) -> Result<Option<Oci>> {
-        let Named::Oci(reference) = module else {
+    pub fn artifact(&self, module: &ModuleArg) -> Result<Option<Oci>> {
+        let ModuleArg::Oci(reference) = module else {
             if self.pull_secret.is_some() || self.ca_file.is_some() || self.plain_http {
                 return Err(usage("--pull-secret, --ca-file and --plain-http are for oci:// alone"));
             }
@@ -41,29 +42,41 @@ impl Source {
         if self.bundle.is_some() {
             return Err(usage("an artifact's signature is in its registry; use `cosign sign`, and no --bundle"));
         }
-        let mut artifact = Oci::default();
-        (artifact.reference, artifact.pull_secret) = (reference.clone(), self.pull_secret.clone());
-        artifact.ca_bundle =
-            self.ca_file.as_deref().map(input::read).transpose()?.map(|pem| String::from_utf8_lossy(&pem).into());
-        artifact.plain_http = self.plain_http;
-        Ok(Some(artifact))
+        Ok(Some(Oci {
+            reference: reference.clone(),
+            pull_secret: self.pull_secret.clone(),
+            ca_bundle: self
+                .ca_file
+                .as_deref()
+                .map(input::read)
+                .transpose()?
+                .map(|pem| String::from_utf8_lossy(&pem).into()),
+            plain_http: self.plain_http,
+        }))
     }
 
     /// Reads or pulls the module. With no `cluster`, the pull secret is not used.
-    pub async fn find(&self, module: &Named, engine: &Engine, cluster: Option<&Global>) -> Result<Found> {
-        if let Some(artifact) = self.artifact(module)? {
+    pub async fn find(
+        &self,
+        named: &ModuleArg,
+        engine: &Engine,
+        cluster: Option<&Global>,
+    ) -> Result<(RawModule, Options)> {
+        if let Some(mut artifact) = self.artifact(named)? {
             let client = match cluster.filter(|_| self.pull_secret.is_some()) {
                 Some(global) => Some(global.client().await?),
                 None => None,
             };
-            let (bytes, provenance) = artifact.pull_signed(client.as_ref(), engine).await?;
-            return Ok(Found { named: module.clone(), bytes, provenance, given: None });
+            let secrets = client.as_ref().map(|client| (client, client.namespace()));
+            return Ok((artifact.pull(secrets, engine).await?, Options::default()));
         }
-        let found = module.find(engine)?;
-        match (&self.bundle, &found.provenance) {
-            (None, _) => Ok(found),
-            (Some(_), Provenance::Builtin) => Err(usage(format!("{} needs no signature, so no --bundle", found.named))),
-            (Some(file), _) => Ok(Found { provenance: Provenance::read_bundle(file)?, ..found }),
+        let (mut module, given) = named.find(engine)?;
+        if let Some(file) = &self.bundle {
+            if let Provenance::Builtin(builtin) = module.provenance {
+                return Err(usage(format!("builtin:{} needs no signature, so no --bundle", builtin.name())));
+            }
+            module.provenance = Provenance::read_bundle(file)?;
         }
+        Ok((module, given))
     }
 }

@@ -11,7 +11,7 @@ use reeve_engine::cases::{self, CaseResult};
 use reeve_engine::syntax::one_line;
 use serde::Serialize;
 
-use super::module::{HELP, Named};
+use super::module::{HELP, ModuleArg};
 use crate::exit::{refused, usage};
 use crate::flags::Global;
 use crate::input;
@@ -21,7 +21,7 @@ use crate::output::{Format, count, print, remark, table};
 #[group(id = "test")]
 pub struct Flags {
     #[arg(help = HELP)]
-    module: Named,
+    module: ModuleArg,
     /// The case file, or more folders. A folder's cases are in its cases.yaml
     #[arg(value_name = "CASES|DIR")]
     more: Vec<PathBuf>,
@@ -46,7 +46,8 @@ struct Shown<'a> {
 impl Flags {
     pub fn run(self, global: &Global) -> Result<()> {
         let (engine, planned) = (global.engine()?, self.modules_and_files()?);
-        let run = |(module, file): (Named, PathBuf)| Suite { results: self.run_file(&engine, &module, &file), file };
+        let run =
+            |(module, file): (ModuleArg, PathBuf)| Suite { results: self.run_file(&engine, &module, &file), file };
         let mut suites = Vec::from_iter(planned.into_iter().map(run));
         let results = Vec::from_iter(suites.iter().flat_map(Suite::shown));
         let (ran, failed) = (results.len(), results.iter().filter(|it| !it.result.passed).count());
@@ -70,11 +71,11 @@ impl Flags {
         }
     }
 
-    fn modules_and_files(&self) -> Result<Vec<(Named, PathBuf)>> {
-        let with_its_cases = |folder: &PathBuf| (Named::Path(folder.clone()), folder.join("cases.yaml"));
+    fn modules_and_files(&self) -> Result<Vec<(ModuleArg, PathBuf)>> {
+        let with_its_cases = |folder: &PathBuf| (ModuleArg::Path(folder.clone()), folder.join("cases.yaml"));
         match (&self.module, &self.more[..]) {
             (module, [file]) if !file.is_dir() => Ok(vec![(module.clone(), file.clone())]),
-            (Named::Path(first), more) if !first.is_file() => match more.iter().find(|path| path.is_file()) {
+            (ModuleArg::Path(first), more) if !first.is_file() => match more.iter().find(|path| path.is_file()) {
                 Some(file) => Err(usage(format!("{} is no folder; a case file goes with one module", file.display()))),
                 None => Ok([first].into_iter().chain(more).map(with_its_cases).collect()),
             },
@@ -82,10 +83,10 @@ impl Flags {
         }
     }
 
-    fn run_file(&self, engine: &Engine, module: &Named, file: &Path) -> Result<Vec<CaseResult>> {
-        let mut loaded = module.load(engine)?;
-        loaded.given.name = self.run.clone().unwrap_or_default();
-        let results = cases::run_with(&loaded.module, &input::read(file)?, &loaded.given);
+    fn run_file(&self, engine: &Engine, module: &ModuleArg, file: &Path) -> Result<Vec<CaseResult>> {
+        let (module, mut given) = module.load(engine)?;
+        given.name = self.run.clone().unwrap_or_default();
+        let results = cases::run(&module, &input::read(file)?, &given);
         results.map_err(|cause| anyhow!("{}: {cause}", file.display()))
     }
 }

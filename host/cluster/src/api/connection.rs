@@ -9,8 +9,8 @@ use parking_lot::RwLock;
 use rustls::{AlertDescription, CertificateError};
 use tokio::sync::Mutex;
 
-use super::MANAGER;
 use crate::error::{Error, Result, with_causes};
+use crate::facts::MANAGER;
 use crate::tasks::blocking;
 
 /// A plugin whose credentials are no good must not be run for every request.

@@ -13,10 +13,10 @@ use parking_lot::Mutex;
 use reeve_engine::syntax::one_line;
 
 use super::types::{named, timestamp};
-use super::{Client, EVENTS, MANAGER, Write, limiter};
+use super::{Client, EVENTS, Write, limiter};
 use crate::error::Error;
 use crate::facts::cnr::{self, Cnr};
-use crate::facts::{Node, Pod};
+use crate::facts::{MANAGER, Node, Pod};
 
 const REPEAT_AFTER: Duration = Duration::from_secs(600);
 

@@ -6,8 +6,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep_until};
 
-use super::Path;
-use super::path::RequestClass;
+use super::{Path, RequestClass};
 use crate::error::{Error, Result};
 
 /// The API server asks for 32 s at most. A proxy that asks for a day must not stop reeve for that long.

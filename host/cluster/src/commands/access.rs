@@ -3,10 +3,11 @@
 use k8s_openapi::api::authentication::v1::SelfSubjectReview;
 use reeve_engine::Kind;
 
-use crate::api::{Client, MANAGER, POLICIES, SELF_REVIEWS, Write};
+use crate::api::{Client, POLICIES, SELF_REVIEWS, Write};
 use crate::error::{Error, Result};
+use crate::facts::MANAGER;
 use crate::policy::object::Policy;
-use crate::policy::spec::{PolicyObject, Spec};
+use crate::policy::spec::Spec;
 
 pub(super) async fn read(client: &Client, kind: Kind) -> Result<Option<Policy>> {
     let path = POLICIES.named(kind.name());

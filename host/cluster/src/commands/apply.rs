@@ -5,7 +5,7 @@ use std::time::Duration;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::Resource;
 use reeve_engine::signature::Provenance;
-use reeve_engine::{Kind, NamedBuiltin, Settings, syntax};
+use reeve_engine::{Builtin, Kind, RawModule, Settings, syntax};
 use serde_json::{Value, json};
 
 use super::access::{read, require_rollouts, user};
@@ -21,7 +21,7 @@ use crate::policy::config_map::{ModuleConfigMap, Stored};
 use crate::policy::history::Attribution;
 use crate::policy::object::Policy;
 use crate::policy::rollout::Rollout;
-use crate::policy::spec::{Oci, PolicyObject, Source, Spec};
+use crate::policy::spec::{Oci, Source, Spec};
 use crate::policy::status::{Reason, Status};
 
 const UPLOAD_OF: &str = "reeve.dev/upload-of";
@@ -35,37 +35,24 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    pub fn builtin(kind: Kind, settings: Settings) -> Self {
-        let settings = settings.into_iter().map(|(name, value)| (name, value.into())).collect();
-        Self { kind, spec: Spec { settings, ..Spec::default() }, upload: None, reason: String::new() }
-    }
-
-    pub fn named_builtin(kind: Kind, settings: Settings, builtin: &NamedBuiltin) -> Self {
-        let mut candidate = Self::builtin(kind, settings);
-        candidate.spec.source = Source::Builtin { name: Some(builtin.name().into()) };
-        candidate
-    }
-
-    /// [`Error::Refused`] if it is too big for a ConfigMap, even when compressed.
-    pub fn module(kind: Kind, settings: Settings, bytes: Vec<u8>) -> Result<Self> {
-        Self::signed_module(kind, settings, bytes, Provenance::Unsigned)
-    }
-
-    /// Like [`module`](Self::module). A bundle is stored beside it.
-    pub fn signed_module(kind: Kind, settings: Settings, bytes: Vec<u8>, provenance: Provenance) -> Result<Self> {
-        let bundle = if let Provenance::Bundle(bundle) = provenance { Some(bundle) } else { None };
-        let upload = ModuleConfigMap::new(&format!("reeve-{kind}"), Stored::pack(bytes, bundle)?);
-        let mut candidate = Self::builtin(kind, settings);
-        candidate.spec.source = upload.source();
-        candidate.upload = Some(upload);
-        Ok(candidate)
+    /// [`Error::Refused`] if the module is too big for a ConfigMap, even when compressed.
+    pub fn module(kind: Kind, settings: Settings, module: RawModule) -> Result<Self> {
+        if let Provenance::Builtin(builtin) = module.provenance {
+            let name = (builtin == Builtin::Cel).then(|| builtin.name().into());
+            return Ok(Self::new(kind, settings, Source::Builtin { name }, None));
+        }
+        let upload = ModuleConfigMap::new(&format!("reeve-{kind}"), Stored::pack(module)?);
+        Ok(Self::new(kind, settings, upload.source(), Some(upload)))
     }
 
     pub fn oci(kind: Kind, settings: Settings, artifact: Oci) -> Result<Self> {
         artifact.parsed()?;
-        let mut candidate = Self::builtin(kind, settings);
-        candidate.spec.source = Source::Oci(artifact);
-        Ok(candidate)
+        Ok(Self::new(kind, settings, Source::Oci(artifact), None))
+    }
+
+    fn new(kind: Kind, settings: Settings, source: Source, upload: Option<ModuleConfigMap>) -> Self {
+        let settings = settings.into_iter().map(|(name, value)| (name, value.into())).collect();
+        Self { kind, spec: Spec { source, settings, ..Spec::default() }, upload, reason: String::new() }
     }
 
     /// Without one, [`apply`](Self::apply) keeps the rollout that the Policy has.
@@ -100,17 +87,8 @@ impl Candidate {
 
     /// Returns the leader's message once the revision is in force everywhere, or waits at a step to be promoted.
     /// [`Error::Refused`] if it is refused, held or undone.
-    pub async fn apply(&self, client: &Client, patience: Duration) -> Result<String> {
-        self.apply_with_progress(client, patience, &|_| ()).await
-    }
-
-    /// Like [`apply`](Self::apply). `progress` is told of each step that has a wait.
-    pub async fn apply_with_progress(
-        &self,
-        client: &Client,
-        patience: Duration,
-        progress: &(dyn Fn(&str) + Sync),
-    ) -> Result<String> {
+    /// `progress` is told of each step that has a wait.
+    pub async fn apply(&self, client: &Client, patience: Duration, progress: &(dyn Fn(&str) + Sync)) -> Result<String> {
         // Without the CRD this fails before anything is uploaded.
         let stored = read(client, self.kind).await?;
         if self.spec.rollout.is_some() || matches!(self.spec.source, Source::Builtin { name: Some(_) }) {

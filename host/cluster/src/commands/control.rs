@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::policy::change::observe;
 use crate::policy::object::Policy;
 use crate::policy::request::{Action, Request};
-use crate::policy::spec::{PolicyObject, Spec};
+use crate::policy::spec::Spec;
 use crate::policy::status::{ConditionExt, READY, Reason, Status};
 
 const AFTER_A_ROLLBACK: &[Reason] = &[Reason::RolledBack, Reason::Running, Reason::Suspended];
@@ -32,12 +32,8 @@ pub async fn promote(client: &Client, kind: Kind, all: bool, patience: Duration)
 }
 
 /// Undoes a rollout; without one, returns to the previous revision. That lasts until the spec changes.
-pub async fn rollback(client: &Client, kind: Kind, patience: Duration) -> Result<String> {
-    rollback_to(client, kind, None, patience).await
-}
-
-/// Like [`rollback`]. `number` names a revision of the [`history`](super::history::history).
-pub async fn rollback_to(client: &Client, kind: Kind, number: Option<u32>, patience: Duration) -> Result<String> {
+/// `number` names a revision of the [`history`](super::history::history).
+pub async fn rollback(client: &Client, kind: Kind, number: Option<u32>, patience: Duration) -> Result<String> {
     let stored = read(client, kind).await?.ok_or(Error::NoEarlierRevision { kind })?;
     observe(&stored).rollback_target(kind, number)?;
     let wait = Wait { client, kind, written: &stored, patience };

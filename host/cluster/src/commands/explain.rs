@@ -11,7 +11,7 @@ use reeve_engine::log::Record;
 use reeve_engine::{Decision, InForce, Kind, Origin, Policies, Revision};
 use serde::Serialize;
 
-use super::plan::{self, Named};
+use super::plan;
 use crate::api::{Client, NODES};
 use crate::daemon::report::Report;
 use crate::error::{Error, Result};
@@ -25,7 +25,7 @@ pub struct Explanation {
     pub kind: Kind,
     pub node: String,
     /// The one that decides about this node; None if none does.
-    pub revision: Option<Named>,
+    pub revision: Option<reeve_engine::RevisionInfo>,
     pub origin: Origin,
     /// One for most kinds. A node can have several locks, or none.
     pub decisions: Vec<Explained>,
@@ -98,13 +98,17 @@ pub async fn explain(
         _ => return Err(Error::Invalid(format!("{kind} cannot be explained"))),
     }
     let Explainer { revision, decisions, notes, .. } = explainer;
-    Ok(Explanation { revision: Some(Named::of(&revision)), decisions, notes, ..explanation })
+    Ok(Explanation { revision: Some(revision.info()), decisions, notes, ..explanation })
 }
 
 fn rollout_notes(in_force: &InForce, deciding: &Revision) -> Vec<String> {
     let step = in_force.canary.as_ref().map(|canary| match &canary.revision {
         Some(new) if new.id() != deciding.id() => {
-            format!("A rollout of {new} has reached {}, but not this node, which waits for a later step.", canary.nodes)
+            format!(
+                "A rollout of {} has reached {}, but not this node, which waits for a later step.",
+                new.info(),
+                canary.nodes
+            )
         }
         _ => format!("This node has the revision of a rollout, which has reached {}.", canary.nodes),
     });
@@ -124,8 +128,10 @@ impl Explainer<'_> {
         let mut facts = live_facts(self.client, &self.revision, &self.node.facts.name).await?;
         inventory::add_facts(&mut facts, &self.revision, &self.node, pods);
         let now = self.client.now();
-        let call = self.revision.decide_with(now, input, &[facts].into_iter().collect());
-        let record = Record::of(&self.revision, now, input, &call).map_err(Error::Failed)?;
+        let call = self.revision.decide(now, input, &[facts].into_iter().collect());
+        let record =
+            Record::parse(serde_json::json!(Record::new(&self.revision, now, input, &call)).to_string().as_bytes())
+                .map_err(Error::Failed)?;
         self.decisions.push(Explained { record, host: host(call.answer.as_ref().ok()), printed: call.printed });
         Ok(())
     }

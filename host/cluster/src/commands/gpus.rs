@@ -14,9 +14,9 @@ use crate::error::{Error, Result};
 use crate::extender::DEFAULT_BIND_TIMEOUT;
 use crate::facts::gpu_reading::Reading;
 use crate::facts::{GPU_CORDONS, Meta, Node};
-use crate::gpu::inventory::{Row, Table};
+use crate::gpu::inventory::{self, Row, Table};
 use crate::gpu::usage::{Control, NodeUsage};
-use crate::gpu::{cordons, inventory, readings};
+use crate::gpu::{cordons, readings};
 
 const AGENTS_ANSWER: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(250);

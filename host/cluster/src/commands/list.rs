@@ -1,13 +1,12 @@
 //! `reeve policy list`.
 
-use reeve_engine::{Engine, Kind, Origin, Revision};
+use reeve_engine::{Engine, Kind, Origin};
 
 use crate::api::{Client, POLICIES};
 use crate::daemon::report::Report;
 use crate::error::{Error, Result};
 use crate::policy::object::Policy;
 use crate::policy::running::Running;
-use crate::policy::status::Pinned;
 
 /// What the leading controller runs for each kind. A built-in is described as this build has it.
 pub async fn list(client: &Client, engine: &Engine) -> Result<Vec<Running>> {
@@ -24,27 +23,14 @@ pub(crate) async fn running(client: &Client, engine: &Engine, report: &Report) -
             return Ok(reported.clone());
         }
         let object = objects.iter().find(|object| *object.name == *kind.name());
-        let problem = object.and_then(Policy::problem);
-        let decides_nothing =
-            |it: &&Policy| it.spec.is_suspended() || it.status.observed_generation > 0 && it.status.current.is_none();
-        if object.filter(decides_nothing).is_some() {
-            return Ok(Running { origin: Origin::PolicyObject, problem, ..Running::new(kind, None) });
-        }
-        let Some(pinned) = object.and_then(|object| object.status.current.clone()) else {
-            let builtin = Revision::builtin(engine, kind)?;
-            return Ok(Running { problem, ..Running::new(kind, Some(&builtin)) });
+        let (origin, revision) = match object {
+            Some(object) if object.spec.is_suspended() => (Origin::PolicyObject, None),
+            Some(object) if object.status.observed_generation > 0 => {
+                (Origin::PolicyObject, object.status.current.clone().map(|current| current.info))
+            }
+            _ => (Origin::BuiltIn, Some(engine.builtin(kind)?.info())),
         };
-        let Pinned { revision, name, version, settings, signed_by, .. } = pinned;
-        Ok(Running {
-            kind,
-            origin: Origin::PolicyObject,
-            revision: Some(revision),
-            name,
-            version,
-            settings,
-            problem,
-            signed_by,
-        })
+        Ok(Running { kind, origin, revision: revision.unwrap_or_default(), problem: object.and_then(Policy::problem) })
     };
     Kind::ALL.iter().map(describe).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures::TryStreamExt;
-use reeve_engine::{Instant, Kind, Origin, Policies, Revision};
+use reeve_engine::{Instant, Kind, Origin, Policies, Revision, RevisionInfo};
 use serde::Serialize;
 
 use super::access::read;
@@ -26,8 +26,8 @@ use crate::trial::{Cluster, Trial};
 #[serde(rename_all = "camelCase")]
 pub struct Plan {
     pub kind: Kind,
-    pub in_force: Named,
-    pub candidate: Named,
+    pub in_force: RevisionInfo,
+    pub candidate: RevisionInfo,
     /// How many objects, real or made up.
     pub looked_at: usize,
     /// How many nodes the kind decides about.
@@ -44,27 +44,8 @@ pub struct Plan {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Named {
-    pub name: String,
-    pub version: String,
-    pub revision: String,
-}
-
-impl Named {
-    pub(super) fn of(revision: &Revision) -> Self {
-        let about = revision.module().description();
-        Self { name: about.name.clone(), version: about.version.clone(), revision: revision.id().into() }
-    }
-}
-
-/// `policies` must have the candidate's kind as it is in force.
-pub async fn plan(client: &Client, policies: &Policies, candidate: Arc<Revision>) -> Result<Plan> {
-    plan_at(client, policies, candidate, None).await
-}
-
-/// Like [`plan`], with the time that both revisions are told. None is the present.
-pub async fn plan_at(
+/// `policies` must have the candidate's kind as it is in force. `now` is the time that both revisions are told.
+pub async fn plan(
     client: &Client,
     policies: &Policies,
     candidate: Arc<Revision>,
@@ -137,8 +118,8 @@ fn summarise(in_force: &Revision, candidate: &Revision, comparisons: Vec<Compari
     differences.dedup();
     Plan {
         kind: candidate.kind(),
-        in_force: Named::of(in_force),
-        candidate: Named::of(candidate),
+        in_force: in_force.info(),
+        candidate: candidate.info(),
         looked_at: objects.len(),
         nodes,
         changed,
@@ -161,7 +142,7 @@ pub(super) async fn notes(client: &Client, report: &Report, in_force: &Revision)
         ));
     }
     let overriding = report.policies.iter().find(|it| it.kind == kind && it.origin == Origin::PolicyDir);
-    if overriding.is_some_and(|it| it.revision.as_deref() != Some(in_force.id())) {
+    if overriding.is_some_and(|it| it.revision.id != in_force.id()) {
         notes.push(
             "The controller runs another revision, from its --policy-dir; pass that folder to compare with it.".into(),
         );

@@ -24,7 +24,6 @@ use crate::gpu::device_plugin::nvml::{self, Probe};
 use crate::gpu::device_plugin::response::Responder;
 use crate::gpu::device_plugin::{Plugin, publish, wire};
 use crate::gpu::inventory::{self, Unit};
-use crate::metrics::observe_decision;
 use crate::net;
 use crate::policy::follow::Follower;
 use crate::reconcile::ask;
@@ -108,7 +107,6 @@ impl Agent {
         }
 
         let client = &access.connect().await?;
-        let policies = &policies.clone().with_observer(observe_decision);
         table_changes.send_modify(|table| table.usage_in = self.usage_period.map(|_| client.namespace().into()));
         let own_node = NODES.named(&self.node).metadata_only(true);
         client.retry(|| client.read(&own_node)).await?;

@@ -17,7 +17,6 @@ use crate::error::Result;
 use crate::extender::Extender;
 use crate::facts::selector::Selector;
 use crate::locks::check_key;
-use crate::metrics::observe_decision;
 use crate::net;
 use crate::taints::Healthz;
 
@@ -83,8 +82,7 @@ impl Controller {
         let Some(reached) = stop.run_until_cancelled(client.check()).await else { return Ok(()) };
         reached?;
         let listener = net::listen("metrics and health", self.listen).await?;
-        let policies = policies.clone().with_observer(observe_decision);
-        let components = Components::new(self, client, &policies).await?;
+        let components = Components::new(self, client, policies).await?;
         let ready = Arc::new(AtomicBool::new(false));
         tokio::select! {
             () = self.serve(&components, client, &ready, stop) => Ok(()),

@@ -128,7 +128,7 @@ fn describe(policies: &Policies, kind: Kind) -> Option<Running> {
     if failure.is_none() && !policies.has(kind, Origin::PolicyDir) {
         return None;
     }
-    let mut running = Running::of(kind, &in_force);
-    running.problem = running.problem.or(failure.map(|failing| format!("calls fail: {}", failing.cause)));
-    Some(running)
+    let problem = in_force.problem.or(failure.map(|failing| format!("calls fail: {}", failing.cause)));
+    let revision = in_force.revision.map(|revision| revision.info()).unwrap_or_default();
+    Some(Running { kind, origin: in_force.origin, revision, problem })
 }

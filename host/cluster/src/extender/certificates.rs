@@ -18,11 +18,6 @@ const BACKDATED: Duration = Duration::from_secs(3600);
 
 type Files = BTreeMap<String, String>;
 
-/// Stores new certificates for `hosts` in a Secret. False if it exists already, in which case it stays as it is.
-pub async fn create_certificates(client: &Client, secret: &str, hosts: &[String]) -> Result<bool> {
-    Certificates::new(secret, hosts).create(client).await
-}
-
 /// The Secret with the CA, the extender's certificate and the scheduler's.
 pub struct Certificates {
     pub secret: String,

@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 
 use super::Detail;
 use crate::api::cache::{Cache, OnChange};
-use crate::api::{CNRS, Client, MANAGER, Write};
+use crate::api::{CNRS, Client, Write};
 use crate::error::Result;
+use crate::facts::MANAGER;
 use crate::facts::cnr::{API_VERSION, Cnr, KIND};
 
 pub(crate) struct Cnrs {

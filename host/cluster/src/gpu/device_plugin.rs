@@ -24,7 +24,6 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime};
 
-use allocate::Allocator;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::stream::{BoxStream, StreamExt};
 use parking_lot::Mutex;
@@ -37,13 +36,14 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tonic::transport::{Endpoint, Server};
 use tonic::{Request, Response, Status};
-use wire::device_plugin_server::{DevicePlugin, DevicePluginServer};
-use wire::registration_client::RegistrationClient;
-use wire::{AllocateRequest, AllocateResponse, DeviceList, Empty, RegisterRequest};
 
 use super::inventory::Table;
 use crate::error::{Error, Result, with_causes};
 use crate::facts::Pod;
+use allocate::Allocator;
+use wire::device_plugin_server::{DevicePlugin, DevicePluginServer};
+use wire::registration_client::RegistrationClient;
+use wire::{AllocateRequest, AllocateResponse, DeviceList, Empty, RegisterRequest};
 
 const SOCKET: &str = "aliyungpushare.sock";
 pub(crate) const KUBELET_SOCKET: &str = "kubelet.sock";

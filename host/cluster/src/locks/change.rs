@@ -5,8 +5,8 @@ use std::time::Duration;
 use reeve_engine::lock_expiry::{OwnerState, Verdict};
 use reeve_engine::{Instant, syntax};
 
-use super::value::{Format, Holder, Lock};
-use super::{BIND_KEY, Claim, Proof};
+use super::value::Holder;
+use super::{BIND_KEY, Claim, Format, Lock, Proof};
 use crate::error::Error;
 use crate::facts::PodId;
 

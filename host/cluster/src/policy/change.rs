@@ -4,7 +4,7 @@ use reeve_engine::{Instant, Kind};
 
 use super::history::SUPERSEDED;
 use super::object::Policy;
-use super::status::{ACCEPTED, ConditionExt, Pinned, READY, Reason, Status};
+use super::status::{ACCEPTED, ConditionExt, PinnedRevision, READY, Reason, Status};
 use crate::error::Error;
 
 /// Whether a host runs the revisions that a status names.
@@ -22,7 +22,7 @@ pub(crate) enum HostState {
 /// A revision that a host should run and cannot load.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Unloadable {
-    pub revision: Pinned,
+    pub revision: PinnedRevision,
     pub why: String,
     /// It lacks a signature, which trying again is not likely to mend.
     pub is_untrusted: bool,
@@ -55,7 +55,7 @@ pub(crate) fn observe(policy: &Policy) -> Status {
 }
 
 /// Notes that the spec has loaded as `pinned`. True if that is a new revision, which needs a trial.
-pub(crate) fn accept(status: &mut Status, kind: Kind, pinned: &Pinned) -> bool {
+pub(crate) fn accept(status: &mut Status, kind: Kind, pinned: &PinnedRevision) -> bool {
     status.repin(kind, pinned);
     if status.rollout.as_ref().is_some_and(|rollout| rollout.revision == *pinned) {
         return false;
@@ -107,7 +107,7 @@ mod tests {
 
     #[test]
     fn only_other_bytes_need_a_trial() {
-        let moved = Pinned { source: Source::Oci(Default::default()), ..pinned("b") };
+        let moved = PinnedRevision { source: Source::Oci(Default::default()), ..pinned("b") };
         let mut status = b_after_a();
         assert!(!accept(&mut status, Kind::Taints, &moved) && accept(&mut status, Kind::Taints, &pinned("c")));
         assert_eq!([status.current, status.previous], [Some(moved), Some(pinned("a"))]);

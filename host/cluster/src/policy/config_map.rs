@@ -8,7 +8,7 @@ use flate2::read::{GzEncoder, MultiGzDecoder};
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::ConfigMap;
 use reeve_engine::signature::Provenance;
-use reeve_engine::{Kind, LoadError, digest};
+use reeve_engine::{Kind, LoadError, RawModule, digest};
 
 use super::spec::{MODULE_KEY, Source};
 use crate::api::types::named;
@@ -29,11 +29,12 @@ pub(crate) struct Stored {
 }
 
 impl Stored {
-    /// Only a module that needs it is compressed, since hosts of 0.1.0 cannot read that.
-    pub fn pack(module: Vec<u8>, bundle: Option<Vec<u8>>) -> Result<Self> {
+    /// Compresses only a module that would not fit otherwise.
+    pub fn pack(RawModule { bytes: module, provenance }: RawModule) -> Result<Self> {
+        let bundle = if let Provenance::Bundle(bundle) = provenance { Some(bundle) } else { None };
         let room = LIMIT.saturating_sub(bundle.as_ref().map_or(0, Vec::len));
         if module.len() <= room {
-            return Ok(Self { bytes: module, is_compressed: false, bundle });
+            return Ok(Self { bytes: module.into(), is_compressed: false, bundle });
         }
         let (mut packed, mut bytes) = (GzEncoder::new(&*module, Compression::best()).take(room as u64 + 1), Vec::new());
         if packed.read_to_end(&mut bytes).is_ok_and(|size| size <= room) {
@@ -47,19 +48,16 @@ impl Stored {
         )))
     }
 
-    pub fn provenance(&self) -> Provenance {
-        self.bundle.clone().map_or(Provenance::Unsigned, Provenance::Bundle)
-    }
-
     /// The module, of which no more than `limit` bytes are ever unpacked.
-    pub fn unpack(&self, limit: usize) -> Result<Vec<u8>> {
+    pub fn unpack(&self, limit: usize) -> Result<RawModule> {
+        let provenance = self.bundle.clone().map_or(Provenance::Unsigned, Provenance::Bundle);
         if !self.is_compressed {
-            return Ok(self.bytes.clone());
+            return Ok(RawModule::new(self.bytes.clone(), provenance));
         }
         let mut module = Vec::new();
         match MultiGzDecoder::new(&*self.bytes).take(limit as u64 + 1).read_to_end(&mut module) {
             Ok(size) if size > limit => Err(LoadError::TooLarge(limit).into()),
-            Ok(_) => Ok(module),
+            Ok(_) => Ok(RawModule::new(module, provenance)),
             Err(error) => Err(Error::Refused(format!("its key ends in {GZIP}, but gzip cannot unpack it: {error}"))),
         }
     }

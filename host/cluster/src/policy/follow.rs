@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use super::change::{HostState, Unloadable};
 use super::fetch;
 use super::object::Policy;
-use super::status::{ACCEPTED, ConditionExt, Pinned, Status};
+use super::status::{ACCEPTED, ConditionExt, PinnedRevision, Status};
 use crate::api::cache::Cache;
 use crate::api::{Client, POLICIES};
 use crate::error::{Error, Result};
@@ -71,7 +71,7 @@ async fn adopt(
     };
     in_force.origin = ORIGIN;
     let mut unloadable = None;
-    let mut loaded = |pinned: &Pinned, outcome: Result<Arc<Revision>>, instead: Option<Arc<Revision>>| {
+    let mut loaded = |pinned: &PinnedRevision, outcome: Result<Arc<Revision>>, instead: Option<Arc<Revision>>| {
         outcome.map(Some).unwrap_or_else(|error| {
             let (why, is_untrusted) = (format!("cannot load {pinned}: {error}"), error.is_untrusted());
             let standing = last.refusal.clone().filter(|refusal| !is_untrusted && refusal.revision == *pinned);
@@ -91,7 +91,8 @@ async fn adopt(
             }
             let outcome = fetch::revision(client, policies.engine(), kind, &rollout.revision).await;
             let revision = loaded(&rollout.revision, outcome, in_force.revision.clone());
-            in_force.canary = Some(Canary::new(revision, rollout.nodes(), move |node| rollout.selects(node)));
+            in_force.canary =
+                Some(Canary { revision, nodes: rollout.nodes(), selects: Arc::new(move |node| rollout.selects(node)) });
         }
     }
     in_force.problem = unloadable.as_ref().map(|it| it.why.clone()).or_else(|| problem(policy));
@@ -156,8 +157,9 @@ impl Follower {
             }
             return HostState::CannotLoad(failure.into());
         }
-        let runs =
-            |pinned: &Pinned, revision: &Option<Arc<Revision>>| revision.as_ref().is_some_and(|it| pinned.is(it));
+        let runs = |pinned: &PinnedRevision, revision: &Option<Arc<Revision>>| {
+            revision.as_ref().is_some_and(|it| pinned.is(it))
+        };
         let runs_the_steps = match (rollout, &in_force.canary) {
             (Some(rollout), Some(canary)) => {
                 runs(&rollout.revision, &canary.revision) && rollout.nodes() == canary.nodes
@@ -166,7 +168,7 @@ impl Follower {
         };
         match (&status.current, &in_force.revision) {
             (Some(current), Some(revision)) if current.is(revision) && runs_the_steps => {
-                HostState::Runs(revision.to_string())
+                HostState::Runs(revision.info().to_string())
             }
             _ => HostState::Loading,
         }
@@ -186,7 +188,7 @@ impl Follower {
     }
 
     /// Why this host could not load `pinned`, if it has tried.
-    pub fn failure(&self, kind: Kind, pinned: &Pinned) -> Option<Unloadable> {
+    pub fn failure(&self, kind: Kind, pinned: &PinnedRevision) -> Option<Unloadable> {
         let tried = self.tried.borrow();
         tried.get(&kind)?.as_ref().filter(|failed| failed.revision == *pinned).cloned()
     }

@@ -3,7 +3,7 @@
 use reeve_engine::{Instant, Kind, format_instant};
 use serde::{Deserialize, Serialize};
 
-use super::status::{Pinned, Status};
+use super::status::{PinnedRevision, Status};
 
 const KEPT: usize = 10;
 pub(crate) const IN_FORCE: &str = "InForce";
@@ -25,7 +25,7 @@ pub(crate) struct Entry {
     pub by: Attribution,
     /// One of the constants above, or the phase of its rollout.
     pub outcome: String,
-    pub revision: Pinned,
+    pub revision: PinnedRevision,
 }
 
 /// Who wrote a spec, and why, as far as that is known.
@@ -44,7 +44,7 @@ impl Status {
         if !self.history.is_empty() {
             return;
         }
-        let entry = |pinned: &Option<Pinned>, outcome: &str| {
+        let entry = |pinned: &Option<PinnedRevision>, outcome: &str| {
             pinned.clone().map(|revision| Entry { revision, outcome: outcome.into(), ..Entry::default() })
         };
         let went_back = self.is_rolled_back() && self.current.as_ref().is_some_and(|it| !self.spec_is(it));
@@ -57,7 +57,7 @@ impl Status {
     }
 
     /// Adds a revision, and returns its number.
-    pub fn record(&mut self, kind: Kind, revision: Pinned, by: Attribution, now: Instant) -> u32 {
+    pub fn record(&mut self, kind: Kind, revision: PinnedRevision, by: Attribution, now: Instant) -> u32 {
         let number = self.history.last().map_or(1, |last| last.number.saturating_add(1));
         if self.history.len() >= KEPT {
             // A run of bad specs must not push out the revision in force, or the one that a rollback returns to.
@@ -71,7 +71,7 @@ impl Status {
     }
 
     /// Of the last entry of that revision.
-    pub fn number_of(&self, kind: Kind, revision: &Pinned) -> Option<u32> {
+    pub fn number_of(&self, kind: Kind, revision: &PinnedRevision) -> Option<u32> {
         let is_it = |entry: &&Entry| entry.revision.is_same(revision, kind) && entry.outcome != FAILING;
         self.history.iter().rev().find(is_it).map(|entry| entry.number)
     }
@@ -83,7 +83,7 @@ impl Status {
     }
 
     /// Makes `revision` the current one. The one that was gets the outcome `displaced`.
-    pub fn put_in_force(&mut self, revision: Pinned, number: Option<u32>, displaced: &str) {
+    pub fn put_in_force(&mut self, revision: PinnedRevision, number: Option<u32>, displaced: &str) {
         for entry in &mut self.history {
             if Some(entry.number) == number {
                 entry.outcome = IN_FORCE.into();
@@ -107,9 +107,10 @@ pub(super) mod tests {
     use super::*;
     use crate::policy::spec::Source;
 
-    pub fn pinned(digest: &str) -> Pinned {
+    pub fn pinned(digest: &str) -> PinnedRevision {
         let source = Source::ConfigMap { name: digest.into(), key: String::new() };
-        Pinned { digest: digest.into(), revision: digest.into(), source, ..Pinned::default() }
+        let info = reeve_engine::RevisionInfo { id: digest.into(), ..Default::default() };
+        PinnedRevision { digest: digest.into(), info, source, ..PinnedRevision::default() }
     }
 
     /// As 0.1.0 stored it: `b` is in force, after `a`.

@@ -7,11 +7,11 @@ use reeve_engine::{Engine, Kind, Revision, Text};
 use tokio::time::Instant;
 
 use super::change::reason_for;
-use super::fetch::Fetched;
+use super::copies;
+use super::fetch::{self, Fetched};
 use super::object::Policy;
 use super::spec::Source;
-use super::status::{Pinned, Reason};
-use super::{copies, fetch};
+use super::status::{PinnedRevision, Reason};
 use crate::api::{Client, POLICIES};
 use crate::error::{Error, Result};
 use crate::facts::Meta;
@@ -30,7 +30,7 @@ pub(crate) struct LoadKey {
 struct Loaded {
     key: LoadKey,
     /// The revision is kept so that it is not fetched and compiled again when it goes live.
-    outcome: Result<(Pinned, Arc<Revision>)>,
+    outcome: Result<(PinnedRevision, Arc<Revision>)>,
     /// Set while the source is unavailable, or awaits its signature.
     retry_at: Option<Instant>,
 }
@@ -61,7 +61,7 @@ impl Loader {
     }
 
     /// The inner result is the outcome of the load. The outer one fails if the spec was replaced meanwhile.
-    pub async fn load(&mut self, policy: &Policy, key: LoadKey) -> Result<Result<&Pinned, &Error>> {
+    pub async fn load(&mut self, policy: &Policy, key: LoadKey) -> Result<Result<&PinnedRevision, &Error>> {
         let is_current = |last: &Loaded| last.key == key && last.retry_at.is_none_or(|at| Instant::now() < at);
         let loaded = match self.last.take().filter(is_current) {
             Some(last) => last,
@@ -83,11 +83,11 @@ impl Loader {
         None
     }
 
-    async fn fetch_and_pin(&self, policy: &Policy) -> Result<(Pinned, Arc<Revision>)> {
+    async fn fetch_and_pin(&self, policy: &Policy) -> Result<(PinnedRevision, Arc<Revision>)> {
         let Self { client, engine, kind, .. } = self;
         let settings = policy.spec.settings()?;
         let Fetched { module, mut source, stored } =
-            fetch::module(client, engine, *kind, &policy.spec.source, client.namespace(), &settings).await?;
+            fetch::module(client, engine, *kind, &policy.spec.source, client.namespace()).await?;
         // Compiling can take half a minute, and cannot be interrupted.
         let live = client.get::<Meta>(&POLICIES.named(kind.name()).metadata_only(true)).await;
         if live.is_ok_and(|live| live.is_none_or(|live| live.generation != policy.generation)) {
@@ -97,11 +97,11 @@ impl Loader {
         if let Some(stored) = stored {
             source = copies::create(client, *kind, stored).await?;
         }
-        Ok((Pinned::new(&revision, source, client.namespace()), revision))
+        Ok((PinnedRevision::new(&revision, source, client.namespace()), revision))
     }
 
-    pub async fn builtin(&self) -> Result<Pinned> {
+    pub async fn builtin(&self) -> Result<PinnedRevision> {
         let builtin = fetch::builtin(&self.engine, self.kind).await?;
-        Ok(Pinned::new(&builtin, Source::default(), self.client.namespace()))
+        Ok(PinnedRevision::new(&builtin, Source::default(), self.client.namespace()))
     }
 }

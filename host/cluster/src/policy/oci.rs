@@ -10,15 +10,15 @@ use std::time::Duration;
 use k8s_openapi::api::core::v1::Secret;
 use oci_spec::distribution::Reference;
 use reeve_engine::signature::Provenance;
-use reeve_engine::{Engine, LoadError, digest};
+use reeve_engine::{Engine, LoadError, RawModule, digest};
 use serde::Deserialize;
 
-use self::pull_secret::Login;
-use self::registry::Repository;
 use super::spec::Oci;
 use crate::api::{Client, SECRETS};
 use crate::error::{Error, Result};
 use crate::facts::null_as_default;
+use pull_secret::Login;
+use registry::Repository;
 
 const LAYER_TYPES: [&str; 2] = ["application/wasm", "application/vnd.wasm.content.layer.v1+wasm"];
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -44,24 +44,38 @@ struct Descriptor {
     annotations: HashMap<String, String>,
 }
 
-pub(crate) struct Pulled {
-    pub bytes: Vec<u8>,
-    /// With no signature unless the engine has keys.
-    pub provenance: Provenance,
-    /// Named by digest.
-    pub artifact: Oci,
-}
-
 impl Oci {
-    /// Downloads the component. With no `client`, the pull secret is not used.
-    pub async fn pull(&self, client: Option<&Client>, engine: &Engine) -> Result<Vec<u8>> {
-        Ok(self.pull_signed(client, engine).await?.0)
-    }
-
-    /// Like [`pull`](Self::pull), with its signatures if the engine has keys. It then fails unless one is good.
-    pub async fn pull_signed(&self, client: Option<&Client>, engine: &Engine) -> Result<(Vec<u8>, Provenance)> {
-        let pulled = pull(client.map(|client| (client, client.namespace())), self, engine).await?;
-        Ok((pulled.bytes, pulled.provenance))
+    /// Downloads the component, and pins the reference to its digest. `secrets` is the cluster and namespace of the pull
+    /// secret. If the engine has keys, this fails unless the artifact has a good signature.
+    pub async fn pull(&mut self, secrets: Option<(&Client, &str)>, engine: &Engine) -> Result<RawModule> {
+        let mut repository = Repository::new(self)?;
+        let reference = repository.reference.clone();
+        let logins = match (&self.pull_secret, secrets) {
+            (Some(name), Some((client, namespace))) => logins(client, namespace, name, &reference).await?,
+            _ => Vec::new(),
+        };
+        let download = async {
+            let mut manifest = repository.log_in(logins.first()).await;
+            for login in logins.iter().skip(1) {
+                if manifest.is_err() {
+                    manifest = repository.log_in(Some(login)).await.or(manifest);
+                }
+            }
+            let manifest = manifest?;
+            let digest = reference.digest().map_or_else(|| digest(&manifest), String::from);
+            let layer = layer(&repository, &manifest)?;
+            // Check signatures before the download, so that retries of an unsigned artifact stay cheap.
+            let signatures = match engine.verifier().has_keys() {
+                true => signatures::find(&repository, engine.verifier(), &manifest).await?,
+                false => Vec::new(),
+            };
+            let limit = engine.limits().size;
+            let bytes = if layer.size <= limit { repository.blob(&layer.digest, limit).await? } else { None };
+            let bytes = bytes.ok_or(LoadError::TooLarge(limit))?;
+            self.reference = reference.clone_with_digest(digest).whole();
+            Ok(RawModule::new(bytes, Provenance::Artifact { manifest, signatures }))
+        };
+        tokio::time::timeout(DEADLINE, download).await.map_err(|late| repository.failed(late))?
     }
 
     pub(crate) fn parsed(&self) -> Result<Reference> {
@@ -71,39 +85,7 @@ impl Oci {
     }
 }
 
-/// `secrets` is the cluster and namespace of its pull secret.
-pub(crate) async fn pull(secrets: Option<(&Client, &str)>, artifact: &Oci, engine: &Engine) -> Result<Pulled> {
-    let mut repository = Repository::new(artifact)?;
-    let reference = repository.reference.clone();
-    let logins = match (&artifact.pull_secret, secrets) {
-        (Some(name), Some((client, namespace))) => logins(client, namespace, name, &reference).await?,
-        _ => Vec::new(),
-    };
-    let download = async {
-        let mut manifest = repository.log_in(logins.first()).await;
-        for login in logins.iter().skip(1) {
-            if manifest.is_err() {
-                manifest = repository.log_in(Some(login)).await.or(manifest);
-            }
-        }
-        let manifest = manifest?;
-        let digest = reference.digest().map_or_else(|| digest(&manifest), String::from);
-        let layer = layer(&repository, &manifest)?;
-        // First, since a refused artifact is tried again and again.
-        let signatures = match engine.verifier().has_keys() {
-            true => signatures::find(&repository, engine.verifier(), &manifest).await?,
-            false => Vec::new(),
-        };
-        let limit = engine.limits().size;
-        let bytes = if layer.size <= limit { repository.blob(&layer.digest, limit).await? } else { None };
-        let bytes = bytes.ok_or(LoadError::TooLarge(limit))?;
-        let artifact = Oci { reference: reference.clone_with_digest(digest).whole(), ..artifact.clone() };
-        Ok(Pulled { bytes, provenance: Provenance::Artifact { manifest, signatures }, artifact })
-    };
-    tokio::time::timeout(DEADLINE, download).await.map_err(|late| repository.failed(late))?
-}
-
-/// The one with the module.
+/// Returns the manifest's only Wasm layer.
 fn layer(repository: &Repository, manifest: &[u8]) -> Result<Descriptor> {
     let reference = &repository.reference;
     let Manifest { mut layers, manifests } =

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::history::REPLACED;
 use super::rollout::{Bound, Rollout, Step};
-use super::status::{Pinned, Reason, Status};
+use super::status::{PinnedRevision, Reason, Status};
 use super::trial_result::TrialResult;
 use crate::facts::selector::Selector;
 
@@ -24,7 +24,7 @@ const DEFAULT_MAX_FAILED: Bound = Bound::Percent(50);
 pub(crate) struct RolloutStatus {
     /// In the history.
     pub number: u32,
-    pub revision: Pinned,
+    pub revision: PinnedRevision,
     pub phase: Reason,
     pub message: String,
     /// The steps so far. `revision` decides about a node if any of them selects it.

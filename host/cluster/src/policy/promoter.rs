@@ -11,7 +11,7 @@ use super::follow::Follower;
 use super::object::Policy;
 use super::progress::{Progress, RolloutStatus};
 use super::request::{Action, Request};
-use super::status::{Pinned, Status};
+use super::status::{PinnedRevision, Status};
 use super::trial_result::{TrialResult, Trials};
 use super::{attribution, fetch};
 use crate::error::{Error, Result};
@@ -37,7 +37,7 @@ impl<'a> Promoter<'a> {
     }
 
     /// Tries a revision that has just loaded, and begins its rollout.
-    pub async fn start(&mut self, policy: &Policy, status: &mut Status, revision: Pinned) -> Result<()> {
+    pub async fn start(&mut self, policy: &Policy, status: &mut Status, revision: PinnedRevision) -> Result<()> {
         let (client, spec) = (&self.term.client, policy.spec.rollout()?);
         let by = attribution::read(client, self.kind, &policy.spec.digest()).await?;
         let trial = self.try_out(policy, status, &revision).await?;
@@ -116,12 +116,17 @@ impl<'a> Promoter<'a> {
         Ok(())
     }
 
-    async fn load(&self, pinned: &Pinned) -> Result<Arc<Revision>> {
+    async fn load(&self, pinned: &PinnedRevision) -> Result<Arc<Revision>> {
         fetch::revision(&self.term.client, self.term.policies.engine(), self.kind, pinned).await
     }
 
     /// It gives up as soon as the spec changes or a request comes, so that a slow revision delays neither.
-    async fn try_out(&mut self, policy: &Policy, status: &Status, revision: &Pinned) -> Result<Arc<TrialResult>> {
+    async fn try_out(
+        &mut self,
+        policy: &Policy,
+        status: &Status,
+        revision: &PinnedRevision,
+    ) -> Result<Arc<TrialResult>> {
         let (started, candidate) = (Instant::now(), self.load(revision).await?);
         let mut in_force = InForce::default();
         if let Some(current) = status.current.as_ref().filter(|it| self.follower.failure(self.kind, it).is_none()) {

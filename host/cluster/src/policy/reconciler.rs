@@ -16,7 +16,7 @@ use super::object::Policy;
 use super::progress::RolloutStatus;
 use super::promoter::Promoter;
 use super::spec::Source;
-use super::status::{ACCEPTED, ConditionExt, Pinned, READY, Reason, Status, accepted};
+use super::status::{ACCEPTED, ConditionExt, PinnedRevision, READY, Reason, Status, accepted};
 use super::trial_result::Trials;
 use crate::api::CONFIG_MAPS;
 use crate::api::cache::{Cache, Phase};
@@ -174,9 +174,10 @@ impl SpecReconciler<'_> {
     fn note_signer(&self, status: &mut Status) {
         let running = self.term.policies.in_force(self.kind).revision;
         if let Some((current, running)) = status.current.clone().zip(running) {
-            let signed_by = Pinned::new(&running, current.source.clone(), &current.namespace).signed_by;
-            if signed_by != current.signed_by {
-                status.repin(self.kind, &Pinned { signed_by, ..current });
+            let signed_by = PinnedRevision::new(&running, current.source.clone(), &current.namespace).info.signed_by;
+            if signed_by != current.info.signed_by {
+                let info = reeve_engine::RevisionInfo { signed_by, ..current.info.clone() };
+                status.repin(self.kind, &PinnedRevision { info, ..current });
             }
         }
     }

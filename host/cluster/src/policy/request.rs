@@ -6,7 +6,7 @@ use reeve_engine::Kind;
 use serde::{Deserialize, Serialize};
 
 use super::history::{FAILING, ROLLED_BACK};
-use super::status::{ACCEPTED, Pinned, Reason, Status};
+use super::status::{ACCEPTED, PinnedRevision, Reason, Status};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ pub(crate) enum Action {
 
 /// Where a rollback goes.
 pub(crate) struct Target {
-    pub revision: Pinned,
+    pub revision: PinnedRevision,
     number: Option<u32>,
 }
 

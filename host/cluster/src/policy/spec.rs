@@ -14,8 +14,6 @@ use super::rollout::Rollout;
 use super::status::Status;
 use crate::error::{Error, Result};
 
-/// The Policy CRD in YAML, as `make generate` wrote it from [`crd`].
-pub const CRD: &str = include_str!("../../../../deploy/chart/crds/policies.yaml");
 pub(crate) const MODULE_KEY: &str = "policy.wasm";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]

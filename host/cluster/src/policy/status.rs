@@ -1,7 +1,7 @@
 //! A Policy's status, and how it changes. No I/O.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
-use reeve_engine::{Instant, Kind, NamedBuiltin, Revision, Settings, digest, syntax};
+use reeve_engine::{Builtin, Instant, Kind, Revision, RevisionInfo, syntax};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
@@ -30,11 +30,11 @@ pub(crate) struct Status {
     /// The revision that every host runs, but on the nodes of a rollout.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_object")]
-    pub current: Option<Pinned>,
+    pub current: Option<PinnedRevision>,
     /// The revision that a rollback returns to.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_object")]
-    pub previous: Option<Pinned>,
+    pub previous: Option<PinnedRevision>,
     /// The spec's revision while it is not in force everywhere, and how far it has come.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_object")]
@@ -56,18 +56,13 @@ pub(crate) struct Status {
 /// A revision, with a source whose bytes cannot change. A built-in is pinned by name, so that upgrades apply.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Pinned {
-    pub revision: String,
-    pub name: String,
-    pub version: String,
+pub(crate) struct PinnedRevision {
+    #[serde(flatten)]
+    pub info: RevisionInfo,
     pub digest: String,
-    pub settings: Settings,
     pub source: Source,
     /// Of the ConfigMap or the pull secret.
     pub namespace: String,
-    /// The key by which the leader verified it. It is only shown: each host verifies for itself.
-    #[serde(rename = "signedBy", skip_serializing_if = "Option::is_none")]
-    pub signed_by: Option<String>,
 }
 
 /// A condition's reason, and the phase of a rollout.
@@ -128,24 +123,24 @@ impl Status {
     }
 
     /// Whether the spec loaded as `pinned`. The `Accepted` condition is the only record of that which 0.1.0 kept.
-    pub fn spec_is(&self, pinned: &Pinned) -> bool {
+    pub fn spec_is(&self, pinned: &PinnedRevision) -> bool {
         self.condition(ACCEPTED).is_some_and(|it| it.is_true() && it.message == syntax::one_line(&accepted(pinned)))
     }
 
     /// Every revision that it names.
-    pub fn revisions(&self) -> impl Iterator<Item = &Pinned> {
+    pub fn revisions(&self) -> impl Iterator<Item = &PinnedRevision> {
         let rolling_out = self.rollout.iter().map(|rollout| &rollout.revision);
         let earlier = self.history.iter().map(|entry| &entry.revision);
         self.current.iter().chain(&self.previous).chain(rolling_out).chain(earlier)
     }
 
     /// Updates each record of the same bytes and settings, which may have moved or been signed again.
-    pub fn repin(&mut self, kind: Kind, pinned: &Pinned) {
+    pub fn repin(&mut self, kind: Kind, pinned: &PinnedRevision) {
         let live = self.current.iter_mut().chain(self.rollout.iter_mut().map(|rollout| &mut rollout.revision));
         live.filter(|it| it.is_same(pinned, kind)).for_each(|it| *it = pinned.clone());
         // An earlier built-in keeps the name and the ID that it had in its release.
         let earlier = self.previous.iter_mut().chain(self.history.iter_mut().map(|entry| &mut entry.revision));
-        earlier.filter(|it| it.revision == pinned.revision).for_each(|it| *it = pinned.clone());
+        earlier.filter(|it| it.info.id == pinned.info.id).for_each(|it| *it = pinned.clone());
     }
 
     /// What the CRD of 0.1.0 would keep of it.
@@ -172,49 +167,42 @@ impl Status {
 }
 
 /// The message of `Accepted` for a spec that has loaded.
-pub(crate) fn accepted(pinned: &Pinned) -> String {
+pub(crate) fn accepted(pinned: &PinnedRevision) -> String {
     format!("The spec is {pinned}")
 }
 
-impl Pinned {
+impl PinnedRevision {
     pub fn new(revision: &Revision, source: Source, namespace: &str) -> Self {
-        let module = revision.module();
-        Self {
-            revision: revision.id().into(),
-            name: module.description().name.clone(),
-            version: module.description().version.clone(),
-            digest: module.digest().into(),
-            settings: revision.settings().clone(),
-            signed_by: module.signer().filter(|_| !matches!(source, Source::Builtin { .. })),
-            source,
-            namespace: namespace.into(),
-        }
+        let mut info = revision.info();
+        // The same bytes may have been loaded from elsewhere too, with a signature.
+        info.signed_by.take_if(|_| matches!(source, Source::Builtin { .. }));
+        Self { info, digest: revision.module().digest().into(), source, namespace: namespace.into() }
     }
 
-    /// The digest of what this build of reeve must run for it.
-    pub fn digest_here(&self, kind: Kind) -> String {
-        match &self.source {
-            Source::Builtin { name: None } => digest(kind.builtin()),
-            Source::Builtin { name: Some(name) } => {
-                NamedBuiltin::find(name).map_or(&*self.digest, |it| it.digest()).into()
-            }
-            _ => self.digest.clone(),
-        }
+    /// The digest of the module that this build of reeve must run for the revision.
+    pub fn digest_here(&self, kind: Kind) -> &str {
+        let Source::Builtin { name } = &self.source else { return &self.digest };
+        Builtin::named(kind, name.as_deref()).map_or(&self.digest, |builtin| builtin.digest())
+    }
+
+    /// The ID that the revision has in this build of reeve. Equal IDs mean equal bytes and settings.
+    pub fn id_here(&self, kind: Kind) -> String {
+        Revision::id_of(self.digest_here(kind), &self.info.settings)
     }
 
     pub fn is(&self, revision: &Revision) -> bool {
-        self.digest_here(revision.kind()) == revision.module().digest() && self.settings == *revision.settings()
+        self.id_here(revision.kind()) == revision.id()
     }
 
     /// The same bytes and settings, wherever they come from.
     pub fn is_same(&self, other: &Self, kind: Kind) -> bool {
-        self.digest_here(kind) == other.digest_here(kind) && self.settings == other.settings
+        self.digest_here(kind) == other.digest_here(kind) && self.info.settings == other.info.settings
     }
 }
 
-impl std::fmt::Display for Pinned {
+impl std::fmt::Display for PinnedRevision {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{} {} (revision {})", self.name, self.version, self.revision)
+        self.info.fmt(formatter)
     }
 }
 

@@ -42,8 +42,13 @@ pub(crate) async fn ask<D: Decision>(
     input: D,
     facts: impl IntoIterator<Item = NodeFacts>,
 ) -> Result<D::Answer> {
-    let answer = policies.ask_with(revision, client.now(), input, facts.into_iter().collect()).await;
-    answer.map_err(|cause| Error::Decision { kind: D::KIND, revision: revision.to_string(), cause })
+    let (now, recorder, asked) = (client.now(), policies.clone(), revision.clone());
+    let record = move |input: &D, call: &reeve_engine::Call<D::Answer>| {
+        recorder.record(&asked, now, input, call);
+        crate::metrics::observe_decision(D::KIND, call.answer.as_ref().err(), call.took);
+    };
+    let answer = policies.ask(revision, now, input, facts.into_iter().collect(), record).await;
+    answer.map_err(|cause| Error::Decision { kind: D::KIND, revision: revision.info().to_string(), cause })
 }
 
 /// Calls `decide_again` now, and whenever a node gets another revision of `kind`.
@@ -65,9 +70,9 @@ pub(crate) async fn log_swaps(policies: &Policies) -> Infallible {
             let origin = in_force.origin.name();
             if let Some((canary, revision)) = in_force.canary.as_ref().and_then(|it| Some((it, it.revision.as_ref()?)))
             {
-                tracing::info!(%kind, "{revision} decides for {}", canary.nodes);
+                tracing::info!(%kind, "{} decides for {}", revision.info(), canary.nodes);
             }
-            match (in_force.revision, in_force.problem) {
+            match (in_force.revision.map(|revision| revision.info()), in_force.problem) {
                 (Some(revision), None) => tracing::info!(%kind, origin, "{revision} is in force"),
                 (Some(revision), Some(problem)) => tracing::error!(%kind, "refused: {problem}; {revision} goes on"),
                 (None, Some(problem)) => tracing::warn!(%kind, "no decisions are made: {problem}"),

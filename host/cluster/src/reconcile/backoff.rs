@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use reeve_engine::Text;
 use serde::{Deserialize, Serialize};
 
-use crate::api::{Client, MANAGER, Path, limiter};
-use crate::facts::{Managed, Manager};
+use crate::api::{Client, Path, limiter};
+use crate::facts::{MANAGER, Managed, Manager};
 
 /// This many can be a coincidence.
 const TOLERATED: u32 = 3;

@@ -3,13 +3,10 @@
 use std::sync::Arc;
 
 use reeve_engine::facts::{Device, NodeFacts};
-use reeve_engine::gpu_placement::{Gpu, Offer, Tenant};
-use reeve_engine::lock_expiry::{Lock, OwnerState};
-use reeve_engine::pod_order::Candidate;
-use reeve_engine::{
-    Instant, Node, Pairs, Pod, Revision, format_instant, gpu_placement, gpu_preemption, gpu_usage, lock_expiry,
-    pod_order,
-};
+use reeve_engine::gpu_placement::{self, Gpu, Offer, Tenant};
+use reeve_engine::lock_expiry::{self, Lock, OwnerState};
+use reeve_engine::pod_order::{self, Candidate};
+use reeve_engine::{Instant, Node, Pairs, Pod, Revision, format_instant, gpu_preemption, gpu_usage};
 
 use crate::facts;
 use crate::gpu::inventory;

@@ -63,7 +63,7 @@ impl Trial<'_> {
             self.cluster.fleet.facts(self.cluster.client, revision, &node.facts.name, Reads::Watched).await?;
         made_up::add_facts(&mut facts, revision, self.now);
         inventory::add_facts(&mut facts, revision, node, &self.pods_on(node));
-        Ok(match self.policies.try_out(revision, self.now, input.clone(), [facts].into_iter().collect()).await {
+        Ok(match self.policies.ask(revision, self.now, input.clone(), [facts].into_iter().collect(), |_, _| ()).await {
             Ok(answer) => Outcome { effects: effects(input, Some(&answer)), error: None },
             Err(error) => Outcome { effects: effects(input, None), error: Some(error) },
         })

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{DEFAULT_NOW, compare, decide, read_yaml};
 use crate::facts::{NodeFacts, Snapshot};
-use crate::kind::for_kind;
+use crate::kind::with_decision;
 use crate::log::Record;
 use crate::readable::{self, Time};
 use crate::{Decision, Instant, Kind, Module, Revision, Settings};
@@ -57,11 +57,6 @@ pub struct CaseResult {
     pub printed: String,
 }
 
-/// Runs each case of a file. An error says why the file cannot be used.
-pub fn run(module: &Arc<Module>, text: &[u8]) -> Result<Vec<CaseResult>, String> {
-    run_with(module, text, &Options::default())
-}
-
 #[derive(Clone, Default)]
 pub struct Options {
     /// For a file that names none.
@@ -72,8 +67,8 @@ pub struct Options {
     pub name: String,
 }
 
-/// Like [`run`].
-pub fn run_with(module: &Arc<Module>, text: &[u8], options: &Options) -> Result<Vec<CaseResult>, String> {
+/// Runs each case of a file. An error says why the file cannot be used.
+pub fn run(module: &Arc<Module>, text: &[u8], options: &Options) -> Result<Vec<CaseResult>, String> {
     // The first reading finds the kind, each case's time, and which fields it spells out; the second has the types.
     let outline = read_yaml::<Option<File<Outline>>>(text)?;
     let Some(File { version, kind, cases: Some(outlines) }) =
@@ -86,10 +81,10 @@ pub fn run_with(module: &Arc<Module>, text: &[u8], options: &Options) -> Result<
     }
     let kind = match (kind.or(options.kind), &module.kinds()[..]) {
         (Some(kind), _) | (None, &[kind]) => kind,
-        (None, several) => return Err(format!("add a line `kind:` with one of {}", Kind::list(several.to_vec()))),
+        (None, several) => return Err(format!("add a line `kind:` with one of {}", Kind::list(several))),
     };
     module.decision(kind).map_err(|error| format!("the module does not fit: {error}"))?;
-    for_kind!(kind, run_typed(module, text, &outlines, options))
+    with_decision!(kind, D => run_typed::<D>(module, text, &outlines, options))
 }
 
 fn run_typed<D: Decision>(

@@ -83,6 +83,7 @@ pub struct Choice {
 
 impl Decision for Input {
     const KIND: Kind = Kind::GpuPlacement;
+    const FUNCTION: &str = "place";
     type Answer = Vec<Placement>;
     type Parameters<'a> = (&'a Context, &'a Pod, u64, &'a [Arc<Offer>]);
 

@@ -69,6 +69,7 @@ impl Input {
 
 impl Decision for Input {
     const KIND: Kind = Kind::GpuPreemption;
+    const FUNCTION: &str = "choose";
     type Answer = Verdict;
     type Parameters<'a> = (&'a Context, &'a Pod, u64, &'a Node, &'a [Gpu]);
 

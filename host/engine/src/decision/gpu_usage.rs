@@ -59,6 +59,7 @@ impl Tenant {
 
 impl Decision for Input {
     const KIND: Kind = Kind::GpuUsage;
+    const FUNCTION: &str = "decide";
     type Answer = Vec<Verdict>;
     type Parameters<'a> = (&'a Context, &'a Node, &'a Gpu);
 

@@ -39,6 +39,7 @@ pub struct Change {
 
 impl Decision for Input {
     const KIND: Kind = Kind::LabelMerge;
+    const FUNCTION: &str = "merge";
     type Answer = Change;
     type Parameters<'a> = (&'a Context, &'a Node, &'a Pairs, &'a [Text]);
 

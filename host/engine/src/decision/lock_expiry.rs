@@ -69,15 +69,12 @@ pub enum Verdict {
 
 impl Decision for Input {
     const KIND: Kind = Kind::LockExpiry;
+    const FUNCTION: &str = "decide";
     type Answer = Verdict;
     type Parameters<'a> = (&'a Context, &'a Node, &'a Lock);
 
     fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a> {
         (context, &self.node, &self.lock)
-    }
-
-    fn check(&self, _: &Verdict) -> Result<(), String> {
-        Ok(())
     }
 
     fn effects(&self, verdict: Option<&Verdict>) -> Effects {

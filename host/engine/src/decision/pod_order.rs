@@ -33,6 +33,7 @@ pub struct Candidate {
 
 impl Decision for Input {
     const KIND: Kind = Kind::PodOrder;
+    const FUNCTION: &str = "rank";
     type Answer = Vec<u32>;
     type Parameters<'a> = (&'a Context, &'a Node, u64, &'a [Candidate]);
 

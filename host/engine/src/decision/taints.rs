@@ -128,6 +128,7 @@ pub struct Verdict {
 
 impl Decision for Input {
     const KIND: Kind = Kind::Taints;
+    const FUNCTION: &str = "decide";
     type Answer = Verdict;
     type Parameters<'a> = (&'a Context, &'a Node, &'a Health, &'a [Taint]);
 

@@ -7,8 +7,7 @@ use serde_saphyr::Tagged;
 
 use crate::cases::read_yaml;
 use crate::engine::read_at_most;
-use crate::signature::Provenance;
-use crate::{Engine, Kind, LoadError, NamedBuiltin, Settings};
+use crate::{Builtin, Engine, Kind, LoadError, RawModule, Settings};
 
 const MAX_SETTINGS: usize = 1 << 20;
 /// Where there is no module, this line of the settings chooses a built-in.
@@ -16,16 +15,14 @@ const BUILTIN: &str = "builtin";
 
 pub struct PolicyFiles {
     pub kind: Kind,
-    pub module: Option<Vec<u8>>,
-    /// With neither this nor a module, the settings are for the kind's own built-in.
-    pub builtin: Option<&'static NamedBuiltin>,
+    /// A built-in, where the folder has only settings.
+    pub module: RawModule,
     pub settings: Settings,
-    pub provenance: Provenance,
 }
 
 impl PolicyFiles {
-    /// The module's, and that of the settings.
-    pub fn paths(folder: &Path, kind: Kind) -> [PathBuf; 2] {
+    /// The module's file and the settings' file.
+    pub(super) fn paths(folder: &Path, kind: Kind) -> [PathBuf; 2] {
         ["wasm", "yaml"].map(|extension| folder.join(format!("{kind}.{extension}")))
     }
 
@@ -41,19 +38,9 @@ impl PolicyFiles {
             return Ok(None);
         }
         let mut settings = settings.unwrap_or_default();
-        let name = module.is_none().then(|| settings.remove(BUILTIN)).flatten();
-        let builtin = name.map(|name| NamedBuiltin::find(&name)).transpose();
-        Ok(Some(Self {
-            kind,
-            provenance: if module.is_some() { Provenance::beside(&module_file)? } else { Provenance::Builtin },
-            module,
-            builtin: builtin.map_err(|why| LoadError::in_file(settings_file, why))?,
-            settings,
-        }))
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        self.module.as_deref().or(self.builtin.map(NamedBuiltin::bytes)).unwrap_or(self.kind.builtin())
+        let mut builtin = || Builtin::named(kind, settings.remove(BUILTIN).as_deref()).map(Builtin::module);
+        let module = module.map_or_else(&mut builtin, Ok).map_err(|why| LoadError::in_file(settings_file, why))?;
+        Ok(Some(Self { kind, module, settings }))
     }
 }
 

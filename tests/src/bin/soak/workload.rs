@@ -7,7 +7,8 @@ use fastrand::Rng;
 use futures::future::join_all;
 use parking_lot::Mutex;
 use reeve_cluster::{Access, Claim, Locks, Proof};
-use reeve_engine::{Engine, Kind, Limits, Policies};
+use reeve_engine::signature::Provenance;
+use reeve_engine::{Engine, Kind, Limits, Policies, RawModule};
 use reeve_tests::api::{Api, CNRS, CONFIG_MAPS, NODES, PODS, POLICIES};
 use reeve_tests::objects::{agent, gpu_node, labels, module, name, node, policy, readiness, with};
 use reeve_tests::process::unruly;
@@ -121,7 +122,7 @@ impl<'a> Workload<'a> {
         (access.kubeconfig, access.request_timeout) =
             (Some(self.hosts.proxies[2].kubeconfig.clone()), Duration::from_secs(2));
         let (client, engine) = (access.connect().await.unwrap(), Engine::new(Limits::default()).unwrap());
-        let _compiled_once = engine.load(&unruly()).unwrap();
+        let _compiled_once = engine.load(&RawModule::new(unruly(), Provenance::Unsigned)).unwrap();
         let policies = Policies::builtin(engine, &[Kind::LockExpiry]).unwrap();
         let locks = Locks::new(&client, &policies);
         let race = async |random: &mut Rng, _| {

@@ -12,11 +12,11 @@ use crate::api::CNRS;
 use crate::daemon::report::NODES_REPORTED;
 use crate::error::Result;
 use crate::facts::cnr::Cnr;
+use crate::labels;
 use crate::reconcile::backoff::Cause;
 use crate::taints::agents::Agents;
 use crate::taints::change::Evaluation;
-use crate::taints::{Guard, Healthz};
-use crate::{labels, taints};
+use crate::taints::{self, Guard, Healthz};
 
 const RETRIES: &str = "Backoff: it asks again, after at most 30 s.";
 
