@@ -37,8 +37,6 @@ pub(crate) use config::{limiter, wait_for_limiter};
 pub(crate) use path::*;
 pub(crate) use write_deadline::WriteDeadline;
 
-pub(crate) use crate::facts::MANAGER;
-
 const PAGE: &str = "250";
 
 /// A connection to a cluster. Cheap to clone.

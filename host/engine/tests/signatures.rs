@@ -70,9 +70,8 @@ proptest! {
                 Provenance::Artifact { manifest: named, signatures } => {
                     *named = manifest(&changed);
                     let mut spoilt = signatures[0].clone();
-                    if let ArtifactSignature::Bundle(bytes) | ArtifactSignature::SimpleSigning { payload: bytes, .. } = &mut spoilt {
-                        spoil(bytes, change);
-                    }
+                    let (ArtifactSignature::Bundle(bytes) | ArtifactSignature::SimpleSigning { payload: bytes, .. }) = &mut spoilt;
+                    spoil(bytes, change);
                     signatures.push(spoilt);
                 }
                 _ => unreachable!(),

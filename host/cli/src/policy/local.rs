@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use reeve_engine::syntax::one_line;
-use reeve_engine::{Instant, Setting, cases};
+use reeve_engine::{Instant, Kind, Setting, cases};
 use serde_json::json;
 
 use super::module::{Choices, HELP, ModuleArg};

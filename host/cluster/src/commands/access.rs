@@ -7,7 +7,7 @@ use crate::api::{Client, POLICIES, SELF_REVIEWS, Write};
 use crate::error::{Error, Result};
 use crate::facts::MANAGER;
 use crate::policy::object::Policy;
-use crate::policy::spec::Spec;
+use crate::policy::spec::{PolicyObject, Spec};
 
 pub(super) async fn read(client: &Client, kind: Kind) -> Result<Option<Policy>> {
     let path = POLICIES.named(kind.name());

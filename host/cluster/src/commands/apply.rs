@@ -21,7 +21,7 @@ use crate::policy::config_map::{ModuleConfigMap, Stored};
 use crate::policy::history::Attribution;
 use crate::policy::object::Policy;
 use crate::policy::rollout::Rollout;
-use crate::policy::spec::{Oci, Source, Spec};
+use crate::policy::spec::{Oci, PolicyObject, Source, Spec};
 use crate::policy::status::{Reason, Status};
 
 const UPLOAD_OF: &str = "reeve.dev/upload-of";

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::policy::change::observe;
 use crate::policy::object::Policy;
 use crate::policy::request::{Action, Request};
-use crate::policy::spec::Spec;
+use crate::policy::spec::{PolicyObject, Spec};
 use crate::policy::status::{ConditionExt, READY, Reason, Status};
 
 const AFTER_A_ROLLBACK: &[Reason] = &[Reason::RolledBack, Reason::Running, Reason::Suspended];

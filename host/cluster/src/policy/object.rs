@@ -5,7 +5,7 @@ use kube::Resource;
 use reeve_engine::Text;
 use serde_json::{Value, json};
 
-use super::spec::Spec;
+use super::spec::{PolicyObject, Spec};
 use super::status::{ConditionExt, READY, Status};
 use crate::api::events::Subject;
 use crate::api::{Client, POLICIES, Write};
