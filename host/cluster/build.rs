@@ -1,4 +1,4 @@
-//! Generates the gRPC glue for the kubelet's device plugin API. The messages are in `src/gpu/device_plugin/wire.rs`.
+//! Generates the gRPC glue for the kubelet's device plugin API. The messages are in `src/agent/wire.rs`.
 
 use tonic_build::manual::{Builder, Method, MethodBuilder, Service};
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, value_parser};
-use reeve_cluster::gpu::{Agent, Enforce, KubeletQuery, Probe, Unit};
+use reeve_cluster::{Agent, Enforce, KubeletQuery, Probe, Unit};
 use reeve_engine::{Kind, Policies};
 
 use crate::exit::usage;
@@ -215,7 +215,7 @@ impl Flags {
 }
 
 fn describe(probe: &Probe) -> String {
-    let row = |gpu: &reeve_cluster::gpu::ProbedGpu| {
+    let row = |gpu: &reeve_cluster::ProbedGpu| {
         let [memory, reserved] = [gpu.memory_bytes, gpu.reserved_bytes].map(|bytes| format!("{} MiB", bytes >> 20));
         [gpu.index.to_string(), gpu.uuid.clone(), memory, gpu.size.to_string(), reserved, gpu.model.clone()]
     };

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use reeve_cluster::gpu::Certificates;
+use reeve_cluster::Certificates;
 use reeve_engine::syntax;
 use serde_json::json;
 

@@ -8,8 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use reeve_cluster::gpu::{Extender, Tls};
-use reeve_cluster::{Controller, Election, Selector};
+use reeve_cluster::{Controller, Election, Extender, Selector, Tls};
 use reeve_engine::Policies;
 
 use crate::flags::{Global, Switch, address, period};

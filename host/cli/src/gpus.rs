@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use reeve_cluster::gpu::{self, GpuUsage, NodeUsage, PodUsage};
+use reeve_cluster::{GpuUsage, NodeUsage, PodUsage, commands};
 use reeve_engine::syntax::one_line;
 use serde_json::json;
 
@@ -54,15 +54,15 @@ impl Flags {
         let client = global.client().await?;
         let (NamedGpu { node, gpu }, state) = match self.command {
             Some(Command::Cordon { gpu: it, reason }) => {
-                gpu::cordon(&client, &it.node, &it.gpu, &reason.unwrap_or_default()).await?;
+                commands::cordon(&client, &it.node, &it.gpu, &reason.unwrap_or_default()).await?;
                 (it, "cordoned")
             }
             Some(Command::Uncordon(it)) => {
-                let was_cordoned = gpu::uncordon(&client, &it.node, &it.gpu).await?;
+                let was_cordoned = commands::uncordon(&client, &it.node, &it.gpu).await?;
                 (it, if was_cordoned { "uncordoned" } else { "already uncordoned" })
             }
             None => {
-                let usage = gpu::usage(&client, self.node.as_deref()).await?;
+                let usage = commands::usage(&client, self.node.as_deref()).await?;
                 return global.output.show(&usage, |nodes| describe(nodes, self.details));
             }
         };

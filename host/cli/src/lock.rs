@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, Subcommand, ValueEnum};
-use reeve_cluster::status::Locked;
+use reeve_cluster::commands::Locked;
 use reeve_cluster::{Claim, Error, Format, Locks, PodId, Proof, policy};
 use reeve_engine::Kind;
 use serde_json::json;

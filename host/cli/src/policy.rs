@@ -19,7 +19,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use reeve_cluster::policy::{self, HistoryEntry, Running};
+use reeve_cluster::commands::{self, HistoryEntry};
+use reeve_cluster::policy::Running;
 use reeve_engine::{Kind, RevisionInfo};
 use serde_json::json;
 
@@ -106,23 +107,23 @@ impl Command {
             Self::Replay(flags) => flags.run(global),
             Self::Apply(flags) => flags.run(global).await,
             Self::Promote { target: Target { kind, timeout }, all } => {
-                report(global, kind, policy::promote(&global.client().await?, kind, all, timeout).await?)
+                report(global, kind, commands::promote(&global.client().await?, kind, all, timeout).await?)
             }
             Self::Rollback { target: Target { kind, timeout }, to } => {
-                report(global, kind, policy::rollback(&global.client().await?, kind, to, timeout).await?)
+                report(global, kind, commands::rollback(&global.client().await?, kind, to, timeout).await?)
             }
             Self::Suspend(Target { kind, timeout }) => {
-                report(global, kind, policy::suspend(&global.client().await?, kind, timeout).await?)
+                report(global, kind, commands::suspend(&global.client().await?, kind, timeout).await?)
             }
             Self::Resume(Target { kind, timeout }) => {
-                report(global, kind, policy::resume(&global.client().await?, kind, timeout).await?)
+                report(global, kind, commands::resume(&global.client().await?, kind, timeout).await?)
             }
             Self::History { kind } => {
-                let history = policy::history(&global.client().await?, kind).await?;
+                let history = commands::history(&global.client().await?, kind).await?;
                 global.output.show(&history, |history| describe_history(kind, history))
             }
             Self::List => {
-                let running = policy::list(&global.client().await?, &global.engine()?).await?;
+                let running = commands::list(&global.client().await?, &global.engine()?).await?;
                 global.output.show(&running, |running| describe(running))
             }
         }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Args;
-use reeve_cluster::status::{Status, Tainted};
+use reeve_cluster::commands::{Status, Tainted};
 
 use crate::flags::Global;
 use crate::output::table;

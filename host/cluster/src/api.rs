@@ -29,8 +29,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::error::{Error, Result, found, with_causes};
-use crate::facts::{Facts, null_as_default};
 use crate::metrics::METRICS;
+use crate::objects::{Facts, null_as_default};
 
 pub use config::Access;
 pub(crate) use config::{limiter, wait_for_limiter};

@@ -1,12 +1,23 @@
 //! What the command line asks of a cluster, beside locks and pods.
 
 mod access;
-pub(crate) mod apply;
-pub(crate) mod control;
-pub(crate) mod explain;
-pub(crate) mod gpus;
-pub(crate) mod history;
-pub(crate) mod list;
-pub(crate) mod plan;
-pub mod status;
+mod apply;
+mod control;
+mod explain;
+mod gpus;
+mod history;
+mod list;
+mod plan;
+mod status;
 mod wait;
+
+pub use apply::Candidate;
+pub use control::{promote, resume, rollback, suspend};
+pub use explain::{Explained, Explanation, explain};
+pub use gpus::{cordon, uncordon, usage};
+pub use history::{HistoryEntry, history};
+pub use list::list;
+pub use plan::{Plan, plan};
+pub use status::{Locked, Status, Tainted};
+
+pub use crate::trial::compare::Difference;

@@ -1,8 +1,11 @@
 //! The port on which every replica answers the scheduler. The jobs bring the routes.
 
-mod certificates;
+pub(crate) mod certificates;
+pub(crate) mod cnr_filter;
+pub(crate) mod gpu;
 pub(crate) mod messages;
-mod tls;
+pub(crate) mod tls;
+pub(crate) mod toleration;
 
 use std::convert::Infallible;
 use std::net::SocketAddr;

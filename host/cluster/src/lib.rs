@@ -22,96 +22,47 @@ mod metrics;
 mod net;
 mod tasks;
 
-mod facts;
+mod objects;
 
 mod api;
 
-mod extender;
-mod fleet;
+mod admin;
 mod pods;
+mod state;
 
-mod reconcile;
+mod job;
 
-/// `Policy` objects. The leader loads each spec and records a revision in status; every host follows the status.
-pub mod policy {
-    pub(crate) mod attribution;
-    pub(crate) mod change;
-    pub(crate) mod config_map;
-    pub(crate) mod copies;
-    pub(crate) mod fetch;
-    pub(crate) mod follow;
-    pub(crate) mod history;
-    pub(crate) mod loader;
-    pub(crate) mod object;
-    pub(crate) mod oci;
-    pub(crate) mod progress;
-    pub(crate) mod promoter;
-    pub(crate) mod reconciler;
-    pub(crate) mod request;
-    pub(crate) mod rollout;
-    pub(crate) mod running;
-    pub(crate) mod spec;
-    pub(crate) mod status;
-    pub(crate) mod trial_result;
+mod jobs;
 
-    pub use follow::load;
-    pub use rollout::{Bound, Rollout, Step};
-    pub use running::Running;
-    pub use spec::{Oci, crd};
-
-    pub use crate::commands::apply::Candidate;
-    pub use crate::commands::control::{promote, resume, rollback, suspend};
-    pub use crate::commands::explain::{Explained, Explanation, explain};
-    pub use crate::commands::history::{HistoryEntry, history};
-    pub use crate::commands::list::list;
-    pub use crate::commands::plan::{Plan, plan};
-    pub use crate::trial::compare::{Change, Difference, Failure};
-}
-
-/// GPU sharing, wire-compatible with gpushare: the scheduler extender, the node agent, and who uses what.
-pub mod gpu {
-    pub(crate) mod cordons;
-    pub(crate) mod device_plugin;
-    pub(crate) mod diagnosis;
-    pub(crate) mod extender;
-    pub(crate) mod inventory;
-    pub(crate) mod overuse;
-    pub(crate) mod readings;
-    pub(crate) mod usage;
-
-    pub use device_plugin::kubelet::KubeletQuery;
-    pub use device_plugin::limits::Enforce;
-    pub use device_plugin::nvml::{Probe, ProbedGpu, SkippedGpu};
-    pub use inventory::Unit;
-    pub use usage::{Control, GpuUsage, NodeUsage, PodUsage};
-
-    pub use crate::commands::gpus::{cordon, uncordon, usage};
-    pub use crate::daemon::agent::Agent;
-    pub use crate::extender::{Certificates, Extender, Tls};
-    pub use crate::facts::gpu_reading::UnsharedProcess;
-}
-mod labels;
-mod locks;
-mod taints;
-
+mod extender;
 mod trial;
 
-mod daemon;
+pub mod policy;
 
-mod commands;
+mod agent;
+mod controller;
 
-// The public paths. They, and the `pub use` lines above, are for other crates: this one imports from the source.
+pub mod commands;
+
+// For other crates. This crate imports each item from the module that has it.
+pub use agent::Agent;
+pub use agent::kubelet::KubeletQuery;
+pub use agent::limits::Enforce;
+pub use agent::nvml::{Probe, ProbedGpu};
 pub use api::election::Election;
 pub use api::{Access, Client};
-pub use commands::status;
-pub use daemon::controller::Controller;
+pub use controller::Controller;
 pub use error::{Error, Result};
-pub use facts::PodId;
-pub use facts::cnr::CNR_CRD;
-pub use facts::selector::Selector;
-pub use locks::{BIND_KEY, Claim, Format, Lock, Locks, Proof};
+pub use extender::{Certificates, Extender, Tls};
+pub use jobs::lock_expiry::locks::{Claim, Locks, Proof};
+pub use objects::PodId;
+pub use objects::cnr::CNR_CRD;
+pub use objects::inventory::Unit;
+pub use objects::lock::Format;
+pub use objects::selector::Selector;
 pub use pods::Pods;
-pub use taints::{Guard, Healthz};
+pub use state::scope::Healthz;
+pub use state::usage::{GpuUsage, NodeUsage, PodUsage};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::api::types::{delete_if, named};
 use crate::api::{Client, NODES, PODS, Path, Write};
 use crate::error::{Error, Result, found};
-use crate::facts::{MANAGER, Managed, Meta, PodId};
+use crate::objects::{MANAGER, Managed, Meta, PodId};
 
 #[derive(Clone)]
 pub struct Pods {

@@ -18,12 +18,11 @@ use serde::{Deserialize, Serialize};
 use crate::api::Client;
 use crate::api::cache::Cache;
 use crate::error::Result;
-use crate::facts::selector::Selector;
-use crate::facts::{Node, Pod};
-use crate::fleet::Fleet;
-use crate::gpu::inventory;
-use crate::taints::Healthz;
-use crate::taints::agents::Agents;
+use crate::objects::selector::Selector;
+use crate::objects::{Node, Pod, inventory};
+use crate::state::agents::Agents;
+use crate::state::scope::Healthz;
+use crate::state::source::Fleet;
 use compare::Comparison;
 
 /// Half of a kind's threads. The leader's real decisions keep the rest.

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use reeve_cluster::policy::{Bound, Candidate, Rollout, Step};
+use reeve_cluster::commands::Candidate;
+use reeve_cluster::policy::{Bound, Rollout, Step};
 use reeve_engine::{Engine, Kind, LoadError, Revision};
 use serde_json::json;
 

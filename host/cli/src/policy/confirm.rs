@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write, stderr, stdin};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use reeve_cluster::{Client, policy};
+use reeve_cluster::{Client, commands, policy};
 use reeve_engine::{Engine, Module, Policies, Revision, cases};
 
 use super::module::ModuleArg;
@@ -46,7 +46,7 @@ pub async fn with_a_plan(client: &Client, engine: Engine, revision: Option<Revis
         let revision = revision.ok_or(anyhow!("with --kind, the module is not pulled here"))?;
         let policies = Policies::builtin(engine, &[revision.kind()])?;
         policy::load(client, &policies).await;
-        anyhow::Ok(super::plan::summary(&policy::plan(client, &policies, revision.into(), None).await?))
+        anyhow::Ok(super::plan::summary(&commands::plan(client, &policies, revision.into(), None).await?))
     };
     remark(&plan.await.unwrap_or_else(|error| format!("There is no plan to show: {error:#}")));
     write!(stderr(), "\nApply it? [y/N] ")?;

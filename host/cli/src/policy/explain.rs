@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use reeve_cluster::PodId;
-use reeve_cluster::policy::{self, Explained, Explanation};
+use reeve_cluster::commands::{self, Explained, Explanation};
+use reeve_cluster::{PodId, policy};
 use reeve_engine::syntax::one_line;
 use reeve_engine::{Kind, format_instant};
 use serde_json::json;
@@ -35,7 +35,7 @@ impl Flags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let (policies, client) = (self.folder.read(global.engine()?, self.kind)?, global.client().await?);
         policy::load(&client, &policies).await;
-        let explanation = policy::explain(&client, &policies, self.kind, &self.node, self.pod.as_ref()).await?;
+        let explanation = commands::explain(&client, &policies, self.kind, &self.node, self.pod.as_ref()).await?;
         global.output.show(&explanation, describe)?;
         let Some(file) = &self.save_case else { return Ok(()) };
         ensure!(!explanation.decisions.is_empty(), "there is no decision to save");

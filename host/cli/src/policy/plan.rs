@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use clap::Args;
-use reeve_cluster::policy::{self, Bound, Difference, Plan};
+use reeve_cluster::commands::{self, Difference, Plan};
+use reeve_cluster::policy::{self, Bound};
 use reeve_engine::Instant;
 use reeve_engine::syntax::one_line;
 
@@ -40,7 +41,7 @@ impl Flags {
         let candidate = self.choices.revision(&self.module, &self.module.load(&engine)?)?;
         let (policies, client) = (self.folder.read(engine, candidate.kind())?, global.client().await?);
         policy::load(&client, &policies).await;
-        let plan = policy::plan(&client, &policies, candidate.into(), self.now).await?;
+        let plan = commands::plan(&client, &policies, candidate.into(), self.now).await?;
         global.output.show(&plan, |plan| if self.all { describe(plan, every_line(plan)) } else { summary(plan) })?;
         match self.max_changed {
             None if plan.differences.is_empty() => Ok(()),

@@ -24,8 +24,8 @@ use tokio_util::io::StreamReader;
 
 use super::{Client, Path, Status};
 use crate::error::{Error, Result};
-use crate::facts::{Facts, Meta, Object};
 use crate::metrics::METRICS;
+use crate::objects::{Facts, Meta, Object};
 
 const CRD_POLL: Duration = Duration::from_secs(2);
 

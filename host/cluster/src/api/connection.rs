@@ -10,13 +10,13 @@ use rustls::{AlertDescription, CertificateError};
 use tokio::sync::Mutex;
 
 use crate::error::{Error, Result, with_causes};
-use crate::facts::MANAGER;
+use crate::objects::MANAGER;
 use crate::tasks::blocking;
 
 /// A plugin whose credentials are no good must not be run for every request.
 const BETWEEN_RENEWALS: Duration = Duration::from_secs(2);
 
-pub(super) struct Connection {
+pub(crate) struct Connection {
     pub server: String,
     config: Config,
     client: RwLock<Arc<kube::Client>>,
@@ -82,12 +82,12 @@ fn build(config: &Config, server: &str) -> Result<Arc<kube::Client>> {
 }
 
 /// Whether its certificate, from an exec plugin, has expired. kube renews a token by itself.
-pub(super) fn has_expired(client: &kube::Client) -> bool {
+pub(crate) fn has_expired(client: &kube::Client) -> bool {
     client.valid_until().is_some_and(|until| until <= Timestamp::now())
 }
 
 /// The way round a failure that kubectl would not have had, or would have named.
-pub(super) fn advice(error: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
+pub(crate) fn advice(error: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
     if let Some(kube::client::AuthError::Oidc(_)) = error.downcast_ref() {
         return Some(
             "any kubectl command renews the token. reeve ignores idp-certificate-authority, so name a private CA of \

@@ -15,8 +15,8 @@ use reeve_engine::syntax::one_line;
 use super::types::{named, timestamp};
 use super::{Client, EVENTS, Write, limiter};
 use crate::error::Error;
-use crate::facts::cnr::{self, Cnr};
-use crate::facts::{MANAGER, Node, Pod};
+use crate::objects::cnr::{self, Cnr};
+use crate::objects::{MANAGER, Node, Pod};
 
 const REPEAT_AFTER: Duration = Duration::from_secs(600);
 

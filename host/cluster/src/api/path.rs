@@ -9,7 +9,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reeve_engine::syntax;
 
 use crate::error::{Error, Result};
-use crate::facts::PodId;
+use crate::objects::PodId;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 
@@ -65,7 +65,7 @@ pub(crate) struct Path {
 
 /// Requests that the server sheds alike. A refused list or watch of Leases says nothing about renewing one.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct RequestClass {
+pub(crate) struct RequestClass {
     plural: &'static str,
     pub subresource: Option<&'static str>,
     is_named: bool,
@@ -109,7 +109,7 @@ impl Path {
         self.resource.plural
     }
 
-    pub(super) fn class(&self) -> RequestClass {
+    pub(crate) fn class(&self) -> RequestClass {
         let (is_named, is_watch) = (self.name.is_some(), self.query.contains("watch=true"));
         RequestClass { plural: self.plural(), subresource: self.part, is_named, is_watch }
     }
@@ -119,7 +119,7 @@ impl Path {
     }
 
     /// For a custom resource: its `GROUP/VERSION`, and where discovery lists what is served under that.
-    pub(super) fn custom_group(&self) -> Option<(&'static str, Self)> {
+    pub(crate) fn custom_group(&self) -> Option<(&'static str, Self)> {
         let is_custom = [CNRS.plural, POLICIES.plural].contains(&self.resource.plural);
         let version = self.resource.prefix.strip_prefix("/apis/").filter(|_| is_custom)?;
         Some((version, resource("/apis", version, "").all()))
@@ -129,7 +129,7 @@ impl Path {
         Error::Undecodable { object: self.to_string(), cause: cause.to_string() }
     }
 
-    pub(super) fn accept(&self) -> &'static str {
+    pub(crate) fn accept(&self) -> &'static str {
         match (self.metadata_only, self.query.contains("limit=")) {
             (false, _) => "application/json",
             (true, false) => "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
@@ -137,7 +137,7 @@ impl Path {
         }
     }
 
-    pub(super) fn uri(&self) -> Result<String> {
+    pub(crate) fn uri(&self) -> Result<String> {
         let mut uri = self.resource.prefix.to_owned();
         if let Some(namespace) = &self.namespace {
             uri.extend(["/namespaces/", checked_name("namespace", namespace)?]);

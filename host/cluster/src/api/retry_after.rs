@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 const LONGEST: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
-pub(super) struct RetryAfter {
+pub(crate) struct RetryAfter {
     until: Mutex<HashMap<RequestClass, Instant>>,
 }
 
@@ -43,6 +43,6 @@ impl RetryAfter {
     }
 }
 
-pub(super) fn unsent(path: &Path, why: &str) -> Error {
+pub(crate) fn unsent(path: &Path, why: &str) -> Error {
     Error::Api { object: path.to_string(), code: 429, message: format!("its Retry-After {why}") }
 }

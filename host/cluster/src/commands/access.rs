@@ -5,17 +5,17 @@ use reeve_engine::Kind;
 
 use crate::api::{Client, POLICIES, SELF_REVIEWS, Write};
 use crate::error::{Error, Result};
-use crate::facts::MANAGER;
+use crate::objects::MANAGER;
 use crate::policy::object::Policy;
 use crate::policy::spec::{PolicyObject, Spec};
 
-pub(super) async fn read(client: &Client, kind: Kind) -> Result<Option<Policy>> {
+pub(crate) async fn read(client: &Client, kind: Kind) -> Result<Option<Policy>> {
     let path = POLICIES.named(kind.name());
     client.retry(|| client.get(&path)).await
 }
 
 /// The caller's name, as the API server knows it.
-pub(super) async fn user(client: &Client) -> String {
+pub(crate) async fn user(client: &Client) -> String {
     let path = SELF_REVIEWS.all();
     let review = client.write(Write::Create, &path, &SelfSubjectReview::default()).await;
     let review = review.and_then(|reply| reply.decode::<SelfSubjectReview>()).ok();
@@ -23,7 +23,7 @@ pub(super) async fn user(client: &Client) -> String {
 }
 
 /// Helm does not upgrade CRDs, and that of 0.1.0 would silently drop `rollout`, `suspend` and a built-in's name.
-pub(super) async fn require_rollouts(client: &Client, kind: Kind, stored: Option<&Policy>) -> Result<()> {
+pub(crate) async fn require_rollouts(client: &Client, kind: Kind, stored: Option<&Policy>) -> Result<()> {
     let has_rollouts = match stored {
         Some(stored) => stored.spec.crd_has_rollouts(),
         None => {

@@ -15,14 +15,14 @@ use crate::api::election::Election;
 use crate::api::types::delete_if;
 use crate::api::{CONFIG_MAPS, Client, LEASES, POLICIES, Write};
 use crate::error::{Error, Result, found};
-use crate::facts::Meta;
+use crate::objects::Meta;
 use crate::policy::attribution::{APPLIED, Applied, CHANGE_CAUSE};
 use crate::policy::config_map::{ModuleConfigMap, Stored};
 use crate::policy::history::Attribution;
 use crate::policy::object::Policy;
-use crate::policy::rollout::Rollout;
-use crate::policy::spec::{Oci, PolicyObject, Source, Spec};
+use crate::policy::spec::{PolicyObject, Source, Spec};
 use crate::policy::status::{Reason, Status};
+use crate::policy::{Oci, Rollout};
 
 const UPLOAD_OF: &str = "reeve.dev/upload-of";
 

@@ -13,12 +13,11 @@ use serde::Serialize;
 
 use super::plan;
 use crate::api::{Client, NODES};
-use crate::daemon::report::Report;
 use crate::error::{Error, Result};
-use crate::facts::{Node, Pod, PodId};
-use crate::fleet::live_facts;
-use crate::gpu::inventory;
-use crate::reconcile::ask::suspended;
+use crate::job::ask::suspended;
+use crate::job::report::Report;
+use crate::objects::{Node, Pod, PodId, inventory};
+use crate::state::imports::live_facts;
 
 #[derive(Serialize)]
 pub struct Explanation {

@@ -9,14 +9,14 @@ use reeve_engine::syntax::one_line;
 use serde_json::json;
 
 use crate::api::{Client, NODES, Write};
-use crate::daemon::report::Report;
 use crate::error::{Error, Result};
 use crate::extender::DEFAULT_BIND_TIMEOUT;
-use crate::facts::gpu_reading::Reading;
-use crate::facts::{GPU_CORDONS, Meta, Node};
-use crate::gpu::inventory::{self, Row, Table};
-use crate::gpu::usage::{Control, NodeUsage};
-use crate::gpu::{cordons, readings};
+use crate::job::report::Report;
+use crate::objects::inventory::{self, Row, Table};
+use crate::objects::reading::Reading;
+use crate::objects::{GPU_CORDONS, Meta, Node, cordons};
+use crate::state::readings;
+use crate::state::usage::{Control, NodeUsage};
 
 const AGENTS_ANSWER: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(250);

@@ -3,10 +3,10 @@
 use reeve_engine::{Engine, Kind, Origin};
 
 use crate::api::{Client, POLICIES};
-use crate::daemon::report::Report;
 use crate::error::{Error, Result};
+use crate::job::report::Report;
+use crate::policy::Running;
 use crate::policy::object::Policy;
-use crate::policy::running::Running;
 
 /// What the leading controller runs for each kind. A built-in is described as this build has it.
 pub async fn list(client: &Client, engine: &Engine) -> Result<Vec<Running>> {

@@ -11,14 +11,14 @@ use super::access::read;
 use super::status;
 use crate::api::Client;
 use crate::api::election::Election;
-use crate::daemon::report::Report;
 use crate::error::Result;
-use crate::fleet::{Detail, Fleet};
-use crate::gpu::inventory;
+use crate::job::ask::suspended;
+use crate::job::report::Report;
+use crate::jobs::taints::guard::Guard;
+use crate::objects::inventory;
 use crate::policy::fetch;
-use crate::reconcile::ask::suspended;
-use crate::taints::Guard;
-use crate::taints::agents::Agents;
+use crate::state::agents::Agents;
+use crate::state::source::{Detail, Fleet};
 use crate::trial::compare::{Change, Comparison, Difference, Failure, Groups};
 use crate::trial::{Cluster, Trial};
 
@@ -132,7 +132,7 @@ fn summarise(in_force: &Revision, candidate: &Revision, comparisons: Vec<Compari
 }
 
 /// What a reader must know of the controller, to trust a plan or an explanation.
-pub(super) async fn notes(client: &Client, report: &Report, in_force: &Revision) -> Vec<String> {
+pub(crate) async fn notes(client: &Client, report: &Report, in_force: &Revision) -> Vec<String> {
     let (kind, namespace, mut notes) = (in_force.kind(), client.namespace(), Vec::new());
     if *report == Report::default()
         && !matches!(status::leader(client, namespace, &Election::default().lease).await, Ok(Some(_)))

@@ -7,12 +7,13 @@ use serde::Serialize;
 use super::list;
 use crate::api::types::instant;
 use crate::api::{CNRS, Client, LEASES};
-use crate::daemon::report::Report;
 use crate::error::{Error, Result};
-use crate::facts::cnr::Cnr;
-use crate::locks::{Lock, Locks};
-use crate::policy::running::Running;
-use crate::taints::Guard;
+use crate::job::report::Report;
+use crate::jobs::lock_expiry::locks::Locks;
+use crate::jobs::taints::guard::Guard;
+use crate::objects::cnr::Cnr;
+use crate::objects::lock::Lock;
+use crate::policy::Running;
 
 #[derive(Debug, Serialize)]
 pub struct Status {

@@ -17,7 +17,7 @@ const POLL_DURING_A_STEP: Duration = Duration::from_millis(500);
 /// How long a source may be unavailable before that is reported.
 const PASSING_FAULT: Duration = Duration::from_secs(3);
 
-pub(super) struct Wait<'a> {
+pub(crate) struct Wait<'a> {
     pub client: &'a Client,
     pub kind: Kind,
     pub written: &'a Policy,

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::error::{Error, Result};
-use crate::facts::null_as_default;
 use crate::metrics::{METRICS, result_label};
+use crate::objects::null_as_default;
 
 #[derive(Deserialize)]
 struct Arguments<'a, Pod> {

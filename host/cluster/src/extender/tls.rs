@@ -38,7 +38,7 @@ fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
 }
 
 /// Of the first certificate in `pem`.
-pub(super) fn expiry(pem: &[u8]) -> Option<SystemTime> {
+pub(crate) fn expiry(pem: &[u8]) -> Option<SystemTime> {
     let certificate = CertificateDer::from_pem_slice(pem).ok()?;
     Some(x509_parser::parse_x509_certificate(&certificate).ok()?.1.validity().not_after.to_datetime().into())
 }
@@ -48,7 +48,7 @@ impl Tls {
         Self { certificate, key, client_ca }
     }
 
-    pub(super) fn read(&self) -> Result<Arc<ServerConfig>> {
+    pub(crate) fn read(&self) -> Result<Arc<ServerConfig>> {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates(&self.client_ca)?);
         let crypto = Arc::new(crate::net::crypto());
@@ -65,7 +65,7 @@ impl Tls {
         Ok(Arc::new(config))
     }
 
-    pub(super) async fn follow(&self, config: &RustlsConfig) -> Infallible {
+    pub(crate) async fn follow(&self, config: &RustlsConfig) -> Infallible {
         loop {
             tokio::time::sleep(RELOAD).await;
             match self.read() {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::history::Attribution;
 use crate::api::{Client, POLICIES};
 use crate::error::Result;
-use crate::facts::{Managed, Meta};
+use crate::objects::{Managed, Meta};
 
 /// The annotation that `reeve policy apply` leaves.
 pub(crate) const APPLIED: &str = "reeve.dev/applied";

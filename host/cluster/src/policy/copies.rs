@@ -10,7 +10,7 @@ use crate::api::cache::Cache;
 use crate::api::types::delete_if;
 use crate::api::{CONFIG_MAPS, Client, POLICIES, Write};
 use crate::error::{Error, Result, found};
-use crate::facts::Meta;
+use crate::objects::Meta;
 
 const COPY_OF: &str = "reeve.dev/copy-of";
 

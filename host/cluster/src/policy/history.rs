@@ -103,7 +103,7 @@ impl Status {
 }
 
 #[cfg(test)]
-pub(super) mod tests {
+pub(crate) mod tests {
     use super::*;
     use crate::policy::spec::Source;
 

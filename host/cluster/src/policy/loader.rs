@@ -14,7 +14,7 @@ use super::spec::Source;
 use super::status::{PinnedRevision, Reason};
 use crate::api::{Client, POLICIES};
 use crate::error::{Error, Result};
-use crate::facts::Meta;
+use crate::objects::Meta;
 
 /// All that the outcome of a load depends on.
 #[derive(PartialEq)]

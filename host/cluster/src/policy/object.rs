@@ -10,7 +10,7 @@ use super::status::{ConditionExt, READY, Status};
 use crate::api::events::Subject;
 use crate::api::{Client, POLICIES, Write};
 use crate::error::Result;
-use crate::facts::{Facts, Meta, Object};
+use crate::objects::{Facts, Meta, Object};
 
 #[derive(Default, PartialEq)]
 pub(crate) struct Policy {

@@ -13,10 +13,10 @@ use reeve_engine::signature::Provenance;
 use reeve_engine::{Engine, LoadError, RawModule, digest};
 use serde::Deserialize;
 
-use super::spec::Oci;
+use super::Oci;
 use crate::api::{Client, SECRETS};
 use crate::error::{Error, Result};
-use crate::facts::null_as_default;
+use crate::objects::null_as_default;
 use pull_secret::Login;
 use registry::Repository;
 

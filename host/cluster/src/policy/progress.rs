@@ -11,10 +11,10 @@ use reeve_engine::{Instant, Kind, Node, digest, format_instant, parse_instant, s
 use serde::{Deserialize, Serialize};
 
 use super::history::REPLACED;
-use super::rollout::{Bound, Rollout, Step};
 use super::status::{PinnedRevision, Reason, Status};
 use super::trial_result::TrialResult;
-use crate::facts::selector::Selector;
+use super::{Bound, Rollout, Step};
+use crate::objects::selector::Selector;
 
 const DEFAULT_MAX_FAILED: Bound = Bound::Percent(50);
 

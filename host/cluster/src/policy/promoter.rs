@@ -15,7 +15,7 @@ use super::status::{PinnedRevision, Status};
 use super::trial_result::{TrialResult, Trials};
 use super::{attribution, fetch};
 use crate::error::{Error, Result};
-use crate::reconcile::Term;
+use crate::job::Term;
 
 /// During a step the trial is repeated this often, or for a tenth of the time if that is less often.
 const RETRIAL: Duration = Duration::from_secs(2);

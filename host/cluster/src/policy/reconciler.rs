@@ -21,10 +21,10 @@ use super::trial_result::Trials;
 use crate::api::CONFIG_MAPS;
 use crate::api::cache::{Cache, Phase};
 use crate::error::{Error, Result};
-use crate::facts::Meta;
+use crate::job::Term;
+use crate::job::backoff::{Attempt, Cause, WriteBackoff};
 use crate::metrics::METRICS;
-use crate::reconcile::Term;
-use crate::reconcile::backoff::{Attempt, Cause, WriteBackoff};
+use crate::objects::Meta;
 use crate::tasks::{all_of, together};
 
 const RESYNC: Duration = Duration::from_secs(60);

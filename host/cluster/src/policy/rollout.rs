@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::facts::selector::Selector;
+use crate::objects::selector::Selector;
 
 const MAX_STEPS: usize = 20;
 

@@ -10,7 +10,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::rollout::Rollout;
+use super::Rollout;
 use super::status::Status;
 use crate::error::{Error, Result};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use reeve_engine::{InForce, Node, Revision};
 
-use super::rollout::Bound;
+use super::Bound;
 use crate::error::Result;
 
 /// Runs trials. That takes the jobs, which are in a higher layer.

@@ -40,13 +40,13 @@ pub struct Failure {
 }
 
 /// One revision's call. A failed one has the effects of writing nothing.
-pub(super) struct Outcome {
+pub(crate) struct Outcome {
     pub effects: Effects,
     pub error: Option<CallError>,
 }
 
 /// What one call was about.
-pub(super) struct Subject {
+pub(crate) struct Subject {
     pub object: String,
     pub made_up: bool,
     /// How a summary names its effects, where their own names will not do.
@@ -69,7 +69,7 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
-    pub(super) fn add(&mut self, subject: Subject, in_force: Outcome, candidate: Outcome) {
+    pub(crate) fn add(&mut self, subject: Subject, in_force: Outcome, candidate: Outcome) {
         // A policy may well decline a lock or a pod that lacks something which all real ones have.
         let counts = |error: &&CallError| !(subject.made_up && matches!(error, CallError::Declined(_)));
         let failure = candidate.error.as_ref().filter(counts).map(CallError::to_string);

@@ -10,9 +10,9 @@ use reeve_engine::{InForce, Kind, Policies, Revision};
 use super::compare::Groups;
 use super::{Cluster, Trial};
 use crate::error::Result;
+use crate::jobs::taints::guard::Guard;
 use crate::policy::progress::rank;
 use crate::policy::trial_result::{NodeResult, TrialResult, Trials};
-use crate::taints::Guard;
 
 /// A revision that is slower than this is judged by the nodes that were tried.
 const TIME_LIMIT: Duration = Duration::from_secs(20);

@@ -8,9 +8,8 @@ use reeve_engine::lock_expiry::{self, Lock, OwnerState};
 use reeve_engine::pod_order::{self, Candidate};
 use reeve_engine::{Instant, Node, Pairs, Pod, Revision, format_instant, gpu_preemption, gpu_usage};
 
-use crate::facts;
-use crate::gpu::inventory;
-use crate::locks::BIND_KEY;
+use crate::jobs::lock_expiry::locks::BIND_KEY;
+use crate::objects::{self, inventory};
 
 const MINUTE: Instant = 60_000_000_000;
 
@@ -19,7 +18,7 @@ fn pod(name: &str, created: Instant) -> Pod {
 }
 
 /// A new lock with no owner, and an old one whose owner still waits for its devices; each with its description.
-pub(super) fn locks(node: &Node, now: Instant) -> [(&'static str, lock_expiry::Input); 2] {
+pub(crate) fn locks(node: &Node, now: Instant) -> [(&'static str, lock_expiry::Input); 2] {
     let input = |key: &str, minutes: i64, owner: Option<&str>| {
         let stamped = now.saturating_sub(minutes * MINUTE);
         let suffix = owner.map(|name| format!(",default,{name}")).unwrap_or_default();
@@ -40,7 +39,7 @@ pub(super) fn locks(node: &Node, now: Instant) -> [(&'static str, lock_expiry::I
 }
 
 /// An Allocate of 1, and two pods that it may be for.
-pub(super) fn allocate(node: &Node, now: Instant) -> pod_order::Input {
+pub(crate) fn allocate(node: &Node, now: Instant) -> pod_order::Input {
     let candidate = |name, minutes: i64| {
         let placed = now.saturating_sub(minutes * MINUTE);
         Candidate { pod: pod(name, placed), assume_time: Some(placed), next_request: 1, ..Candidate::default() }
@@ -53,14 +52,14 @@ pub(super) fn allocate(node: &Node, now: Instant) -> pod_order::Input {
 }
 
 /// Two GPUs of 16, one of them half used.
-pub(super) fn offer(node: &Node) -> Offer {
+pub(crate) fn offer(node: &Node) -> Offer {
     let tenant = Tenant { namespace: "default".into(), name: "tenant".into(), priority: 0, memory: 8 };
     let gpu = |index, tenants| Gpu { index, total: 16, tenants, healthy: true, extra: Pairs::default() };
     Offer { node: node.clone(), gpus: vec![gpu(0, vec![tenant]), gpu(1, Vec::new())] }
 }
 
 /// What `revision` imports about the GPUs of [`offer`]. The facts of real ones take their place.
-pub(super) fn add_facts(facts: &mut NodeFacts, revision: &Revision, now: Instant) {
+pub(crate) fn add_facts(facts: &mut NodeFacts, revision: &Revision, now: Instant) {
     for (index, tenants) in
         [(0, vec![pod("tenant", now)]), (1, Vec::new())].into_iter().filter(|_| !revision.reads().is_empty())
     {
@@ -70,13 +69,13 @@ pub(super) fn add_facts(facts: &mut NodeFacts, revision: &Revision, now: Instant
 }
 
 /// A pod that asks for a quarter of the node's first GPU.
-pub(super) fn placement(offer: &Arc<Offer>, now: Instant) -> gpu_placement::Input {
+pub(crate) fn placement(offer: &Arc<Offer>, now: Instant) -> gpu_placement::Input {
     let request = offer.gpus.first().map_or(1, |gpu| gpu.total.div_ceil(4));
     gpu_placement::Input { pod: pod("made-up", now), request, offers: vec![offer.clone()] }
 }
 
 /// A pod of the highest priority that asks for a whole GPU. A made-up tenant fills each GPU that has none.
-pub(super) fn preemption(node: &facts::Node, pods: &[Arc<facts::Pod>], now: Instant) -> gpu_preemption::Input {
+pub(crate) fn preemption(node: &objects::Node, pods: &[Arc<objects::Pod>], now: Instant) -> gpu_preemption::Input {
     let mut input = inventory::preemption_input(node, pods, Pod { priority: i32::MAX, ..pod("made-up", now) }, 0);
     if input.gpus.is_empty() {
         input.gpus.push(gpu_preemption::Gpu { index: 0, total: 16, tenants: Vec::new(), extra: Pairs::default() });
@@ -89,7 +88,7 @@ pub(super) fn preemption(node: &facts::Node, pods: &[Arc<facts::Pod>], now: Inst
 }
 
 /// A full GPU, with one pod within its share and one that has used three times its own for an hour.
-pub(super) fn usage(node: &Node, now: Instant) -> gpu_usage::Input {
+pub(crate) fn usage(node: &Node, now: Instant) -> gpu_usage::Input {
     let tenant = |name, used, minutes: Instant| gpu_usage::Tenant {
         pod: Pod { namespace: "default".into(), ..pod(name, now) },
         share: 4096,

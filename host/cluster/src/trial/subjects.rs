@@ -9,13 +9,14 @@ use reeve_engine::{Decision, Effects, Kind, Revision, gpu_placement, lock_expiry
 
 use super::compare::{Comparison, Outcome, Subject};
 use super::{Trial, made_up};
+use crate::agent::choose::order_input;
 use crate::error::{Error, Result};
-use crate::facts::{Node, Pod};
-use crate::fleet::Reads;
-use crate::gpu::device_plugin::choose::order_input;
-use crate::gpu::{inventory, readings};
-use crate::locks::{Lock, LockReader};
-use crate::{labels, taints};
+use crate::jobs::{label_merge, taints};
+use crate::objects::lock::Lock;
+use crate::objects::{Node, Pod, inventory};
+use crate::state::imports::Reads;
+use crate::state::locks::LockReader;
+use crate::state::readings;
 
 fn real(object: String, topic: Option<String>) -> Subject {
     Subject { object, made_up: false, topic }
@@ -26,7 +27,7 @@ fn invented(object: String, topic: &str) -> Subject {
 }
 
 impl Trial<'_> {
-    pub(super) async fn compare_on(&self, node: &Node) -> Result<Comparison> {
+    pub(crate) async fn compare_on(&self, node: &Node) -> Result<Comparison> {
         let mut comparison = Comparison { node: node.facts.name.clone(), ..Comparison::default() };
         match self.candidate.kind() {
             Kind::LabelMerge => self.labels(node, &mut comparison).await?,
@@ -71,7 +72,7 @@ impl Trial<'_> {
 
     async fn labels(&self, node: &Node, comparison: &mut Comparison) -> Result<()> {
         let cnr = self.cluster.fleet.cnrs.cache.get(&node.facts.name).unwrap_or_default();
-        let (in_force, candidate) = self.ask(node, &labels::input::input(node, &cnr), Decision::effects).await?;
+        let (in_force, candidate) = self.ask(node, &label_merge::input::input(node, &cnr), Decision::effects).await?;
         comparison.add(real(format!("CNR {}", node.facts.name), None), in_force, candidate);
         Ok(())
     }

@@ -9,14 +9,15 @@ use reeve_engine::taints::{Agent, AgentState, Taint};
 
 use super::Explainer;
 use crate::api::CNRS;
-use crate::daemon::report::NODES_REPORTED;
 use crate::error::Result;
-use crate::facts::cnr::Cnr;
-use crate::labels;
-use crate::reconcile::backoff::Cause;
-use crate::taints::agents::Agents;
-use crate::taints::change::Evaluation;
-use crate::taints::{self, Guard, Healthz};
+use crate::job::backoff::Cause;
+use crate::job::report::NODES_REPORTED;
+use crate::jobs::taints::evaluation::Evaluation;
+use crate::jobs::taints::guard::Guard;
+use crate::jobs::{label_merge, taints};
+use crate::objects::cnr::Cnr;
+use crate::state::agents::Agents;
+use crate::state::scope::Healthz;
 
 const RETRIES: &str = "Backoff: it asks again, after at most 30 s.";
 
@@ -34,7 +35,7 @@ impl Explainer<'_> {
         Some(format!("Backoff: {why}, so it waits up to five minutes between them."))
     }
 
-    pub(super) async fn labels(&mut self) -> Result<()> {
+    pub(crate) async fn labels(&mut self) -> Result<()> {
         let stored = self.cnr().await?;
         let (verb, cnr) = stored.map_or(("creates", Cnr::default()), |cnr| ("patches", cnr));
         let passed_over = [
@@ -47,7 +48,7 @@ impl Explainer<'_> {
             if let Some((_, why)) = passed_over.iter().find(|(applies, _)| *applies) {
                 return vec![format!("It asks and writes nothing: {why}.")];
             }
-            let patch = labels::change::patch(&node, &cnr, change.unwrap_or(&Change::default()));
+            let patch = label_merge::patch::patch(&node, &cnr, change.unwrap_or(&Change::default()));
             let write = patch.map(|patch| format!("It {verb} the CNR: {patch}"));
             match (change, write) {
                 (Some(_), None) => vec!["Nothing differs, so it writes nothing.".into()],
@@ -55,10 +56,10 @@ impl Explainer<'_> {
                 (None, write) => ["It changes no label.".into(), RETRIES.into()].into_iter().chain(write).collect(),
             }
         };
-        self.ask(&labels::input::input(&node, &cnr), &[], host).await
+        self.ask(&label_merge::input::input(&node, &cnr), &[], host).await
     }
 
-    pub(super) async fn taints(&mut self) -> Result<()> {
+    pub(crate) async fn taints(&mut self) -> Result<()> {
         let (node, cnr) = (self.node.clone(), self.cnr().await?.map(Arc::new));
         let options = self.report.scope.healthz.clone();
         let agents = self.agents(&options.clone().unwrap_or_default()).await?;

@@ -6,12 +6,12 @@ use reeve_engine::gpu_usage::{Gpu, Tenant, Verdict};
 
 use super::Explainer;
 use crate::error::Result;
-use crate::facts::PodId;
-use crate::gpu::overuse::{obstacle, victim};
-use crate::gpu::{inventory, readings};
+use crate::jobs::gpu_usage::{obstacle, victim};
+use crate::objects::{PodId, inventory};
+use crate::state::readings;
 
 impl Explainer<'_> {
-    pub(super) async fn usage(&mut self, only: Option<&PodId>) -> Result<()> {
+    pub(crate) async fn usage(&mut self, only: Option<&PodId>) -> Result<()> {
         let (reading, now) = (readings::read(self.client, &self.node).await?, self.client.now());
         let Some(reading) = reading.filter(|reading| now < reading.expires) else {
             self.notes.push("The node has no recent reading. Its agent makes them with --usage.".into());

@@ -7,14 +7,13 @@ use reeve_engine::gpu_placement::{self, Placement};
 use reeve_engine::{Decision, gpu_preemption};
 
 use super::Explainer;
+use crate::agent::choose::order_input;
 use crate::api::Path;
 use crate::error::{Error, Result};
 use crate::extender::DEFAULT_BIND_TIMEOUT;
-use crate::facts::gpushare::Request;
-use crate::facts::{Pod, PodId};
-use crate::gpu::device_plugin::choose::order_input;
-use crate::gpu::diagnosis::Obstacle;
-use crate::gpu::inventory;
+use crate::objects::gpushare::Request;
+use crate::objects::{Pod, PodId, inventory};
+use crate::state::diagnosis::Obstacle;
 
 impl Explainer<'_> {
     async fn gpu_pods(&self) -> Result<Vec<Arc<Pod>>> {
@@ -46,7 +45,7 @@ impl Explainer<'_> {
         Ok((pod, request, others))
     }
 
-    pub(super) async fn placement(&mut self, id: &PodId) -> Result<()> {
+    pub(crate) async fn placement(&mut self, id: &PodId) -> Result<()> {
         let (pod, request, others) = self.read_for_placing(id).await?;
         let bind_timeout = self.report.scope.bind_timeout.unwrap_or(DEFAULT_BIND_TIMEOUT);
         let obstacle = Obstacle::on(&self.node, &others).filter(|obstacle| obstacle.holds_up(&pod));
@@ -76,7 +75,7 @@ impl Explainer<'_> {
         .await
     }
 
-    pub(super) async fn preemption(&mut self, id: &PodId) -> Result<()> {
+    pub(crate) async fn preemption(&mut self, id: &PodId) -> Result<()> {
         let (pod, request, others) = self.read_for_placing(id).await?;
         let input = inventory::preemption_input(&self.node, &others, pod.facts, request.share);
         self.notes.push("No tenant counts as proposed by the scheduler.".into());
@@ -91,7 +90,7 @@ impl Explainer<'_> {
         .await
     }
 
-    pub(super) async fn pod_order(&mut self, id: Option<&PodId>) -> Result<()> {
+    pub(crate) async fn pod_order(&mut self, id: Option<&PodId>) -> Result<()> {
         let mut waiting = self.gpu_pods().await?;
         waiting.retain(|pod| pod.awaits_memory());
         let named = waiting.iter().filter(|pod| id.is_none_or(|id| id.is(&pod.id())));

@@ -4,11 +4,13 @@ use reeve_engine::lock_expiry;
 
 use super::Explainer;
 use crate::error::Result;
-use crate::facts::PodId;
-use crate::locks::{BIND_KEY, Lock, LockReader};
+use crate::jobs::lock_expiry::locks::BIND_KEY;
+use crate::objects::PodId;
+use crate::objects::lock::Lock;
+use crate::state::locks::LockReader;
 
 impl Explainer<'_> {
-    pub(super) async fn locks(&mut self, owner: Option<&PodId>) -> Result<()> {
+    pub(crate) async fn locks(&mut self, owner: Option<&PodId>) -> Result<()> {
         let (reader, reaped) = (LockReader::new(self.client, self.policies), self.report.scope.reap_locks.clone());
         for listed in Lock::all(&self.node.facts.annotations, &reaped) {
             let locked = reader.read(&self.node.facts.name, &listed.key).await?;

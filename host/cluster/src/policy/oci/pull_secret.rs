@@ -8,11 +8,11 @@ use oci_spec::distribution::Reference;
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
-use crate::facts::null_as_default;
+use crate::objects::null_as_default;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Login {
+pub(crate) struct Login {
     #[serde(deserialize_with = "null_as_default")]
     pub username: String,
     #[serde(deserialize_with = "null_as_default")]
@@ -23,7 +23,7 @@ pub(super) struct Login {
 }
 
 /// In the order in which to try them, which puts a longer path first.
-pub(super) fn logins(secret: &Secret, reference: &Reference) -> Result<Vec<Login>, String> {
+pub(crate) fn logins(secret: &Secret, reference: &Reference) -> Result<Vec<Login>, String> {
     #[derive(Deserialize)]
     struct Config {
         auths: BTreeMap<String, Login>,

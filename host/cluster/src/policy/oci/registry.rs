@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256, Sha512};
 
 use super::pull_secret::Login;
 use crate::error::{Error, Result, with_causes};
-use crate::policy::spec::Oci;
+use crate::policy::Oci;
 
 /// Of all but a layer. It is the size that the distribution spec has registries accept for a manifest.
 const MAX_DOCUMENT: usize = 4 << 20;
@@ -19,7 +19,7 @@ const SILENCE: Duration = Duration::from_secs(15);
 const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json, \
     application/vnd.docker.distribution.manifest.v2+json, application/vnd.docker.distribution.manifest.list.v2+json";
 
-pub(super) struct Repository {
+pub(crate) struct Repository {
     pub reference: Reference,
     http: reqwest::Client,
     scheme: &'static str,

@@ -16,7 +16,7 @@ const ANNOTATION: &str = "dev.cosignproject.cosign/signature";
 const MOST: usize = 32;
 
 /// Fails unless one of them is good. One that cannot be read matters only then.
-pub(super) async fn find(
+pub(crate) async fn find(
     repository: &Repository,
     verifier: &Verifier,
     manifest: &[u8],

@@ -1,0 +1,207 @@
+//! Answers one Allocate: find the pod, note its progress on it, and name its GPU.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use reeve_engine::{Instant, Kind, Policies};
+use serde::Deserialize;
+use tokio::sync::{Mutex, watch};
+use tokio_util::task::TaskTracker;
+
+use super::choose::{AllocateCall, Choice, order_input};
+use super::plugin::{KUBELET_SOCKET, made};
+use super::response::Responder;
+use super::wire::ContainerResponse;
+use crate::api::{Client, KUBELET_PODS, NODES, Path, Write};
+use crate::error::{Error, Result};
+use crate::job::ask::{ask, decide};
+use crate::jobs::lock_expiry::locks::{BIND_KEY, Locks, Proof};
+use crate::metrics::{METRICS, result_label};
+use crate::objects::gpushare::INDEX;
+use crate::objects::inventory::{self, Table};
+use crate::objects::{Facts, Meta, Object, Pod, null_as_default};
+use crate::policy::fetch;
+
+const KUBELET_TRIES: usize = 9;
+const PAUSE: Duration = Duration::from_millis(100);
+/// The kubelet reports a pod that it has just admitted, refused or seen end a moment later.
+const STATUS_LAG: Duration = Duration::from_secs(2);
+/// The kubelet admits no other pod meanwhile, but a failure fails this one for good.
+const OUTAGE: Duration = Duration::from_secs(30);
+
+pub(crate) struct Allocator {
+    node: String,
+    kubelet_socket: PathBuf,
+    client: Client,
+    kubelet: Option<Client>,
+    policies: Policies,
+    table: watch::Receiver<Table>,
+    responder: Responder,
+    one_at_a_time: Mutex<()>,
+    releases: TaskTracker,
+}
+
+impl Allocator {
+    pub fn new(
+        node: &str,
+        plugin_dir: &std::path::Path,
+        client: &Client,
+        kubelet: Option<Client>,
+        policies: &Policies,
+        table: watch::Receiver<Table>,
+        responder: Responder,
+    ) -> Self {
+        Self {
+            node: node.into(),
+            kubelet_socket: plugin_dir.join(KUBELET_SOCKET),
+            client: client.clone(),
+            kubelet,
+            policies: policies.clone(),
+            table,
+            responder,
+            one_at_a_time: Mutex::new(()),
+            releases: TaskTracker::new(),
+        }
+    }
+
+    pub async fn drain(&self) {
+        let _idle = self.one_at_a_time.lock().await;
+        self.releases.close();
+        self.releases.wait().await;
+        // The last answer has still to leave through the socket.
+        tokio::time::sleep(PAUSE).await;
+    }
+
+    pub async fn allocate(&self, request: u64) -> Result<ContainerResponse> {
+        let _guard = self.one_at_a_time.lock().await;
+        let served = self.serve_until_settled(request).await;
+        METRICS.allocations.with_label_values(&[result_label(&served)]).inc();
+        served.inspect_err(|error| tracing::error!(%error, request, "an Allocate is refused"))
+    }
+
+    async fn serve_until_settled(&self, request: u64) -> Result<ContainerResponse> {
+        let mut unconfirmed = None;
+        if let Some(pods) = self.kubelets_pods().await {
+            // The kubelet's copy can lag behind our own patches, so only a success counts.
+            match self.serve(request, &pods, &mut unconfirmed).await {
+                Ok(response) => return Ok(response),
+                Err(error) => tracing::debug!(%error, "asking the API server instead of the kubelet"),
+            }
+        }
+        let (started, mut first_listed) = (std::time::Instant::now(), None);
+        loop {
+            let attempt = async {
+                let mut pods = inventory::read_pods(&self.client, &self.node).await?;
+                // The kubelet cannot mean a pod that was bound after it asked.
+                let uids =
+                    first_listed.get_or_insert_with(|| Vec::from_iter(pods.iter().map(|pod| pod.facts.uid.clone())));
+                pods.retain(|pod| uids.contains(&pod.facts.uid));
+                self.serve(request, &pods, &mut unconfirmed).await
+            };
+            match attempt.await {
+                Err(Error::Refused(_)) if started.elapsed() < STATUS_LAG => {}
+                Err(error) if error.is_transient() && started.elapsed() < OUTAGE => {}
+                settled => return settled,
+            }
+            tokio::time::sleep(PAUSE).await;
+        }
+    }
+
+    /// None unless the kubelet shows a pod that awaits memory.
+    async fn kubelets_pods(&self) -> Option<Vec<Pod>> {
+        #[derive(Deserialize)]
+        struct PodList {
+            #[serde(deserialize_with = "null_as_default")]
+            items: Vec<Object<<Pod as Facts>::Spec, <Pod as Facts>::Status>>,
+        }
+        let (kubelet, path, started) = (self.kubelet.as_ref()?, KUBELET_PODS.all(), std::time::Instant::now());
+        let mut failure = "it shows no pod that awaits GPU memory".to_owned();
+        for _ in (0..KUBELET_TRIES).take_while(|_| started.elapsed() < STATUS_LAG) {
+            match kubelet.read(&path).await.and_then(|reply| reply.decode::<PodList>()) {
+                Ok(list) => {
+                    let mut seen = HashSet::new();
+                    let ours = |pod: &Pod| {
+                        pod.uses_gpu() && pod.node.as_deref() == Some(&self.node) && seen.insert(pod.facts.uid.clone())
+                    };
+                    let pods: Vec<_> = list.items.into_iter().map(Pod::reduce).filter(ours).collect();
+                    if pods.iter().any(Pod::awaits_memory) {
+                        return Some(pods);
+                    }
+                }
+                Err(error) => failure = error.to_string(),
+            }
+            tokio::time::sleep(PAUSE).await;
+        }
+        tracing::warn!(failure, "asking the API server instead of the kubelet");
+        None
+    }
+
+    /// `unconfirmed` is a pod as it was before a patch whose reply was lost, and the answer that goes with that.
+    async fn serve(
+        &self,
+        request: u64,
+        pods: &[Pod],
+        unconfirmed: &mut Option<(Pod, ContainerResponse)>,
+    ) -> Result<ContainerResponse> {
+        if let Some((before, response)) = unconfirmed.as_ref()
+            && pods.iter().any(|pod| pod.facts.uid == before.facts.uid && pod.served().len() > before.served().len())
+        {
+            self.release_lock_if_last(before);
+            return Ok(response.clone());
+        }
+        let node: Meta = self.client.read(&NODES.named(&self.node).metadata_only(true)).await?.facts()?;
+        let table = self.table.borrow().clone();
+        let call = AllocateCall { request, pods, gpus: &table.gpus, kubelet_started: self.kubelet_started() };
+        let waiting = call.waiting();
+        let ranking = self.rank(order_input(&node.as_node(), request, &waiting)).await?;
+        let ranked = ranking.first().and_then(|position| waiting.get(*position as usize)).copied();
+        let Choice { pod, gpus, repeated } = call.choose(ranked).map_err(Error::Refused)?;
+
+        let response = self.responder.respond(&node.as_node(), pod, &gpus, request)?;
+        if !repeated {
+            let patch = call.mark_served(pod, &gpus, self.client.now());
+            if let Err(error) = self.client.write(Write::Merge, &Path::pod(&pod.id()), &patch).await {
+                if error.is_uncertain() {
+                    *unconfirmed = Some((pod.clone(), response));
+                }
+                return Err(error);
+            }
+            self.release_lock_if_last(pod);
+        }
+        tracing::info!(%pod, gpu = response.envs[INDEX], request, repeated, "allocated");
+        Ok(response)
+    }
+
+    /// A failed Allocate fails the pod for good, so this one kind falls back to the built-in.
+    async fn rank(&self, input: reeve_engine::pod_order::Input) -> Result<Vec<u32>> {
+        let error = match decide(&self.client, &self.policies, &input.node, input.clone()).await {
+            Ok(ranking) => return Ok(ranking),
+            Err(error) => error,
+        };
+        tracing::warn!(%error, "asking the built-in pod-order instead");
+        let builtin = fetch::builtin(self.policies.engine(), Kind::PodOrder).await?;
+        ask(&self.client, &self.policies, &builtin, input, []).await
+    }
+
+    /// Gives the bind lock back if the container just served was the last of `pod`, which is as it was before.
+    fn release_lock_if_last(&self, pod: &Pod) {
+        if pod.served().len() + 1 < pod.gpu_containers.len() {
+            return;
+        }
+        let (locks, node) = (Locks::new(&self.client, &self.policies).through_status(), self.node.clone());
+        let proof = Proof::Owner(pod.id());
+        self.releases.spawn(async move {
+            match locks.release(&node, BIND_KEY, &proof).await {
+                Ok(_) | Err(Error::Refused(_)) => {}
+                Err(error) => tracing::warn!(%error, "the bind lock is left for the controller to remove"),
+            }
+        });
+    }
+
+    /// By the API server's clock, as the times on pods are.
+    fn kubelet_started(&self) -> Instant {
+        let age = made(&self.kubelet_socket).and_then(|made| made.elapsed().ok()).unwrap_or_default();
+        self.client.now().saturating_sub(age.as_nanos().try_into().unwrap_or(Instant::MAX))
+    }
+}

@@ -1,0 +1,193 @@
+//! The checks around `pod-order`: an Allocate names no pod, and a wrong guess gives a wrong GPU. No I/O.
+
+use std::borrow::Borrow;
+
+use reeve_engine::Instant;
+use reeve_engine::pod_order::{Candidate, Input};
+
+use crate::jobs::lock_expiry::locks::BIND_KEY;
+use crate::objects::Pod;
+use crate::objects::inventory::{Row, shares};
+use crate::objects::lock::Lock;
+
+/// How far behind the API server's clock our reading of it can be.
+const CLOCK_ERROR: Instant = 2_000_000_000;
+
+pub(crate) fn order_input(node: &reeve_engine::Node, request: u64, waiting: &[impl Borrow<Pod>]) -> Input {
+    let lock = Lock::read(&node.annotations, BIND_KEY);
+    let candidate = |pod: &Pod| Candidate {
+        pod: pod.facts.clone(),
+        assume_time: pod.assume_time(),
+        next_request: pod.next_container().map_or(0, |container| container.gpu_memory),
+        partly_served: !pod.served().is_empty(),
+        holds_node_lock: lock.as_ref().is_some_and(|lock| lock.is_owned_by(&pod.id())),
+    };
+    Input { node: node.clone(), request, candidates: waiting.iter().map(Borrow::borrow).map(candidate).collect() }
+}
+
+/// One Allocate call, and the node's GPU pods.
+pub(crate) struct AllocateCall<'a> {
+    pub request: u64,
+    pub pods: &'a [Pod],
+    pub gpus: &'a [Row],
+    pub kubelet_started: Instant,
+}
+
+pub(crate) struct Choice<'a> {
+    pub pod: &'a Pod,
+    pub gpus: Vec<&'a Row>,
+    /// The container was served before, and the kubelet has forgotten.
+    pub repeated: bool,
+}
+
+impl<'a> AllocateCall<'a> {
+    /// The pods that `pod-order` ranks.
+    pub fn waiting(&self) -> Vec<&'a Pod> {
+        self.pods.iter().filter(|pod| pod.awaits_memory() && !shares(pod, self.gpus).is_empty()).collect()
+    }
+
+    /// It is marked as served, and yet the kubelet may ask for it: the last kubelet died between our answer and its
+    /// checkpoint, or the pod is a copy of one that was served.
+    pub fn is_in_doubt(&self, pod: &Pod) -> bool {
+        let earliest = self.kubelet_started.max(pod.facts.created.saturating_sub(CLOCK_ERROR));
+        !pod.admitted && !pod.served().is_empty() && pod.assume_time().is_none_or(|time| time < earliest)
+    }
+
+    /// `ranked` is the policy's first. An error says why nothing may be handed out.
+    pub fn choose(&self, ranked: Option<&'a Pod>) -> Result<Choice<'a>, String> {
+        let request = self.request;
+        let asks_next =
+            |pod: &Pod| pod.awaits_memory() && pod.next_container().is_some_and(|it| it.gpu_memory == request);
+        let skipper = self.pods.iter().find(|pod| asks_next(pod) && shares(pod, self.gpus).is_empty());
+        let may_ask_again =
+            |pod: &&Pod| self.is_in_doubt(pod) && pod.served().iter().any(|it| it.gpu_memory == request);
+        let doubtful = Vec::from_iter(self.pods.iter().filter(may_ask_again));
+
+        let Some(pod) = ranked.or(doubtful.first().copied()) else {
+            return Err(match skipper {
+                Some(skipper) => format!(
+                    "pod {skipper} skipped the GPU scheduler extender, and this node has {} GPUs; \
+                     leave its nodeName unset, and use a scheduler that calls the extender",
+                    self.gpus.len()
+                ),
+                None => format!("no pod on this node awaits {request} of GPU memory"),
+            });
+        };
+        // A pod's containers are served in one go, so no other pod can come between them.
+        let is_under_way = ranked.is_some() && !pod.served().is_empty() && !self.is_in_doubt(pod);
+        if self.gpus.len() > 1 && !is_under_way {
+            if let Some(skipper) = skipper {
+                return Err(format!(
+                    "cannot tell pod {pod} from pod {skipper}, which skipped the GPU scheduler extender"
+                ));
+            }
+            if let Some(other) = doubtful.iter().find(|other| other.facts.uid != pod.facts.uid) {
+                return Err(format!(
+                    "cannot tell pod {pod} from pod {other}, which is marked as served and has not started"
+                ));
+            }
+        }
+        Ok(Choice { pod, gpus: self.gpus_with_room(pod)?, repeated: ranked.is_none() })
+    }
+
+    /// The patch that notes on `pod` that its next container is served.
+    pub fn mark_served(&self, pod: &Pod, gpus: &[&Row], now: Instant) -> serde_json::Value {
+        // A new time would hide that the kubelet may still ask for its earlier containers.
+        let time = pod.assume_time().filter(|_| self.is_in_doubt(pod)).unwrap_or(now);
+        pod.annotating(pod.advanced(&gpus.iter().map(|gpu| (gpu.index, gpu.size)).collect(), time))
+    }
+
+    fn gpus_with_room(&self, pod: &Pod) -> Result<Vec<&'a Row>, String> {
+        let (request, shares) = (pod.request()?, shares(pod, self.gpus));
+        if shares.len() as u64 != request.gpus {
+            return Err(format!("pod {pod} asks for {} GPUs, and was placed on {}", request.gpus, shares.len()));
+        }
+        shares.into_keys().map(|index| self.gpu_with_room(pod, index, request.share)).collect()
+    }
+
+    fn gpu_with_room(&self, pod: &Pod, index: u32, share: u64) -> Result<&'a Row, String> {
+        let gpu = self.gpus.iter().find(|gpu| gpu.index == index);
+        let gpu = gpu.ok_or_else(|| format!("pod {pod} names GPU {index}, which this node lacks"))?;
+        let holds = |other: &&Pod| other.facts.uid != pod.facts.uid && (other.admitted || !other.served().is_empty());
+        let held = self.pods.iter().filter(holds).filter_map(|other| shares(other, self.gpus).remove(&index));
+        // An extender may have placed the pod by the table of an agent that offered the reserved part too.
+        let size = if pod.shares().is_empty() { gpu.size } else { gpu.physical_size() };
+        let room = held.fold(size, u64::saturating_sub);
+        match gpu.healthy {
+            false => Err(format!("GPU {index}, which pod {pod} was placed on, is unhealthy: {}", gpu.problem)),
+            true if room < share => {
+                Err(format!("GPU {index} has no room for pod {pod}: it asks for {share}, and {room} is free"))
+            }
+            true => Ok(gpu),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::objects::Facts;
+
+    const KUBELET_STARTED: Instant = 100;
+
+    fn pod(name: &str, size: u64, annotations: impl serde::Serialize) -> Pod {
+        let container = json!({"name": "main", "resources": {"limits": {"aliyun.com/gpu-mem": size.to_string()}}});
+        let metadata = json!({"name": name, "uid": name, "annotations": annotations});
+        Pod::reduce(serde_json::from_value(json!({"metadata": metadata, "spec": {"containers": [container]}})).unwrap())
+    }
+
+    fn placed(name: &str, size: u64, gpu: u32) -> Pod {
+        pod(name, size, pod(name, size, Value::Null).placed(&[(gpu, 8)].into(), KUBELET_STARTED + 1))
+    }
+
+    fn served(name: &str, size: u64, gpu: u32, at: Instant) -> Pod {
+        pod(name, size, placed(name, size, gpu).advanced(&[(gpu, 8)].into(), at))
+    }
+
+    fn allocate(gpus: u32, request: u64, pods: &[Pod]) -> Result<u32, String> {
+        let gpus = Vec::from_iter((0..gpus).map(|index| Row { index, size: 8, healthy: true, ..Row::default() }));
+        let call = AllocateCall { request, pods, gpus: &gpus, kubelet_started: KUBELET_STARTED };
+        let ranked = call.waiting().into_iter().find(|pod| pod.gpu_memory == request);
+        call.choose(ranked).map(|choice| choice.gpus[0].index)
+    }
+
+    #[test]
+    fn a_pod_that_the_last_kubelet_may_have_forgotten_never_gets_the_next_pods_gpu() {
+        let (before, after) = (KUBELET_STARTED - 1, KUBELET_STARTED + 1);
+        assert_eq!(allocate(2, 4, &[served("a", 4, 0, after), placed("b", 4, 1)]), Ok(1));
+        assert_eq!(allocate(2, 4, &[served("a", 4, 0, before)]), Ok(0));
+        assert_eq!(allocate(2, 3, &[served("a", 4, 0, before), placed("b", 3, 1)]), Ok(1));
+        assert!(allocate(2, 4, &[served("a", 4, 0, before), placed("b", 4, 1)]).unwrap_err().contains("cannot tell"));
+    }
+
+    #[test]
+    fn a_pod_that_asks_for_two_gpus_needs_two_with_room() {
+        let on = |gpus: &[u32]| {
+            let mut pod = pod("p", 8, pod("p", 8, Value::Null).placed(&gpus.iter().map(|gpu| (*gpu, 8)).collect(), 0));
+            pod.facts.labels = reeve_engine::pairs([("aliyun.com/gpu-count", "2")]);
+            pod
+        };
+        assert_eq!(allocate(3, 8, &[served("a", 4, 2, 101), on(&[1, 2])]), Ok(1));
+        assert!(allocate(3, 8, &[served("a", 5, 2, 101), on(&[1, 2])]).unwrap_err().contains("GPU 2 has no room"));
+        assert!(allocate(3, 8, &[on(&[1])]).unwrap_err().contains("asks for 2 GPUs, and was placed on 1"));
+    }
+
+    #[test]
+    fn a_copy_of_a_served_pod_never_gets_the_next_pods_gpu() {
+        let mut copy = served("copy", 4, 0, KUBELET_STARTED + 1);
+        copy.facts.created = KUBELET_STARTED + 2 * CLOCK_ERROR;
+        assert_eq!(allocate(2, 4, &[copy.clone()]), Ok(0));
+        assert!(allocate(2, 4, &[copy, placed("b", 4, 1)]).unwrap_err().contains("cannot tell"));
+    }
+
+    #[test]
+    fn a_pod_that_skipped_the_extender_is_served_only_by_a_lone_gpu_with_room() {
+        let skipper = || pod("s", 4, Value::Null);
+        assert_eq!(allocate(1, 4, &[skipper()]), Ok(0));
+        assert!(allocate(1, 4, &[served("a", 5, 0, 101), skipper()]).unwrap_err().contains("no room"));
+        assert!(allocate(2, 4, &[skipper()]).unwrap_err().contains("skipped"));
+        assert!(allocate(2, 4, &[skipper(), placed("b", 4, 1)]).unwrap_err().contains("cannot tell"));
+    }
+}

@@ -1,0 +1,189 @@
+//! Marks a GPU unhealthy after a critical XID, and tries it again when it is asked to.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::{Duration, SystemTime};
+
+use nvml_wrapper::bitmasks::event::EventTypes;
+use nvml_wrapper::enums::event::XidError;
+use nvml_wrapper::error::NvmlError;
+use nvml_wrapper::{Device, EventSet};
+use tokio::sync::watch;
+
+use super::nvml::{Library, describe, failed};
+use crate::error::{Error, Result};
+use crate::objects::inventory::{Row, Table};
+
+const WAIT: Duration = Duration::from_secs(1);
+
+/// Those for which NVIDIA's catalogue of XIDs says to restart the application or to do nothing, and those that
+/// NVIDIA's device plugin ignores.
+fn is_harmless(xid: u64) -> bool {
+    let restart_the_application = matches!(
+        xid,
+        8 | 11 | 13 | 25 | 31 | 32 | 39..=41 | 60 | 68..=72 | 75..=77 | 80 | 82..=86 | 88 | 89 | 94 | 96..=105
+            | 126..=135 | 139
+    );
+    restart_the_application || matches!(xid, 43 | 63 | 92 | 93 | 106 | 107 | 121 | 157) || matches!(xid, 45 | 109)
+}
+
+pub(crate) struct HealthCheck {
+    pub library: PathBuf,
+    pub ignored_xids: Vec<u64>,
+    pub table: watch::Sender<Table>,
+    /// Each GPU as it was when someone asked to try it again.
+    pub retries: mpsc::Receiver<Row>,
+}
+
+/// Why NVML is closed and opened again. A GPU cannot be reset while a process holds it, and old handles do not
+/// survive a reset.
+#[derive(Clone)]
+enum Reopen {
+    Marked,
+    Retry(Row),
+    /// A fault that names no GPU.
+    Fault(String),
+}
+
+impl Reopen {
+    /// Whether `gpu` is to be looked at.
+    fn covers(&self, gpu: &Row) -> bool {
+        gpu.healthy || matches!(self, Self::Retry(asked) if asked == gpu)
+    }
+}
+
+impl HealthCheck {
+    /// Runs on a thread of its own, for as long as the table has a reader.
+    pub fn start(self) -> Result<()> {
+        let thread = std::thread::Builder::new().name("gpu-health".into()).spawn(move || {
+            let (mut reason, mut without_xids) = (Reopen::Marked, HashSet::new());
+            while !self.table.is_closed() {
+                reason = self.follow(&reason, &mut without_xids).unwrap_or_else(|problem| {
+                    self.mark(|gpu| reason.covers(gpu), &problem);
+                    self.retries.recv().map_or(Reopen::Marked, Reopen::Retry)
+                });
+            }
+        });
+        thread.map(drop).map_err(|error| Error::Setup(format!("cannot watch GPU health: {error}")))
+    }
+
+    /// An error is one of NVML as a whole.
+    fn follow(&self, reason: &Reopen, without_xids: &mut HashSet<u32>) -> Result<Reopen, String> {
+        let library = Library::open(&self.library).map_err(|error| error.to_string())?;
+        let mut events = library.0.create_event_set().map_err(|error| format!("NVML gives no events: {error}"))?;
+        let rows = Vec::from_iter(self.table.borrow().gpus.iter().filter(|row| reason.covers(row)).cloned());
+        for row in &rows {
+            let registered = self.find(&library, row).and_then(|gpu| match without_xids.contains(&row.index) {
+                true => Ok(Some(events)),
+                false => register(&gpu, events),
+            });
+            // The whole set is gone after an error, so it is built again.
+            events = match (registered, reason) {
+                (Ok(Some(events)), _) => events,
+                (Ok(None), _) => {
+                    tracing::warn!(uuid = row.uuid, "GPU {} reports no XIDs, so none makes it unhealthy", row.index);
+                    without_xids.insert(row.index);
+                    return Ok(reason.clone());
+                }
+                (Err(why), Reopen::Fault(fault)) => {
+                    self.mark(|gpu| gpu == row, &format!("{fault}, and {why}"));
+                    return Ok(Reopen::Marked);
+                }
+                (Err(why), _) => {
+                    self.mark(|gpu| gpu == row, &why);
+                    return Ok(reason.clone());
+                }
+            };
+        }
+        match reason {
+            Reopen::Fault(fault) => return Err(fault.clone()),
+            Reopen::Retry(asked) if rows.contains(asked) => self.restore(asked),
+            _ => {}
+        }
+        Ok(self.wait(&events))
+    }
+
+    fn find<'a>(&self, library: &'a Library, row: &Row) -> Result<Device<'a>, String> {
+        let gpu = library.0.device_by_uuid(&*row.uuid).map_err(|error| format!("it does not answer: {error}"))?;
+        let unit = self.table.borrow().unit;
+        let now = describe(&gpu, unit)?;
+        match now.index == row.index && now.size >= row.size {
+            true => Ok(gpu),
+            false => Err("its number or size has changed; restart the agent".into()),
+        }
+    }
+
+    /// It returns only when the set has nothing queued, since a fault can raise XIDs on several GPUs at once.
+    fn wait(&self, events: &EventSet<'_>) -> Reopen {
+        let (mut reason, mut has_marked) = (None, false);
+        while !self.table.is_closed() {
+            let event = match events.wait(WAIT.as_millis() as u32) {
+                Ok(event) => event,
+                Err(NvmlError::Timeout) => match reason.take().or_else(|| self.next_retry()) {
+                    Some(reason) => return reason,
+                    None => continue,
+                },
+                // NVML may go on saying this of a GPU that is marked already. Each of the others is looked at again.
+                Err(NvmlError::GpuLost) if self.table.borrow().gpus.iter().any(|gpu| !gpu.healthy) => {
+                    std::thread::sleep(5 * WAIT);
+                    return self.next_retry().unwrap_or(Reopen::Marked);
+                }
+                Err(error) => return Reopen::Fault(format!("NVML fails: {error}")),
+            };
+            let what = match event.event_data {
+                Some(XidError::Value(xid)) if is_harmless(xid) || self.ignored_xids.contains(&xid) => {
+                    tracing::info!(uuid = event.device.uuid().ok(), "XID {xid} is ignored");
+                    continue;
+                }
+                Some(XidError::Value(xid)) => format!("XID {xid}"),
+                _ => "an unknown XID".into(),
+            };
+            match event.device.uuid() {
+                Ok(uuid) => {
+                    self.mark(|gpu| gpu.healthy && gpu.uuid == uuid, &what);
+                    (reason, has_marked) = (Some(Reopen::Marked), true);
+                }
+                // It may be the one that was just marked. Opening NVML again finds any other that is lost.
+                Err(_) if has_marked => {}
+                Err(_) => reason = Some(Reopen::Fault(what)),
+            }
+        }
+        Reopen::Marked
+    }
+
+    fn next_retry(&self) -> Option<Reopen> {
+        self.retries.try_iter().find(|asked| self.table.borrow().gpus.contains(asked)).map(Reopen::Retry)
+    }
+
+    fn mark(&self, is_hit: impl Fn(&Row) -> bool, problem: &str) {
+        self.table.send_modify(|table| {
+            for gpu in table.gpus.iter_mut().filter(|gpu| is_hit(gpu)) {
+                tracing::error!(uuid = gpu.uuid, "GPU {} is unhealthy: {problem}", gpu.index);
+                (gpu.healthy, gpu.problem) = (false, problem.into());
+                gpu.failed = Some(humantime::format_rfc3339_millis(SystemTime::now()).to_string());
+            }
+        });
+    }
+
+    fn restore(&self, row: &Row) {
+        tracing::info!(uuid = row.uuid, "GPU {} is healthy again", row.index);
+        let restored = Row { healthy: true, problem: String::new(), failed: None, ..row.clone() };
+        self.table.send_modify(|table| {
+            table.gpus.iter_mut().filter(|gpu| *gpu == row).for_each(|gpu| *gpu = restored.clone())
+        });
+    }
+}
+
+/// None if the GPU reports no XIDs.
+fn register<'a>(gpu: &Device<'a>, events: EventSet<'a>) -> Result<Option<EventSet<'a>>, String> {
+    let registered =
+        gpu.supported_event_types().and_then(|types| match types.contains(EventTypes::CRITICAL_XID_ERROR) {
+            true => gpu.register_events(EventTypes::CRITICAL_XID_ERROR, events).map_err(|failure| failure.error),
+            false => Err(NvmlError::NotSupported),
+        });
+    match registered {
+        Err(NvmlError::NotSupported) => Ok(None),
+        registered => registered.map(Some).map_err(failed("XIDs")),
+    }
+}

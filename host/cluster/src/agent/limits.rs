@@ -1,0 +1,186 @@
+//! Has NVIDIA's driver hold each container to its share, and reads back whether it does.
+//!
+//! reeve only sets two variables. A hook of NVIDIA's container toolkit turns them into a limit on the container's cgroup.
+
+use std::collections::HashMap;
+use std::ffi::{CString, c_char, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use nvml_wrapper::Device;
+use parking_lot::Mutex;
+use serde_json::json;
+
+use super::attribution::container_id;
+use super::nvml::Library;
+use super::wire::{CdiDevice, ContainerResponse};
+use crate::error::{Error, Result};
+use crate::objects::inventory::Unit;
+use crate::objects::{LIMIT_VARIABLES, OwnLimit, Pod};
+
+const CDI_KIND: &str = "reeve.dev/gpu-limit";
+/// Deeper than any runtime puts a container.
+const CGROUP_DEPTH: usize = 7;
+
+/// Whether the driver is asked to limit containers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Enforce {
+    #[default]
+    Off,
+    /// Where it can.
+    Auto,
+    /// The agent does not start where it cannot.
+    Required,
+}
+
+pub(crate) struct Limiter {
+    is_required: bool,
+    unit: Unit,
+    cgroup_root: PathBuf,
+    spec_dir: PathBuf,
+    /// By container ID.
+    cgroups: Mutex<HashMap<String, PathBuf>>,
+}
+
+/// `nvmlGetMemoryLimits_v1_t`, which nvml-wrapper lacks.
+#[repr(C)]
+struct MemoryLimits {
+    cgroup: *const c_char,
+    soft: u64,
+    hard: u64,
+    used: u64,
+}
+
+type LimitsFunction = unsafe extern "C" fn(*mut c_void, *mut MemoryLimits) -> u32;
+
+#[allow(unsafe_code)]
+fn function(library: &Library, name: &[u8]) -> Option<LimitsFunction> {
+    // SAFETY: both functions of the limits take a device and a pointer, and return a code.
+    unsafe { library.0.lib().__library.get::<LimitsFunction>(name) }.ok().map(|function| *function)
+}
+
+/// In bytes. None if the cgroup has none, or it cannot be read.
+#[allow(unsafe_code)]
+fn hard_limit(library: &Library, gpu: &Device<'_>, cgroup: &Path) -> Option<u64> {
+    let (get, path) =
+        (function(library, b"nvmlDeviceGetMemoryLimits_v1")?, CString::new(cgroup.as_os_str().as_bytes()).ok()?);
+    let mut limits = MemoryLimits { cgroup: path.as_ptr(), soft: 0, hard: u64::MAX, used: 0 };
+    // SAFETY: the library, the device and the path outlive the call, and the struct has NVML's layout.
+    (unsafe { get(gpu.handle().cast(), &raw mut limits) } == 0).then_some(limits.hard)
+}
+
+impl Limiter {
+    /// None where no limit is to be sent. One that the driver cannot apply would fail the container.
+    pub fn new(
+        mode: Enforce,
+        library: &Library,
+        unit: Unit,
+        cgroup_root: &Path,
+        spec_dir: &Path,
+    ) -> Result<Option<Self>> {
+        let lacking =
+            match (cgroup_root.join("cgroup.controllers").exists(), function(library, b"nvmlDeviceSetMemoryLimits_v1"))
+            {
+                (false, _) => Some(format!("{} is not cgroup v2", cgroup_root.display())),
+                (_, None) => Some("the driver is older than 615".into()),
+                _ => None,
+            };
+        match (mode, lacking) {
+            (Enforce::Off, _) => Ok(None),
+            (Enforce::Required, Some(why)) => Err(Error::Setup(format!("--enforce=required cannot be met: {why}"))),
+            (_, Some(why)) => {
+                tracing::warn!("no container is limited: {why}");
+                Ok(None)
+            }
+            (_, None) => {
+                let (cgroup_root, spec_dir, is_required) =
+                    (cgroup_root.into(), spec_dir.into(), mode == Enforce::Required);
+                let limiter = Self { is_required, unit, cgroup_root, spec_dir, cgroups: Mutex::default() };
+                // A folder that cannot be written would otherwise fail each pod.
+                limiter.write_spec(unit.mebibytes()).map(|()| Some(limiter))
+            }
+        }
+    }
+
+    /// Adds the limit for a container of `pod` that has `share` of each of its GPUs. It goes in twice: a runtime may
+    /// ignore CDI, and the pod's own variables win over those of a device plugin.
+    pub fn add(&self, response: &mut ContainerResponse, pod: &Pod, share: u64) -> Result<()> {
+        let names = LIMIT_VARIABLES.join(" or ");
+        // A GPU that comes through CDI shows that the runtime honours it.
+        let cdi_wins = !self.is_required && !response.cdi_devices.is_empty();
+        match pod.own_limit {
+            OwnLimit::InEnv => return Err(Error::Refused(format!("pod {pod} sets {names}, which are reeve's to set"))),
+            OwnLimit::PossibleByEnvFrom if !cdi_wins => {
+                return Err(Error::Refused(format!("pod {pod} could set {names} through envFrom; give that a prefix")));
+            }
+            _ => {}
+        }
+        let mebibytes = share.saturating_mul(self.unit.mebibytes());
+        self.write_spec(mebibytes)?;
+        response.envs.extend(variables(mebibytes));
+        response.cdi_devices.push(CdiDevice { name: format!("{CDI_KIND}={mebibytes}") });
+        Ok(())
+    }
+
+    /// A reboot clears the specs, and the kubelet names them again with no new Allocate.
+    pub fn restore_specs(&self, pods: &[Pod]) -> Result<()> {
+        let limits = pods.iter().flat_map(|pod| pod.gpu_containers.iter().map(|it| self.mebibytes(pod, it.gpu_memory)));
+        limits.into_iter().try_for_each(|mebibytes| self.write_spec(mebibytes))
+    }
+
+    fn mebibytes(&self, pod: &Pod, request: u64) -> u64 {
+        (request / pod.request().map_or(1, |request| request.gpus)).saturating_mul(self.unit.mebibytes())
+    }
+
+    fn write_spec(&self, mebibytes: u64) -> Result<()> {
+        let edits = json!({"env": variables(mebibytes).map(|(name, value)| format!("{name}={value}"))});
+        let devices = [json!({"name": mebibytes.to_string(), "containerEdits": edits})];
+        let spec = json!({"cdiVersion": "0.5.0", "kind": CDI_KIND, "devices": devices}).to_string();
+        let file = self.spec_dir.join(format!("reeve.dev-gpu-limit-{mebibytes}.json"));
+        // The runtime must never read half of it.
+        let partial = file.with_extension("partial");
+        let written = std::fs::write(&partial, spec).and_then(|()| std::fs::rename(partial, &file));
+        written.map_err(|error| Error::Setup(format!("cannot write {}: {error}", file.display())))
+    }
+
+    /// Whether the driver holds each running container of `pod` to its share of `gpu`. None if none runs.
+    pub fn read_back(&self, library: &Library, gpu: &Device<'_>, pod: &Pod) -> Option<bool> {
+        let is_limited = |(name, id): &(String, String)| {
+            let share = self.mebibytes(pod, pod.gpu_containers.iter().find(|it| it.name == *name)?.gpu_memory);
+            let cgroup = self.cgroup(id);
+            // crun puts the processes one level further down.
+            let mut paths = cgroup.iter().flat_map(|cgroup| [cgroup.clone(), cgroup.join("container")]);
+            Some(paths.any(|path| hard_limit(library, gpu, &path).is_some_and(|bytes| bytes >> 20 <= share)))
+        };
+        pod.running.iter().filter_map(is_limited).min()
+    }
+
+    /// The path in `/proc/PID/cgroup` will not do: it is relative to the agent's own cgroup namespace.
+    fn cgroup(&self, id: &str) -> Option<PathBuf> {
+        let mut cgroups = self.cgroups.lock();
+        if !cgroups.contains_key(id) {
+            cgroups.clear();
+            find_containers(&self.cgroup_root, CGROUP_DEPTH, &mut cgroups);
+        }
+        cgroups.get(id).cloned()
+    }
+}
+
+/// A soft limit would stay reserved after the container has ended.
+fn variables(mebibytes: u64) -> [(String, String); 2] {
+    let [soft, hard] = LIMIT_VARIABLES.map(String::from);
+    [(soft, "0".into()), (hard, mebibytes.to_string())]
+}
+
+fn find_containers(folder: &Path, depth: usize, found: &mut HashMap<String, PathBuf>) {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir())) {
+        let name = entry.file_name().display().to_string();
+        match container_id(&name) {
+            // CRI-O's monitor has a cgroup beside the container's.
+            Some(id) if !name.contains("conmon") => _ = found.insert(id.into(), entry.path()),
+            None if depth > 0 => find_containers(&entry.path(), depth - 1, found),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The GPUs as NVML shows them.
+
+use std::path::Path;
+
+use nvml_wrapper::error::NvmlError;
+use nvml_wrapper::{Device, Nvml};
+use serde::Serialize;
+
+use crate::error::{Error, Result, with_causes};
+use crate::objects::inventory::{Row, Table, Unit};
+
+#[derive(Debug, Serialize)]
+pub struct Probe {
+    pub unit: Unit,
+    pub gpus: Vec<ProbedGpu>,
+    pub skipped: Vec<SkippedGpu>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProbedGpu {
+    /// The minor number: N in `/dev/nvidiaN`.
+    pub index: u32,
+    pub uuid: String,
+    /// Empty if NVML does not say.
+    pub model: String,
+    pub memory_bytes: u64,
+    /// The part of that which the driver keeps for itself.
+    pub reserved_bytes: u64,
+    /// The rest, in whole units.
+    pub size: u64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SkippedGpu {
+    /// In NVML's own order, as `nvidia-smi` lists it.
+    pub position: u32,
+    pub reason: String,
+}
+
+impl Probe {
+    pub(crate) fn table(self) -> Result<Table> {
+        self.skipped.iter().for_each(|gpu| tracing::warn!("GPU {} is skipped: {}", gpu.position, gpu.reason));
+        if self.gpus.is_empty() {
+            return Err(Error::Setup("NVML shows no GPU that can be shared; `reeve agent --probe` says why".into()));
+        }
+        let row = |gpu: ProbedGpu| Row {
+            reserved: (gpu.memory_bytes >> 20) / self.unit.mebibytes() - gpu.size,
+            index: gpu.index,
+            uuid: gpu.uuid,
+            model: gpu.model,
+            size: gpu.size,
+            healthy: true,
+            ..Row::default()
+        };
+        Ok(Table { unit: self.unit, gpus: self.gpus.into_iter().map(row).collect(), usage_in: None })
+    }
+}
+
+pub(crate) struct Library(pub(crate) Nvml);
+
+impl Library {
+    pub fn open(library: &Path) -> Result<Self> {
+        let likely =
+            "most likely this container does not run under the NVIDIA container runtime, or the driver is missing";
+        let unusable =
+            |error| Error::Setup(format!("cannot use {}: {}; {likely}", library.display(), with_causes(&error)));
+        Nvml::builder().lib_path(library.as_os_str()).init().map(Self).map_err(unusable)
+    }
+
+    pub fn probe(&self, unit: Unit) -> Result<Probe> {
+        let count =
+            self.0.device_count().map_err(|error| Error::Setup(format!("NVML cannot count the GPUs: {error}")))?;
+        let mut probe = Probe { unit, gpus: Vec::new(), skipped: Vec::new() };
+        for position in 0..count {
+            match self.0.device_by_index(position).map_err(failed("handle")).and_then(|gpu| describe(&gpu, unit)) {
+                Ok(gpu) => probe.gpus.push(gpu),
+                Err(reason) => probe.skipped.push(SkippedGpu { position, reason }),
+            }
+        }
+        probe.gpus.sort_by_key(|gpu| gpu.index);
+        Ok(probe)
+    }
+}
+
+pub(crate) fn failed(query: &'static str) -> impl Fn(NvmlError) -> String {
+    move |error| format!("its {query} cannot be read: {error}")
+}
+
+pub(crate) fn describe(gpu: &Device<'_>, unit: Unit) -> Result<ProbedGpu, String> {
+    // Most GPUs have no MIG, and say so with an error.
+    if gpu.mig_mode().is_ok_and(|mode| mode.current != 0) {
+        return Err("it is in MIG mode, where the whole GPU cannot be used".into());
+    }
+    let memory = gpu.memory_info().map_err(|error| match error {
+        NvmlError::FailedToLoadSymbol(_) => "the driver is older than 510".into(),
+        error => failed("memory")(error),
+    })?;
+    let (memory_bytes, reserved_bytes) = (memory.total, memory.reserved);
+    let size = (memory_bytes.saturating_sub(reserved_bytes) >> 20) / unit.mebibytes();
+    if size == 0 {
+        return Err(format!("it has less than 1 {unit:?} of memory"));
+    }
+    let (index, uuid) = (gpu.minor_number().map_err(failed("minor number"))?, gpu.uuid().map_err(failed("UUID"))?);
+    Ok(ProbedGpu { index, uuid, model: gpu.name().unwrap_or_default(), memory_bytes, reserved_bytes, size })
+}

@@ -1,0 +1,192 @@
+//! The device plugin's socket, and its registration with each new kubelet.
+
+use std::collections::HashSet;
+use std::convert::Infallible;
+use std::error::Error as StdError;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, SystemTime};
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use futures::stream::{BoxStream, StreamExt};
+use parking_lot::Mutex;
+use tokio::net::UnixListener;
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+use tokio_stream::wrappers::{UnixListenerStream, WatchStream};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tonic::transport::{Endpoint, Server};
+use tonic::{Request, Response, Status};
+
+use super::allocate::Allocator;
+use super::checkpoint;
+use super::wire::device_plugin_server::{DevicePlugin, DevicePluginServer};
+use super::wire::registration_client::RegistrationClient;
+use super::wire::{self, AllocateRequest, AllocateResponse, DeviceList, Empty, RegisterRequest};
+use crate::error::{Error, Result, with_causes};
+use crate::objects::Pod;
+use crate::objects::inventory::Table;
+
+const SOCKET: &str = "aliyungpushare.sock";
+pub(crate) const KUBELET_SOCKET: &str = "kubelet.sock";
+const POLL: Duration = Duration::from_millis(100);
+const REGISTRATION_DEADLINE: Duration = Duration::from_secs(15);
+/// For the kubelet to forget a connection. From 1.37 it refuses a socket that it still counts as connected.
+const AFTER_A_STREAM: Duration = Duration::from_secs(1);
+const AFTER_A_REFUSAL: ExponentialBuilder =
+    ExponentialBuilder::new().with_max_delay(Duration::from_secs(30)).without_max_times();
+
+pub(crate) struct Plugin {
+    folder: PathBuf,
+    socket: Mutex<String>,
+    service: Arc<Service>,
+}
+
+struct Service {
+    allocator: Allocator,
+    table: watch::Receiver<Table>,
+    /// See [`checkpoint`].
+    kept_ids: Arc<HashSet<String>>,
+    /// The kubelet's calls of ListAndWatch. They outlive the server that took them, so they are ended by `closing`.
+    streams: TaskTracker,
+    closing: Mutex<CancellationToken>,
+}
+
+/// When a socket was made, which tells it from the next one of its name.
+pub(crate) fn made(socket: &Path) -> Option<SystemTime> {
+    socket.metadata().and_then(|metadata| metadata.modified()).ok()
+}
+
+impl Plugin {
+    pub fn new(folder: &Path, allocator: Allocator, table: watch::Receiver<Table>, pods: &[Pod]) -> Result<Self> {
+        let advice = "mount the kubelet's device-plugins folder there, or pass --device-plugin-dir";
+        let folder =
+            folder.canonicalize().map_err(|error| Error::Setup(format!("{}: {error}; {advice}", folder.display())))?;
+        let kept_ids = checkpoint::reserved_ids_in_use(&folder, &table.borrow(), pods).into();
+        let service = Service { allocator, table, kept_ids, streams: TaskTracker::new(), closing: Mutex::default() };
+        Ok(Self { folder, socket: Mutex::new(SOCKET.into()), service: service.into() })
+    }
+
+    pub async fn run(&self, ready: &AtomicBool) -> Infallible {
+        let mut hangups = signal(SignalKind::hangup()).ok();
+        let (mut last_failure, mut pauses) = (None, AFTER_A_REFUSAL.build());
+        loop {
+            let kubelet = made(&self.folder.join(KUBELET_SOCKET));
+            let served = tokio::select! {
+                served = self.serve(kubelet, ready) => served,
+                Some(()) = self.hangup_while_disconnected(hangups.as_mut()) => Ok(()),
+            };
+            ready.store(false, Relaxed);
+            let mut pause = if self.service.streams.is_empty() { POLL } else { AFTER_A_STREAM };
+            std::mem::take(&mut *self.service.closing.lock()).cancel();
+            match served.as_ref().err().and_then(|error| error.downcast_ref::<Status>()) {
+                Some(refusal) => {
+                    // That kubelet will never free the name.
+                    if refusal.message().contains("already connected") {
+                        self.remove_socket();
+                        *self.socket.lock() = format!("reeve-{:08x}.sock", fastrand::u32(..));
+                    }
+                    pause = pauses.next().unwrap_or(pause);
+                }
+                None => pauses = AFTER_A_REFUSAL.build(),
+            }
+            let failure = served.err().map(|error| with_causes(&*error));
+            if let Some(error) = failure.as_ref().filter(|_| failure != last_failure) {
+                tracing::warn!(error, "not registered with the kubelet in {}; trying on", self.folder.display());
+            }
+            last_failure = failure;
+            let _ = timeout(pause, self.while_kubelet_is(kubelet, || true)).await;
+        }
+    }
+
+    async fn hangup_while_disconnected(&self, hangups: Option<&mut Signal>) -> Option<()> {
+        let hangups = hangups?;
+        loop {
+            hangups.recv().await?;
+            if self.service.streams.is_empty() {
+                return Some(());
+            }
+            tracing::info!("SIGHUP is ignored, since the kubelet is connected");
+        }
+    }
+
+    async fn while_kubelet_is(&self, kubelet: Option<SystemTime>, also: impl Fn() -> bool) {
+        while made(&self.folder.join(KUBELET_SOCKET)) == kubelet && also() {
+            sleep(POLL).await;
+        }
+    }
+
+    fn remove_socket(&self) {
+        let _ = std::fs::remove_file(self.folder.join(&*self.socket.lock()));
+    }
+
+    /// Returns when a kubelet has started, which clears the folder.
+    async fn serve(
+        &self,
+        kubelet: Option<SystemTime>,
+        ready: &AtomicBool,
+    ) -> Result<(), Box<dyn StdError + Send + Sync>> {
+        let name = self.socket.lock().clone();
+        let (ours, kubelets) = (self.folder.join(&name), self.folder.join(KUBELET_SOCKET));
+        self.remove_socket();
+        let connections = UnixListenerStream::new(UnixListener::bind(&ours)?);
+        let server =
+            Server::builder().serve_with_incoming(DevicePluginServer::from_arc(self.service.clone()), connections);
+        let register = async {
+            let endpoint =
+                Endpoint::from_shared(format!("unix://{}", kubelets.display()))?.timeout(REGISTRATION_DEADLINE);
+            let request = RegisterRequest {
+                version: "v1beta1".into(),
+                endpoint: name,
+                resource_name: "aliyun.com/gpu-mem".into(),
+            };
+            RegistrationClient::new(endpoint.connect().await?).register(request).await?;
+            tracing::info!("registered with the kubelet");
+            ready.store(true, Relaxed);
+            self.while_kubelet_is(kubelet, || ours.exists()).await;
+            Ok(())
+        };
+        tokio::select! {
+            ended = server => Ok(ended?),
+            outdated = register => outdated,
+        }
+    }
+
+    /// Lets an Allocate under way answer, since a cut one fails its pod.
+    pub async fn stop(&self) {
+        self.remove_socket();
+        let _ = timeout(Duration::from_secs(5), self.service.allocator.drain()).await;
+    }
+}
+
+#[tonic::async_trait]
+impl DevicePlugin for Service {
+    type ListAndWatchStream = BoxStream<'static, Result<DeviceList, Status>>;
+
+    async fn options(&self, _: Request<Empty>) -> Result<Response<Empty>, Status> {
+        Ok(Response::new(Empty {}))
+    }
+
+    async fn list_and_watch(&self, _: Request<Empty>) -> Result<Response<Self::ListAndWatchStream>, Status> {
+        let (open, closing, kept) = (self.streams.token(), self.closing.lock().clone(), self.kept_ids.clone());
+        let lists = WatchStream::new(self.table.clone()).map(move |table| {
+            let _open = &open;
+            Ok(wire::device_list(&table, &kept))
+        });
+        Ok(Response::new(lists.take_until(closing.cancelled_owned()).boxed()))
+    }
+
+    /// A failure is a gRPC error. An answer that names no GPU would be replayed for the pod's whole life.
+    async fn allocate(&self, request: Request<AllocateRequest>) -> Result<Response<AllocateResponse>, Status> {
+        let mut containers = Vec::new();
+        for container in request.into_inner().containers {
+            let response = self.allocator.allocate(container.device_ids.len() as u64).await;
+            containers.push(response.map_err(|error| Status::failed_precondition(error.to_string()))?);
+        }
+        Ok(Response::new(AllocateResponse { containers }))
+    }
+}

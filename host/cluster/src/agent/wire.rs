@@ -1,0 +1,120 @@
+//! The parts of the kubelet's device plugin API, v1beta1, that reeve uses.
+
+use std::collections::{HashMap, HashSet};
+
+use prost::Message;
+
+use crate::error::{Error, Result};
+use crate::objects::inventory::{Row, Table, Unit};
+
+include!(concat!(env!("OUT_DIR"), "/v1beta1.Registration.rs"));
+include!(concat!(env!("OUT_DIR"), "/v1beta1.DevicePlugin.rs"));
+
+/// The kubelet keeps gRPC's default, and a device list cannot be split.
+const MAX_MESSAGE: u64 = 4 << 20;
+
+/// Also the plugin's options, all of which are false.
+#[derive(Message)]
+pub struct Empty {}
+
+#[derive(Message)]
+pub struct RegisterRequest {
+    #[prost(string, tag = "1")]
+    pub version: String,
+    #[prost(string, tag = "2")]
+    pub endpoint: String,
+    #[prost(string, tag = "3")]
+    pub resource_name: String,
+}
+
+#[derive(Message)]
+pub struct DeviceList {
+    #[prost(message, repeated, tag = "1")]
+    devices: Vec<Device>,
+}
+
+#[derive(Message)]
+struct Device {
+    #[prost(string, tag = "1")]
+    id: String,
+    #[prost(string, tag = "2")]
+    health: String,
+}
+
+#[derive(Message)]
+pub struct AllocateRequest {
+    #[prost(message, repeated, tag = "1")]
+    pub containers: Vec<ContainerRequest>,
+}
+
+#[derive(Message)]
+pub struct ContainerRequest {
+    #[prost(string, repeated, tag = "1")]
+    pub device_ids: Vec<String>,
+}
+
+#[derive(Message)]
+pub struct AllocateResponse {
+    #[prost(message, repeated, tag = "1")]
+    pub containers: Vec<ContainerResponse>,
+}
+
+#[derive(Clone, Message)]
+pub struct ContainerResponse {
+    #[prost(map = "string, string", tag = "1")]
+    pub envs: HashMap<String, String>,
+    #[prost(message, repeated, tag = "3")]
+    pub devices: Vec<DeviceSpec>,
+    #[prost(message, repeated, tag = "5")]
+    pub cdi_devices: Vec<CdiDevice>,
+}
+
+#[derive(Clone, Message)]
+pub struct DeviceSpec {
+    #[prost(string, tag = "1")]
+    pub container_path: String,
+    #[prost(string, tag = "2")]
+    pub host_path: String,
+    #[prost(string, tag = "3")]
+    pub permissions: String,
+}
+
+#[derive(Clone, Message)]
+pub struct CdiDevice {
+    #[prost(string, tag = "1")]
+    pub name: String,
+}
+
+/// The IDs are gpushare's, because the kubelet has them in its checkpoint.
+pub(crate) fn device_id(gpu: &Row, unit: u64) -> String {
+    format!("{}-_-{unit}", gpu.uuid)
+}
+
+/// One device for each unit of memory, and for each reserved unit that is `kept`.
+fn devices(table: &Table, kept: &HashSet<String>, healthy: bool) -> impl Iterator<Item = Device> {
+    table.gpus.iter().flat_map(move |gpu| {
+        let health = if gpu.healthy && healthy { "Healthy" } else { "Unhealthy" };
+        let ids = (0..gpu.physical_size()).map(|unit| (unit, device_id(gpu, unit)));
+        ids.filter(|(unit, id)| *unit < gpu.size || kept.contains(id))
+            .map(|(_, id)| Device { id, health: health.into() })
+    })
+}
+
+pub(crate) fn device_list(table: &Table, kept: &HashSet<String>) -> DeviceList {
+    DeviceList { devices: devices(table, kept, true).collect() }
+}
+
+/// The list is longest when every GPU is unhealthy, which is also when it matters most.
+pub(crate) fn check_size(table: &Table) -> Result<()> {
+    let mut left = Some(MAX_MESSAGE);
+    let mut fits = |device: Device| {
+        left = left.and_then(|left| left.checked_sub(prost::encoding::message::encoded_len(1, &device) as u64));
+        left.is_some()
+    };
+    if devices(table, &HashSet::new(), false).all(&mut fits) {
+        return Ok(());
+    }
+    let count: u64 = table.gpus.iter().map(|gpu| gpu.size).sum();
+    let advice = if table.unit == Unit::MiB { "; use --memory-unit=GiB" } else { "" };
+    Err(Error::Setup(format!("{count} devices of 1 {:?} do not fit the kubelet's limit of 4 MiB{advice}", table.unit)))
+}

@@ -1,0 +1,129 @@
+//! The steps of a bind that only decide: whether the pod may be bound, whether it must wait, and its Binding. No I/O.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use reeve_engine::gpu_placement::Offer;
+use reeve_engine::{Instant, pairs};
+
+use crate::api::types::named;
+use crate::error::{Error, Result};
+use crate::jobs::gpu_placement::Fit;
+use crate::objects::{Pod, PodId};
+
+/// For how many nanoseconds after its Allocate a pod may be asked for again: see [`may_be_asked_for_again`].
+const REPEAT_WINDOW: u64 = 1_000_000_000;
+
+pub(crate) fn not_bound(pod: &Pod, why: impl Into<String>) -> Error {
+    Error::NotBound { pod: pod.to_string(), why: why.into() }
+}
+
+/// False if `pod` is on `node` already. An error if it can never be bound there.
+pub(crate) fn needs_binding(pod: &Pod, asked_for: &PodId, node: &str) -> Result<bool> {
+    if !asked_for.is(&pod.id()) {
+        return Err(not_bound(pod, "was replaced by a namesake"));
+    }
+    if !pod.names_gpu_memory {
+        return Err(not_bound(pod, "asks for no aliyun.com/gpu-mem, so it is not for this extender"));
+    }
+    match pod.node.as_deref() {
+        Some(bound) if bound == node => Ok(false),
+        Some(other) => Err(Error::BoundElsewhere { pod: pod.to_string(), node: other.into() }),
+        None if pod.terminating => Err(not_bound(pod, "is being deleted")),
+        None => Ok(true),
+    }
+}
+
+/// A pod of the node that the kubelet has still to ask for. An Allocate names no pod, so `pod` must not join it.
+pub(crate) fn must_wait_for<'a>(pod: &Pod, offer: &Offer, on_node: &'a [Arc<Pod>], now: Instant) -> Option<&'a Pod> {
+    let has_several_gpus = offer.gpus.len() > 1;
+    on_node
+        .iter()
+        .map(|other| &**other)
+        .find(|other| other.awaits_memory() || has_several_gpus && may_be_asked_for_again(other, pod, now))
+}
+
+/// Say pod A is deleted by force just as the kubelet asks for it, and the agent takes that call for pod B of the same
+/// size. The kubelet's call for B follows at once. If pod C of that size were bound by then, B would get C's GPU.
+/// So C waits, until B has a container status or the window has passed.
+fn may_be_asked_for_again(served: &Pod, next: &Pod, now: Instant) -> bool {
+    let is_recent = served.assume_time().is_some_and(|time| now.abs_diff(time) < REPEAT_WINDOW);
+    let next_asks_for = |size: u64| next.gpu_containers.iter().any(|container| container.gpu_memory == size);
+    is_recent && !served.admitted && served.served().iter().any(|container| next_asks_for(container.gpu_memory))
+}
+
+fn annotations(pod: &Pod, offer: &Offer, fit: &Fit, now: Instant) -> BTreeMap<String, String> {
+    let gpus = offer.gpus.iter().filter(|gpu| fit.gpus.contains(&gpu.index));
+    pod.placed(&gpus.map(|gpu| (gpu.index, gpu.total)).collect(), now)
+}
+
+/// The Binding's metadata. The server refuses it if the pod has changed since it was read.
+pub(crate) fn binding(pod: &Pod, offer: &Offer, fit: &Fit, now: Instant) -> ObjectMeta {
+    ObjectMeta {
+        uid: Some(pod.facts.uid.to_string()),
+        resource_version: Some(pod.resource_version.to_string()),
+        annotations: Some(annotations(pod, offer, fit, now)),
+        ..named(&pod.facts.name)
+    }
+}
+
+/// `pod` with the annotations of that Binding.
+pub(crate) fn placed(pod: &Pod, offer: &Offer, fit: &Fit, now: Instant) -> Pod {
+    let mut all =
+        BTreeMap::from_iter(pod.facts.annotations.iter().map(|(key, value)| (key.to_string(), value.to_string())));
+    all.extend(annotations(pod, offer, fit, now));
+    Pod { facts: reeve_engine::Pod { annotations: pairs(all), ..pod.facts.clone() }, ..pod.clone() }
+}
+
+#[cfg(test)]
+mod tests {
+    use reeve_engine::gpu_placement::Gpu;
+
+    use super::*;
+    use crate::objects::Container;
+    use crate::objects::gpushare::{GPU_SIZE, INDEX};
+
+    fn pod(size: u64) -> Pod {
+        let gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_memory: size }];
+        Pod { gpu_memory: size, names_gpu_memory: true, gpu_containers, resource_version: "7".into(), ..Pod::default() }
+    }
+
+    fn offer(gpus: u32) -> Offer {
+        let gpu =
+            |index| Gpu { index, total: 8 + u64::from(index), tenants: Vec::new(), healthy: true, extra: [].into() };
+        Offer { gpus: (0..gpus).map(gpu).collect(), ..Offer::default() }
+    }
+
+    #[test]
+    fn a_pod_is_bound_only_while_it_is_the_same_pod_and_on_no_node() {
+        let (free, id) = (pod(4), pod(4).id());
+        let on = |node: &str| Pod { node: Some(node.into()), ..pod(4) };
+        assert!(matches!(needs_binding(&free, &id, "n"), Ok(true)));
+        assert!(matches!(needs_binding(&on("n"), &id, "n"), Ok(false)));
+        assert!(matches!(needs_binding(&on("other"), &id, "n"), Err(Error::BoundElsewhere { .. })));
+        assert!(needs_binding(&Pod { terminating: true, ..pod(4) }, &id, "n").is_err());
+        assert!(needs_binding(&on("n"), &id.with_uid(Some("earlier")), "n").is_err());
+    }
+
+    #[test]
+    fn it_waits_for_a_pod_without_memory_and_briefly_for_one_of_its_size_that_was_just_served() {
+        let mut served = pod(4);
+        served.facts.annotations = pairs(served.advanced(&[(0, 8)].into(), 0));
+        let waits = |size, gpus, other: &Pod, now| {
+            must_wait_for(&pod(size), &offer(gpus), &[other.clone().into()], now).is_some()
+        };
+        assert!(waits(2, 1, &pod(4), 0));
+        assert!(waits(4, 2, &served, 0));
+        assert!(!waits(2, 2, &served, 0) && !waits(4, 1, &served, 0));
+        assert!(!waits(4, 2, &served, REPEAT_WINDOW as Instant));
+        assert!(!waits(4, 2, &Pod { admitted: true, ..served }, 0));
+    }
+
+    #[test]
+    fn the_binding_names_the_gpu_and_the_version_of_the_pod() {
+        let metadata = binding(&pod(4), &offer(2), &Fit { gpus: vec![1], score: 0 }, 0);
+        let annotations = metadata.annotations.unwrap();
+        assert_eq!([&annotations[INDEX], &annotations[GPU_SIZE], &metadata.resource_version.unwrap()], ["1", "9", "7"]);
+    }
+}

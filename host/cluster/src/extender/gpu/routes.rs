@@ -1,0 +1,152 @@
+//! gpushare's routes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use axum::extract::{self, DefaultBodyLimit, Path};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use bytes::Bytes;
+use reeve_engine::Text;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::State;
+use super::filter::Verdict;
+use super::preempt::Victims;
+use super::score::scores;
+use crate::error::{Error, Result};
+use crate::extender::messages::{self, Candidates, Refusal, counted, unreadable};
+use crate::jobs::gpu_placement::Unschedulable;
+use crate::objects::{Facts, Node, Object, Pod, PodId, null_as_default};
+use crate::state::usage::NodeUsage;
+
+const MAX_BIND_BODY: usize = 64 << 10;
+
+type Shared = extract::State<Arc<State>>;
+
+pub(crate) fn router(state: Arc<State>) -> Router {
+    Router::new()
+        .route("/gpushare-scheduler/filter", post(filter))
+        .route("/gpushare-scheduler/prioritize", post(prioritize))
+        .route("/gpushare-scheduler/preempt", post(preempt))
+        .route("/gpushare-scheduler/bind", post(bind).layer(DefaultBodyLimit::max(MAX_BIND_BODY)))
+        .route("/gpushare-scheduler/inspect", get(inspect_all))
+        .route("/gpushare-scheduler/inspect/{node}", get(inspect))
+        .with_state(state)
+}
+
+async fn place<'a>(state: &State, verb: &str, body: &'a [u8]) -> Result<(Candidates<'a>, Vec<Verdict>)> {
+    let work = async {
+        let (pod, candidates) = messages::read(body)?;
+        let verdicts = state.filter(Pod::reduce(pod), &candidates.names).await?;
+        Ok((candidates, verdicts))
+    };
+    counted(verb, work.await)
+}
+
+async fn filter(state: Shared, body: Bytes) -> Response {
+    let refusal = |verdict: Verdict| {
+        let why = verdict.err()?;
+        Some(Refusal { reason: why.to_string(), is_unresolvable: matches!(why, Unschedulable::Unresolvable(_)) })
+    };
+    let placed = place(&state, "filter", &body).await;
+    messages::filtered(placed.map(|(candidates, verdicts)| (candidates, verdicts.into_iter().map(refusal).collect())))
+}
+
+/// Its answer has no place for an error, and the scheduler goes on without the scores.
+async fn prioritize(state: Shared, body: Bytes) -> Response {
+    match place(&state, "prioritize", &body).await {
+        Ok((Candidates { names, .. }, verdicts)) => {
+            let scored = names.into_iter().zip(scores(&Vec::from_iter(verdicts.into_iter().map(Result::ok))));
+            Json(Value::from_iter(scored.map(|(name, score)| json!({"Host": name, "Score": score})))).into_response()
+        }
+        Err(error @ Error::Invalid(_)) => (http::StatusCode::BAD_REQUEST, error.to_string()).into_response(),
+        Err(error) => (http::StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response(),
+    }
+}
+
+/// Its answer has no place for an error either. Anything but a 200 ends the scheduler's attempt with no victim.
+async fn preempt(state: Shared, body: Bytes) -> Response {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "PascalCase")]
+    struct Arguments {
+        pod: Object<<Pod as Facts>::Spec, <Pod as Facts>::Status>,
+        node_name_to_victims: Option<BTreeMap<Text, Proposal>>,
+        node_name_to_meta_victims: Option<BTreeMap<Text, Proposal>>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Proposal {
+        #[serde(rename = "Pods", deserialize_with = "null_as_default")]
+        pods: Vec<Victim>,
+        #[serde(rename = "NumPDBViolations")]
+        violations: usize,
+    }
+    /// A whole pod, unless the extender is `nodeCacheCapable`.
+    #[derive(Deserialize)]
+    struct Victim {
+        #[serde(rename = "UID")]
+        uid: Option<Text>,
+        metadata: Option<Metadata>,
+    }
+    #[derive(Deserialize)]
+    struct Metadata {
+        uid: Text,
+    }
+    let arguments: Arguments = match counted("preempt", serde_json::from_slice(&body).map_err(unreadable)) {
+        Ok(arguments) => arguments,
+        Err(error) => return (http::StatusCode::BAD_REQUEST, error.to_string()).into_response(),
+    };
+    let victims = |(node, Proposal { pods, violations })| {
+        let uids = pods.into_iter().filter_map(|pod| pod.uid.or(pod.metadata.map(|it| it.uid))).collect();
+        (node, Victims { uids, violations })
+    };
+    let proposals = arguments.node_name_to_meta_victims.into_iter().chain(arguments.node_name_to_victims).flatten();
+    let revised = state.preempt(&Pod::reduce(arguments.pod), proposals.map(victims).collect()).await;
+    let answer = |(node, Victims { uids, violations }): (Text, _)| {
+        let pods = Value::from_iter(uids.iter().map(|uid| json!({"UID": uid})));
+        (node.to_string(), json!({"Pods": pods, "NumPDBViolations": violations}))
+    };
+    Json(json!({"NodeNameToMetaVictims": serde_json::Map::from_iter(revised.into_iter().map(answer))})).into_response()
+}
+
+async fn bind(extract::State(state): Shared, body: Bytes) -> Json<Value> {
+    #[derive(Deserialize)]
+    struct Arguments {
+        #[serde(rename = "PodName", alias = "podName")]
+        name: String,
+        #[serde(rename = "PodNamespace", alias = "podNamespace")]
+        namespace: String,
+        #[serde(rename = "PodUID", alias = "podUID")]
+        uid: Option<String>,
+        #[serde(rename = "Node", alias = "node")]
+        node: String,
+    }
+    // A task of its own, so that a scheduler that hangs up cannot leave the lock behind.
+    let bound = state.binds.clone().spawn(async move {
+        let Arguments { name, namespace, uid, node } = serde_json::from_slice(&body).map_err(unreadable)?;
+        state.bind(&PodId::new(&namespace, &name).with_uid(uid.as_deref().filter(|uid| !uid.is_empty())), &node).await
+    });
+    let bound = bound.await.unwrap_or_else(|error| Err(Error::Failed(error.to_string())));
+    Json(json!({"Error": counted("bind", bound).err().map(|error| error.to_string()).unwrap_or_default()}))
+}
+
+fn usage(state: &State, node: &Node) -> Option<NodeUsage> {
+    NodeUsage::of(node, &state.pods.on_node(&node.facts.name), None, state.bind_timeout, state.client.now())
+}
+
+async fn inspect_all(state: Shared) -> Json<Value> {
+    let nodes = state.fleet.nodes.all();
+    let mut usage = Vec::from_iter(nodes.iter().filter_map(|node| usage(&state, node)));
+    usage.sort_unstable_by(|one, other| one.name.cmp(&other.name));
+    Json(json!({"nodes": usage}))
+}
+
+async fn inspect(state: Shared, Path(name): Path<String>) -> Json<Value> {
+    Json(match state.fleet.nodes.get(&name).and_then(|node| usage(&state, &node)) {
+        Some(usage) => json!({"nodes": [usage]}),
+        None => json!({"nodes": [], "error": format!("node {name} is unknown, or shares no GPU")}),
+    })
+}

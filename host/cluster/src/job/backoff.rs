@@ -1,0 +1,154 @@
+//! Backs off from writes that never settle: another writer undoes them, or the policy keeps changing its answer.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::{Duration, Instant};
+
+use governor::DefaultDirectRateLimiter;
+use parking_lot::Mutex;
+use reeve_engine::Text;
+use serde::{Deserialize, Serialize};
+
+use crate::api::{Client, Path, limiter};
+use crate::objects::{MANAGER, Managed, Manager};
+
+/// This many can be a coincidence.
+const TOLERATED: u32 = 3;
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+const FORGOTTEN_AFTER: Duration = Duration::from_secs(900);
+/// A write that is due this soon after the pause has ended was most likely caused by the last one.
+const AT_ONCE: Duration = Duration::from_secs(2);
+
+/// Over all objects: how many writes a second may follow from facts that have had their write already.
+const REPEATS_PER_SECOND: f64 = 8.0;
+const REPEATS_AT_ONCE: u32 = 4;
+
+pub(crate) struct WriteBackoff {
+    /// By the name of the object.
+    streaks: Mutex<HashMap<Text, Streak>>,
+    repeats: Option<DefaultDirectRateLimiter>,
+}
+
+impl Default for WriteBackoff {
+    fn default() -> Self {
+        Self { streaks: Mutex::default(), repeats: limiter(REPEATS_PER_SECOND, REPEATS_AT_ONCE) }
+    }
+}
+
+/// A write, and the facts that it was decided on, as hashes.
+#[derive(Clone, Copy)]
+pub(crate) struct Attempt {
+    patch: u64,
+    facts: u64,
+}
+
+struct Streak {
+    last: Attempt,
+    written: Instant,
+    /// Writes in a row that were the same, or that followed at once on the same facts.
+    length: u32,
+    /// The next one was due at once, and has had to wait for the limit on repeats.
+    delayed: bool,
+    /// Why one of them had to wait.
+    cause: Option<Cause>,
+}
+
+pub(crate) struct Pause {
+    pub left: Duration,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Cause {
+    /// The very same write is needed again, so someone undid it.
+    Undone,
+    NeverSettles,
+    /// Other objects have used up the limit on repeats. Nothing need be wrong with this one.
+    Limited,
+}
+
+impl Attempt {
+    pub fn new(patch: impl Hash, facts: impl Hash) -> Self {
+        fn hash(value: impl Hash) -> u64 {
+            let mut hasher = DefaultHasher::new();
+            value.hash(&mut hasher);
+            hasher.finish()
+        }
+        Self { patch: hash(patch), facts: hash(facts) }
+    }
+}
+
+impl Streak {
+    fn pause(&self) -> Duration {
+        let doublings = self.length.checked_sub(TOLERATED);
+        doublings.map_or(Duration::ZERO, |count| Duration::from_secs(1 << count.min(16)).min(LONGEST_PAUSE))
+    }
+
+    fn goes_on_with(&self, next: Attempt) -> bool {
+        let elapsed = self.written.elapsed();
+        next.patch == self.last.patch && elapsed < FORGOTTEN_AFTER
+            || next.facts == self.last.facts && (self.delayed || elapsed < self.pause() + AT_ONCE)
+    }
+}
+
+impl WriteBackoff {
+    pub fn pause(&self, name: &str, next: Attempt) -> Option<Pause> {
+        let mut streaks = self.streaks.lock();
+        let streak = streaks.get_mut(name)?;
+        let (goes_on, is_same_write) = (streak.goes_on_with(next), next.patch == streak.last.patch);
+        if let Some(left) = streak.pause().checked_sub(streak.written.elapsed()).filter(|_| goes_on) {
+            let cause = *streak.cause.insert(if is_same_write { Cause::Undone } else { Cause::NeverSettles });
+            return Some(Pause { left, cause });
+        }
+        // The pauses are for each object, so many objects together could still flood the API server.
+        let is_repeat = next.facts == streak.last.facts && !is_same_write;
+        if is_repeat && self.repeats.as_ref().is_some_and(|limit| limit.check().is_err()) {
+            streak.delayed = goes_on;
+            return Some(Pause { left: Duration::from_millis(fastrand::u64(1000..3000)), cause: Cause::Limited });
+        }
+        None
+    }
+
+    pub fn wrote(&self, client: &Client, name: &Text, last: Attempt) {
+        if !client.is_dry_run() {
+            let mut streaks = self.streaks.lock();
+            let earlier = streaks.get(name).filter(|it| it.goes_on_with(last));
+            let (length, cause) = earlier.map_or((1, None), |streak| (streak.length + 1, streak.cause));
+            streaks.insert(name.clone(), Streak { last, written: Instant::now(), length, delayed: false, cause });
+        }
+    }
+
+    /// The objects whose writes are being paused.
+    pub fn paused(&self) -> BTreeMap<Text, Cause> {
+        let cause = |streak: &Streak| streak.cause.filter(|_| streak.written.elapsed() < streak.pause() + AT_ONCE);
+        self.streaks.lock().iter().filter_map(|(name, streak)| Some((name.clone(), cause(streak)?))).collect()
+    }
+
+    pub fn forget(&self, name: &str) {
+        self.streaks.lock().remove(name);
+    }
+}
+
+impl Pause {
+    /// An Event's reason and message. `what` is the part of `object` that keeps being rewritten.
+    pub async fn explain(&self, client: &Client, object: Path, what: &str) -> Option<(&'static str, String)> {
+        if self.cause == Cause::Limited {
+            return None;
+        }
+        if self.cause == Cause::NeverSettles {
+            return Some(("WritesNeverSettle", format!("Each write of {what} calls for another; writing less often")));
+        }
+        let managed = client.read(&object.metadata_only(true)).await.and_then(|reply| reply.decode::<Managed>());
+        let managers = managed.as_ref().map_or(&[][..], Managed::managers);
+        let is_rival = |manager: &&Manager| manager.name != MANAGER && manager.subresource.is_empty();
+        // `managedFields` keeps no trace of a writer that only removes.
+        let writer = match managers.iter().filter(is_rival).max_by_key(|manager| manager.time) {
+            Some(manager) => format!("most likely {}", manager.name),
+            None => "which only the audit log can name".into(),
+        };
+        Some((
+            "WriteUndone",
+            format!("Another writer, {writer}, keeps undoing reeve's write of {what}; writing less often"),
+        ))
+    }
+}

@@ -1,0 +1,135 @@
+//! What only the leader knows, left in a ConfigMap for `reeve status`, `policy plan` and `policy explain`.
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use k8s_openapi::api::core::v1::ConfigMap;
+use reeve_engine::{Kind, Origin, Policies, Text};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::time::{Instant, sleep};
+
+use super::backoff::Cause;
+use super::{STATUS_CONFIG_MAP, Term};
+use crate::api::types::named;
+use crate::api::{CONFIG_MAPS, Client, Write};
+use crate::error::Result;
+use crate::jobs::label_merge::LabelReconciler;
+use crate::jobs::taints::TaintReconciler;
+use crate::jobs::taints::guard::Guard;
+use crate::policy::Running;
+use crate::trial::Scope;
+
+const KEY: &str = "report.json";
+pub(crate) const NODES_REPORTED: usize = 500;
+const PERIOD: Duration = Duration::from_millis(250);
+const AFTER_WRITE: Duration = Duration::from_secs(1);
+const AFTER_FAILURE: Duration = Duration::from_secs(10);
+/// An unchanged report is checked this often, in case its ConfigMap was deleted.
+const RESYNC: Duration = Duration::from_secs(60);
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Report {
+    pub policies: Vec<Running>,
+    pub guard: Option<Guard>,
+    pub scope: Scope,
+    #[serde(skip_serializing_if = "Waiting::is_empty")]
+    pub waiting: Waiting,
+}
+
+/// Why nodes do not have their writes yet. Each map is by node, and is cut at [`NODES_REPORTED`].
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Waiting {
+    /// Since when, by agent.
+    pub agents_down: BTreeMap<Text, BTreeMap<Text, reeve_engine::Instant>>,
+    pub paused_labels: BTreeMap<Text, Cause>,
+    pub paused_taints: BTreeMap<Text, Cause>,
+    /// The guard has no complete count of the nodes.
+    pub uncounted: bool,
+}
+
+impl Waiting {
+    fn of(labels: Option<&LabelReconciler>, taints: Option<&TaintReconciler>) -> Self {
+        fn cut<T>(all: Option<BTreeMap<Text, T>>) -> BTreeMap<Text, T> {
+            all.into_iter().flatten().take(NODES_REPORTED).collect()
+        }
+        Self {
+            agents_down: cut(taints.map(|taints| taints.agents.down())),
+            paused_labels: cut(labels.map(|labels| labels.backoff.paused())),
+            paused_taints: cut(taints.map(|taints| taints.backoff.paused())),
+            uncounted: taints.is_some_and(|taints| taints.is_uncounted.load(Relaxed)),
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Report {
+    /// No report reads as that of a controller with default flags and no policy folder.
+    pub async fn read(client: &Client) -> Result<Self> {
+        let path = CONFIG_MAPS.within(client.namespace()).named(STATUS_CONFIG_MAP);
+        let stored: Option<ConfigMap> = client.retry(|| client.get_whole(&path)).await?;
+        let text = stored.and_then(|stored| stored.data?.remove(KEY));
+        text.map_or(Ok(Self::default()), |text| serde_json::from_str(&text).map_err(|cause| path.undecodable(&cause)))
+    }
+
+    async fn write(&self, client: &Client) -> Result<()> {
+        let all = CONFIG_MAPS.within(client.namespace());
+        let path = all.clone().named(STATUS_CONFIG_MAP);
+        let data = BTreeMap::from([(KEY.into(), json!(self).to_string())]);
+        let wanted = ConfigMap { metadata: named(STATUS_CONFIG_MAP), data: Some(data), ..ConfigMap::default() };
+        match client.get_whole::<ConfigMap>(&path).await? {
+            Some(stored) if stored.data == wanted.data => Ok(()),
+            Some(_) => client.write(Write::Merge, &path, &wanted).await.map(drop),
+            None if *self == Self::default() => Ok(()),
+            None => client.write(Write::Create, &all, &wanted).await.map(drop),
+        }
+    }
+}
+
+pub(crate) async fn publish(
+    term: &Term<'_>,
+    scope: Scope,
+    labels: Option<&LabelReconciler>,
+    taints: Option<&TaintReconciler>,
+) -> Infallible {
+    let mut published: Option<(Report, Instant)> = None;
+    loop {
+        sleep(PERIOD).await;
+        let policies = term.policies.kinds().iter().filter_map(|kind| describe(term.policies, *kind)).collect();
+        let guard = taints.and_then(|taints| *taints.guard.lock());
+        let report = Report { policies, guard, scope: scope.clone(), waiting: Waiting::of(labels, taints) };
+        if published.as_ref().is_some_and(|(last, at)| *last == report && at.elapsed() < RESYNC) {
+            continue;
+        }
+        match term.client.retry(|| report.write(&term.client)).await {
+            Ok(()) => {
+                published = Some((report, Instant::now()));
+                sleep(AFTER_WRITE).await;
+            }
+            Err(error) => {
+                tracing::warn!(%error, "`reeve status` is out of date");
+                published = None;
+                sleep(AFTER_FAILURE).await;
+            }
+        }
+    }
+}
+
+/// Only a kind whose calls fail, or that `--policy-dir` has. Of any other, the Policy object says all.
+fn describe(policies: &Policies, kind: Kind) -> Option<Running> {
+    let in_force = policies.in_force(kind);
+    let failure = in_force.revision.as_deref().and_then(|revision| policies.failing(revision));
+    if failure.is_none() && !policies.has(kind, Origin::PolicyDir) {
+        return None;
+    }
+    let problem = in_force.problem.or(failure.map(|failing| format!("calls fail: {}", failing.cause)));
+    let revision = in_force.revision.map(|revision| revision.info()).unwrap_or_default();
+    Some(Running { kind, origin: in_force.origin, revision, problem })
+}

@@ -1,0 +1,5 @@
+//! Node locks.
+
+pub(crate) mod locks;
+pub(crate) mod reaper;
+pub(crate) mod rules;

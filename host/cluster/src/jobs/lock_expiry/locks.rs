@@ -1,0 +1,242 @@
+//! Node locks: an annotation that at most one caller holds, as Volcano and HAMi keep them.
+//!
+//! Every change is one write that carries the `resourceVersion` of the Node as it was read.
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use reeve_engine::lock_expiry::OwnerState;
+use reeve_engine::{Policies, syntax};
+use serde_json::json;
+
+use super::rules::{self, Acquire};
+use crate::api::{Client, NODES, Path, Write};
+use crate::error::{Error, Result, found};
+use crate::metrics::METRICS;
+use crate::objects::lock::{self, Format, Holder, Lock};
+use crate::objects::{GPU_CORDONS, GPU_TABLE, Meta, PodId};
+use crate::state::locks::{LockReader, LockedNode, Owner};
+
+/// The lock that reeve's extender takes to bind a GPU pod.
+pub const BIND_KEY: &str = "reeve.dev/gpu-lock";
+/// Changed on an unbound pod to make a late Binding of it fail.
+const BIND_FENCE: &str = "reeve.dev/bind-fence";
+
+/// HAMi judges a lock expired on one read, and removes whatever it finds on later ones, for up to 2.25 s.
+const HAMIS_TAKEOVER: Duration = Duration::from_secs(3);
+
+/// Who wants a lock, and how.
+#[derive(Clone, Debug, Default)]
+pub struct Claim {
+    /// The pod that the lock is for. When it is done, the lock is over.
+    pub owner: Option<PodId>,
+    /// How long to keep trying while another holds it.
+    pub wait: Duration,
+    /// By default, the one that the key's other users read.
+    pub format: Option<Format>,
+}
+
+/// Why the caller may release a lock.
+#[derive(Clone, Debug)]
+pub enum Proof {
+    Token(String),
+    Owner(PodId),
+    /// Good only for a lock that records no holder.
+    None,
+    Force,
+}
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Locks {
+    pub(crate) client: Client,
+    pub(crate) reader: LockReader,
+    through_status: bool,
+}
+
+impl Locks {
+    /// `policies` must have `lock-expiry`, unless the locks are only released and listed.
+    pub fn new(client: &Client, policies: &Policies) -> Self {
+        Self { client: client.clone(), reader: LockReader::new(client, policies), through_status: false }
+    }
+
+    /// Writes through `nodes/status`, which is all that gpushare's role for the node agent allows.
+    pub(crate) fn through_status(self) -> Self {
+        Self { through_status: true, ..self }
+    }
+
+    /// Takes the lock if it is free or expired, and returns its token. The owner of a lock may take it again.
+    /// [`Error::Refused`] if another holds it.
+    pub async fn acquire(&self, node: &str, key: &str, claim: &Claim) -> Result<String> {
+        check_key(key)?;
+        if let Some(owner) = &claim.owner {
+            owner.to_string().parse::<PodId>().map_err(Error::Invalid)?;
+        } else if claim.format == Some(Format::Owned) && Format::of(key) != Format::Owned {
+            return Err(Error::Invalid("the owned format needs an owner".into()));
+        }
+        let (call, started) = (nonce(), Instant::now());
+        let (mut pause, mut removes_first) = (Duration::from_millis(20), key == lock::HAMI_KEY);
+        loop {
+            let attempt = || self.try_acquire(node, key, claim, &call, removes_first);
+            let Some(outcome) = self.client.retry(attempt).await.transpose() else {
+                removes_first = false;
+                tokio::time::sleep(HAMIS_TAKEOVER).await;
+                continue;
+            };
+            let left = claim.wait.saturating_sub(started.elapsed());
+            if left.is_zero() || !matches!(outcome, Err(Error::Refused(_))) {
+                return outcome;
+            }
+            tokio::time::sleep(left.min(pause.mul_f32(0.5 + fastrand::f32()))).await;
+            pause = (pause * 2).min(Duration::from_millis(200));
+        }
+    }
+
+    /// `call` is the same for each attempt of one `acquire`. With `removes_first` an expired lock is only removed,
+    /// which gives None.
+    async fn try_acquire(
+        &self,
+        node: &str,
+        key: &str,
+        claim: &Claim,
+        call: &str,
+        removes_first: bool,
+    ) -> Result<Option<String>> {
+        let node = self.reader.read(node, key).await?;
+        let recorded = lock::holders(&node.metadata.annotations).remove(key);
+        if let Some(ours) = recorded.filter(|holder| holder.call == call) {
+            // An earlier attempt was stored, and only its reply was lost.
+            return Ok(Some(ours.token));
+        }
+        let mut holder = rules::holder(key, claim, call, self.client.now());
+        let mut takes_over = false;
+        if let Some(lock) = &node.lock {
+            let owner = self.reader.owner(&node, lock).await?;
+            let verdict = self.reader.evaluate_expiry(&node, lock, &owner).await?;
+            match rules::acquire(lock, owner.state, &verdict, claim.owner.as_ref()) {
+                Acquire::Wait(left) => return Err(rules::held(&node.metadata.name, lock, left)),
+                Acquire::AlreadyHeld(token) => return Ok(Some(token)),
+                Acquire::Reenter => holder = holder.reentering(lock),
+                Acquire::TakeOver => {
+                    self.invalidate_binding(lock, &owner).await?;
+                    takes_over = true;
+                    if lock.stamped.is_none() {
+                        tracing::warn!(key, value = ?lock.value, "taking over a lock whose value is no time");
+                    }
+                }
+            }
+        }
+        let holder = Some(holder).filter(|_| !(takes_over && removes_first));
+        let token = holder.as_ref().map(|holder| holder.token.clone());
+        self.write_holder(&node, key, holder).await?;
+        METRICS.locks_expired.inc_by(takes_over.into());
+        Ok(token)
+    }
+
+    /// Removes the caller's own lock; false if there was none. [`Error::Refused`] if it is another's, or if
+    /// another program has ended it.
+    pub async fn release(&self, node: &str, key: &str, proof: &Proof) -> Result<bool> {
+        check_key(key)?;
+        let (first_seen, maybe_stored) = (OnceLock::new(), AtomicBool::new(false));
+        let attempt = || async {
+            let locked = self.reader.read(node, key).await?;
+            let holds_it = locked.lock.as_ref().is_some_and(|lock| rules::may_release(lock, proof));
+            let lost =
+                Lock::lost(&locked.metadata.annotations, key).filter(|_| !holds_it && !matches!(proof, Proof::Force));
+            // A device plugin gives the lock back for its owner, so that one is not lost once the owner is done.
+            if let Some(lost) = lost.filter(|lost| rules::may_release(lost, proof))
+                && self.reader.owner(&locked, &lost).await?.state != OwnerState::Done
+            {
+                return Err(rules::lost(node, key, locked.lock.as_ref()));
+            }
+            let Some(lock) = &locked.lock else { return Ok(maybe_stored.load(Relaxed)) };
+            if *first_seen.get_or_init(|| lock.value.clone()) != lock.value {
+                // The lock has changed hands since the first attempt, which may be what freed it.
+                let taken = rules::not_yours(node, lock, "another caller has just taken it");
+                return if maybe_stored.load(Relaxed) { Ok(true) } else { Err(taken) };
+            }
+            if !rules::may_release(lock, proof) {
+                let mismatch = if matches!(proof, Proof::Token(_)) { "that token is not its own; " } else { "" };
+                return Err(rules::not_yours(
+                    node,
+                    lock,
+                    &format!("{mismatch}give its token or its owner, or force it"),
+                ));
+            }
+            if key == BIND_KEY {
+                self.invalidate_binding(lock, &self.reader.owner(&locked, lock).await?).await?;
+            }
+            let written = self.write_holder(&locked, key, None).await;
+            maybe_stored.fetch_or(written.as_ref().is_err_and(Error::is_uncertain), Relaxed);
+            written.map(|()| true)
+        };
+        self.client.retry(attempt).await
+    }
+
+    /// Each node's locks, on the keys of Volcano, HAMi and reeve, on those that reeve took, and on `more_keys`.
+    pub async fn list(&self, more_keys: &[String]) -> Result<Vec<(String, Lock)>> {
+        more_keys.iter().try_for_each(|key| check_key(key))?;
+        let is_locked = |node: &Meta| !Lock::all(&node.annotations, more_keys).is_empty();
+        let nodes = self.client.list(&NODES.all().metadata_only(true), is_locked).await?;
+        let locks =
+            |node: Meta| Lock::all(&node.annotations, more_keys).into_iter().map(move |it| (node.name.to_string(), it));
+        Ok(nodes.into_iter().flat_map(locks).collect())
+    }
+
+    /// After a bind that failed: gives up `pod`'s bind lock, unless a live read shows it bound here after all.
+    pub(crate) async fn abandon(&self, node: &str, pod: &PodId) -> Result<()> {
+        let attempt = || async {
+            let node = self.reader.read(node, BIND_KEY).await?;
+            let Some(lock) = node.lock.as_ref().filter(|lock| lock.is_owned_by(pod)) else { return Ok(()) };
+            let owner = self.reader.owner(&node, lock).await?;
+            if owner.state == OwnerState::Waiting {
+                return Ok(());
+            }
+            self.invalidate_binding(lock, &owner).await?;
+            self.write_holder(&node, BIND_KEY, None).await
+        };
+        self.client.retry(attempt).await
+    }
+
+    /// Before a bind lock ends: its binder may only be paused, and still send its Binding. A Binding carries the pod's
+    /// `resourceVersion`, so changing the pod makes the server refuse it.
+    pub(crate) async fn invalidate_binding(&self, lock: &Lock, owner: &Owner) -> Result<()> {
+        match &owner.pod {
+            Some(pod) if lock.key == BIND_KEY && owner.state == OwnerState::Unbound => {
+                let patch = pod.annotating(json!({BIND_FENCE: nonce()}));
+                found(self.client.write(Write::Merge, &Path::pod(&pod.id()), &patch).await).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) async fn write_holder(&self, node: &LockedNode, key: &str, to: Option<Holder>) -> Result<()> {
+        let Meta { name, resource_version, annotations, .. } = &node.metadata;
+        let annotations = lock::annotations_patch(annotations, key, to);
+        let patch = json!({"metadata": {"resourceVersion": resource_version, "annotations": annotations}});
+        let path = NODES.named(name).metadata_only(true);
+        let path = if self.through_status { path.subresource("status") } else { path };
+        self.client.write(Write::Merge, &path, &patch).await.map(drop)
+    }
+}
+
+pub(crate) fn check_key(key: &str) -> Result<()> {
+    if !syntax::is_key(key) {
+        let rule = "a name of letters, digits, '-', '_' and '.', with an optional DNS prefix and '/'";
+        return Err(Error::Invalid(format!("{key:?} is not a valid lock key; use {rule}")));
+    }
+    // An unreadable lock expires, so a lock on such a key would end up erasing what is stored there.
+    let domain = key.split_once('/').map_or("", |(domain, _)| domain);
+    let is_kubernetes =
+        ["kubernetes.io", "k8s.io"].iter().any(|it| domain == *it || domain.ends_with(&format!(".{it}")));
+    if is_kubernetes || [lock::HOLDERS, GPU_TABLE, GPU_CORDONS].contains(&key) {
+        return Err(Error::Invalid(format!("{key} is reserved for other data; choose another lock key")));
+    }
+    Ok(())
+}
+
+fn nonce() -> String {
+    format!("{:032x}", fastrand::u128(..))
+}

@@ -1,0 +1,100 @@
+//! From the policy's verdict on a node to the patch of its CNR. No I/O.
+
+use std::sync::Arc;
+
+use reeve_engine::Instant;
+use reeve_engine::taints::{Taint, Verdict};
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::objects::cnr::Cnr;
+use crate::objects::cnr::taints::{RECLAIMED, Shape, among, keeps_off};
+
+/// What the policy wants for one node, beside what its CNR has.
+pub(crate) struct Evaluation {
+    pub cnr: Option<Arc<Cnr>>,
+    /// The taints on the CNR that are reeve's.
+    pub ours: Vec<Taint>,
+    pub verdict: Verdict,
+}
+
+impl Evaluation {
+    pub fn additions(&self) -> Vec<Taint> {
+        self.cnr.as_ref().map(|cnr| cnr.lacks(&self.verdict.taints)).unwrap_or_default()
+    }
+
+    pub fn removals(&self) -> Vec<Taint> {
+        self.ours.iter().filter(|taint| !among(&self.verdict.taints, taint)).cloned().collect()
+    }
+
+    pub fn without_additions(mut self) -> Self {
+        self.verdict.taints.retain(|taint| among(&self.ours, taint));
+        self
+    }
+
+    /// Only once the wanted taints are on the CNR, and one of them keeps reclaimed pods off. Else an evicted pod could
+    /// come straight back.
+    pub fn may_evict(&self) -> bool {
+        let is_closed = self.verdict.taints.iter().any(|taint| keeps_off(taint, RECLAIMED));
+        self.verdict.evict_reclaimed_pods && is_closed && self.cnr.is_some() && self.additions().is_empty()
+    }
+
+    /// A first removal never waits. Nor does clearing our record after another writer has removed the taint.
+    pub fn may_back_off(&self) -> bool {
+        let removals = self.removals();
+        let has_returned = |taint: &Taint| self.cnr.as_ref().is_some_and(|cnr| cnr.was_removed(taint));
+        removals.iter().all(has_returned) && !(removals.is_empty() && self.verdict.taints.is_empty())
+    }
+
+    /// None if nothing differs, or there is no CNR.
+    pub fn patch(&self, shape: Shape, now: Instant) -> Result<Option<Value>> {
+        let Some(cnr) = &self.cnr else { return Ok(None) };
+        cnr.taint_patch(shape, &self.ours, &self.verdict.taints, &self.verdict.reason, now)
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// The CNR has `ours` and a taint `theirs`. The policy wants `wanted`, and evictions.
+    pub fn evaluation(ours: &[&str], wanted: &[&str]) -> Evaluation {
+        let taints =
+            |keys: &[&str]| Vec::from_iter(keys.iter().map(|&key| Taint { key: key.into(), ..Taint::default() }));
+        let stored = |key: &&str| json!({"key": key, "effect": "NoSchedule", "qosLevel": "reclaimed_cores"});
+        let cnr = Cnr {
+            taints: ours.iter().chain(&["theirs"]).map(stored).collect(),
+            taint_record: Some(json!({"taints": Vec::from_iter(ours.iter().map(stored))}).to_string().into()),
+            ..Cnr::default()
+        };
+        let verdict = Verdict { taints: taints(wanted), evict_reclaimed_pods: true, ..Verdict::default() };
+        Evaluation { ours: cnr.our_taints(true, 0), cnr: Some(cnr.into()), verdict }
+    }
+
+    fn keys_after(evaluation: &Evaluation) -> Option<Value> {
+        let patch = evaluation.patch(Shape::QosLevel, 0).unwrap()?;
+        Some(patch["spec"]["taints"].as_array()?.iter().map(|taint| taint["key"].clone()).collect())
+    }
+
+    #[test]
+    fn removals_can_be_written_ahead_of_additions() {
+        let both = evaluation(&["old", "kept"], &["kept", "new"]);
+        assert!(!both.may_back_off() && evaluation(&[], &["new"]).may_back_off());
+        assert_eq!(keys_after(&both), Some(json!(["kept", "new", "theirs"])));
+        assert_eq!(keys_after(&both.without_additions()), Some(json!(["kept", "theirs"])));
+        assert_eq!(
+            keys_after(&evaluation(&["kept"], &["kept", "new"]).without_additions()),
+            Some(json!(["kept", "theirs"]))
+        );
+    }
+
+    #[test]
+    fn pods_are_evicted_only_once_the_wanted_taints_stand() {
+        assert!(evaluation(&["a"], &["a", "theirs"]).may_evict());
+        assert!(!evaluation(&["a"], &["a", "b"]).may_evict());
+        assert!(!Evaluation { cnr: None, ..evaluation(&["a"], &["a"]) }.may_evict());
+        assert!(!evaluation(&[], &[]).may_evict());
+    }
+}

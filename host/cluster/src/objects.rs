@@ -1,0 +1,135 @@
+//! API objects, cut down on arrival to the facts that reeve uses.
+
+pub(crate) mod cnr;
+pub(crate) mod cordons;
+pub(crate) mod details;
+pub(crate) mod gpushare;
+pub(crate) mod intern;
+pub(crate) mod inventory;
+pub(crate) mod lock;
+pub(crate) mod managed;
+pub(crate) mod node;
+pub(crate) mod pod;
+pub(crate) mod pod_id;
+pub(crate) mod reading;
+pub(crate) mod selector;
+
+pub(crate) use managed::{MANAGER, Managed, Manager};
+pub(crate) use node::{GPU_CORDONS, GPU_TABLE, Node};
+pub(crate) use pod::{Container, LIMIT_VARIABLES, OwnLimit, Pod};
+pub use pod_id::PodId;
+use reeve_engine::{Instant, Pairs, Text, parse_instant};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// What is kept of one kind of object.
+pub(crate) trait Facts: PartialEq + Sized {
+    type Spec: DeserializeOwned + Default;
+    type Status: DeserializeOwned + Default;
+
+    fn reduce(object: Object<Self::Spec, Self::Status>) -> Self;
+
+    /// The node that it is on, for a cache to index it by.
+    fn node(&self) -> Option<&Text> {
+        None
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Object<Spec = IgnoredAny, Status = IgnoredAny> {
+    pub metadata: Meta,
+    #[serde(default)]
+    pub spec: Spec,
+    #[serde(default)]
+    pub status: Status,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Meta {
+    pub name: Text,
+    #[serde(deserialize_with = "intern::text")]
+    pub namespace: Text,
+    pub uid: Text,
+    pub resource_version: Text,
+    pub generation: i64,
+    #[serde(deserialize_with = "timestamp")]
+    pub creation_timestamp: Option<Instant>,
+    pub deletion_timestamp: Option<String>,
+    #[serde(deserialize_with = "intern::pairs")]
+    pub labels: Pairs,
+    #[serde(deserialize_with = "intern::pairs")]
+    pub annotations: Pairs,
+    #[serde(deserialize_with = "null_as_default")]
+    pub owner_references: Vec<OwnerReference>,
+    /// The keys of the labels that the API server counts as reeve's, comma-separated.
+    #[serde(rename = "managedFields", deserialize_with = "managed::own_labels")]
+    pub own_labels: Text,
+}
+
+impl Meta {
+    pub fn as_node(&self) -> reeve_engine::Node {
+        let (labels, annotations) = (self.labels.clone(), self.annotations.clone());
+        reeve_engine::Node { name: self.name.clone(), labels, annotations, extra: Pairs::default() }
+    }
+}
+
+impl Facts for Meta {
+    type Spec = IgnoredAny;
+    type Status = IgnoredAny;
+
+    fn reduce(object: Object) -> Self {
+        object.metadata
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct OwnerReference {
+    #[serde(deserialize_with = "intern::text")]
+    pub api_version: Text,
+    #[serde(deserialize_with = "intern::text")]
+    pub kind: Text,
+    pub name: Text,
+    pub uid: Text,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub controller: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub block_owner_deletion: Option<bool>,
+}
+
+/// Go writes an empty list or map as `null`.
+pub(crate) fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    from: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
+}
+
+fn timestamp<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Instant>, D::Error> {
+    Ok(Option::<String>::deserialize(from)?.as_deref().and_then(parse_instant))
+}
+
+/// An amount of an extended resource. The API server writes 16000 as `16k`.
+#[derive(Clone, Copy, Default, Debug, PartialEq)]
+struct Amount(u64);
+
+impl<'de> Deserialize<'de> for Amount {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let written = serde_json::Value::deserialize(from)?;
+        let amount = quantity(&written).filter(|amount| *amount >= 0.0).map(|amount| Self(amount.round() as u64));
+        amount.ok_or_else(|| serde::de::Error::custom(format!("{written} is not a quantity")))
+    }
+}
+
+/// A custom resource may hold a number, where the API server's own objects have text.
+fn quantity(written: &serde_json::Value) -> Option<f64> {
+    written.as_f64().or_else(|| reeve_engine::syntax::quantity(written.as_str()?))
+}
+
+#[derive(Default, Deserialize)]
+struct GpuAmounts {
+    #[serde(rename = "aliyun.com/gpu-mem")]
+    memory: Option<Amount>,
+    #[serde(rename = "aliyun.com/gpu-count")]
+    count: Option<Amount>,
+}

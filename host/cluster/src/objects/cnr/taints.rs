@@ -1,0 +1,236 @@
+//! A CNR's taints in the two shapes that Katalyst's CRDs have, and the record of which are ours.
+
+use reeve_engine::Instant;
+use reeve_engine::syntax::one_line;
+use reeve_engine::taints::Taint;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Cnr;
+use super::marks::only_marks_stock;
+use crate::error::{Error, Result};
+use crate::objects::{Facts, Object};
+
+pub(crate) const RECORD: &str = "reeve.dev/taints";
+pub(crate) const CRD_NAME: &str = "customnoderesources.node.katalyst.kubewharf.io";
+/// The annotation that gives a pod its level.
+pub(crate) const QOS_LEVEL: &str = "katalyst.kubewharf.io/qos_level";
+pub(crate) const RECLAIMED: &str = "reclaimed_cores";
+const OLD_SUFFIX: &str = "ForReclaimedTasks";
+/// What Katalyst's controller writes. reeve takes over from it, and so adopts this one.
+pub(crate) const STOCK: [&str; 3] = ["node.kubernetes.io/unschedulable", "NoSchedule", RECLAIMED];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shape {
+    /// `effect: NoScheduleForReclaimedTasks`
+    Effect,
+    /// `effect: NoSchedule` and `qosLevel: reclaimed_cores`
+    QosLevel,
+}
+
+impl Facts for Shape {
+    type Spec = Value;
+    type Status = IgnoredAny;
+
+    fn reduce(crd: Object<Value>) -> Self {
+        let field = "/schema/openAPIV3Schema/properties/spec/properties/taints/items/properties/qosLevel";
+        let mut versions = crd.spec["versions"].as_array().into_iter().flatten();
+        let has_level = versions.any(|version| version["name"] == "v1alpha1" && version.pointer(field).is_some());
+        if has_level { Self::QosLevel } else { Self::Effect }
+    }
+}
+
+impl Shape {
+    /// Writes `taint` over `entry`, whose other fields stay.
+    fn spell(self, taint: &Taint, mut entry: Value) -> Result<Value> {
+        match self {
+            Self::QosLevel => (entry["effect"], entry["qosLevel"]) = (json!(taint.effect), json!(taint.qos_level)),
+            Self::Effect if taint.qos_level == RECLAIMED => entry["effect"] = json!(taint.effect.clone() + OLD_SUFFIX),
+            Self::Effect => {
+                let advice = "the installed CNR CRD has taints for reclaimed_cores only; upgrade it";
+                return Err(Error::Setup(format!("cannot write the taint {taint}: {advice}")));
+            }
+        }
+        entry["key"] = json!(taint.key);
+        if entry["value"].as_str().unwrap_or_default() != taint.value {
+            entry["value"] = json!(taint.value);
+        }
+        Ok(entry)
+    }
+}
+
+/// Either shape, whichever CRD is installed: an upgrade leaves stored entries as they were.
+pub(crate) fn read(entry: &Value) -> Taint {
+    let text = |field: &str| entry[field].as_str().unwrap_or_default();
+    let (effect, qos_level) = match (text("effect").strip_suffix(OLD_SUFFIX), text("qosLevel")) {
+        (Some(effect), "") => (effect, RECLAIMED),
+        (_, level) => (text("effect"), level),
+    };
+    Taint { key: text("key").into(), value: text("value").into(), effect: effect.into(), qos_level: qos_level.into() }
+}
+
+/// Whether new pods of `level` are to stay away. The older CRD has taints for reclaimed pods only.
+pub(crate) fn keeps_off(taint: &Taint, level: &str) -> bool {
+    let concerns = if taint.qos_level.is_empty() { RECLAIMED } else { &taint.qos_level };
+    concerns == level && ["NoSchedule", "NoExecute"].contains(&&*taint.effect)
+}
+
+/// The value of `reeve.dev/taints`. Its taints are spelt as the newer CRD has them.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Record {
+    taints: Vec<Value>,
+    /// The policy's latest.
+    pub reason: String,
+}
+
+impl Record {
+    pub fn taints(&self) -> Vec<Taint> {
+        self.taints.iter().map(read).collect()
+    }
+}
+
+pub(crate) fn among(taints: &[Taint], taint: &Taint) -> bool {
+    taints.iter().any(|each| each.identity() == taint.identity())
+}
+
+/// In whatever order.
+fn is_same(some: &[Taint], others: &[Taint]) -> bool {
+    some.len() == others.len() && some.iter().all(|taint| others.contains(taint))
+}
+
+impl Cnr {
+    pub fn has_taint_record(&self) -> bool {
+        self.taint_record.is_some()
+    }
+
+    pub fn taint_record(&self) -> Record {
+        self.taint_record.as_ref().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+    }
+
+    /// The taints that are on the CNR and are ours: recorded or marked, or with `adopt` the stock one.
+    pub fn our_taints(&self, adopt: bool, now: Instant) -> Vec<Taint> {
+        let recorded = self.taint_record().taints();
+        let mut ours = Vec::new();
+        for taint in self.taints.iter().map(read) {
+            if (among(&recorded, &taint) || self.is_marked(&taint, now) || adopt && taint.identity() == STOCK)
+                && !among(&ours, &taint)
+            {
+                ours.push(taint);
+            }
+        }
+        ours
+    }
+
+    /// The patch that turns `ours` into `wanted`; None if nothing differs.
+    pub fn taint_patch(
+        &self,
+        shape: Shape,
+        ours: &[Taint],
+        wanted: &[Taint],
+        reason: &str,
+        now: Instant,
+    ) -> Result<Option<Value>> {
+        let (mut list, mut record) = (Vec::new(), Vec::new());
+        for entry in &self.taints {
+            let taint = read(entry);
+            if !among(ours, &taint) {
+                list.push(entry.clone());
+            } else if let Some(kept) = wanted.iter().find(|it| it.identity() == taint.identity() && !among(&record, it))
+            {
+                list.push(shape.spell(kept, entry.clone())?);
+                record.push(kept.clone());
+            }
+        }
+        // One that another writer put there first stays theirs.
+        for added in self.lacks(wanted) {
+            list.push(shape.spell(&added, json!({}))?);
+            record.push(added);
+        }
+        // An annotation that was erased is not restored: its eraser would do it again.
+        let is_recorded = !self.has_taint_record() || is_same(&record, &self.taint_record().taints());
+        let marks = self.mark_changes(ours, &record, now);
+        let is_marked = marks.is_empty() || self.has_taint_record() && only_marks_stock(&marks);
+        if list == self.taints && is_recorded && is_marked {
+            return Ok(None);
+        }
+        // The list is replaced whole, and the newer CRD refuses it while it holds anyone's entry of the older shape.
+        for entry in list.iter_mut().filter(|entry| shape == Shape::QosLevel && entry.get("qosLevel").is_none()) {
+            *entry = shape.spell(&Taint { qos_level: RECLAIMED.into(), ..read(entry) }, entry.clone())?;
+        }
+        // Katalyst's agent sorts the list, and writes back its cached copy if that changes anything.
+        list.sort_by_cached_key(|entry| {
+            ["key", "qosLevel", "effect"].map(|field| entry[field].as_str().map(String::from))
+        });
+        let reason = one_line(reason);
+        let taints = record.iter().map(|taint| Shape::QosLevel.spell(taint, json!({}))).collect::<Result<_>>()?;
+        let record = (!record.is_empty()).then(|| json!(Record { taints, reason }).to_string());
+        let list = Some(list).filter(|list| !list.is_empty());
+        Ok(Some(json!({"metadata": {"labels": marks, "annotations": {RECORD: record}}, "spec": {"taints": list}})))
+    }
+
+    /// The patch that gives the recorded taints another reason; None if there are none, or they have that one.
+    pub fn reason_patch(&self, reason: &str) -> Option<Value> {
+        let (record, reason) = (self.taint_record(), one_line(reason));
+        let differs = !record.taints.is_empty() && record.reason != reason;
+        differs.then(|| json!({"metadata": {"annotations": {RECORD: json!(Record { reason, ..record }).to_string()}}}))
+    }
+
+    /// Those of `wanted` that nobody has put on the CNR.
+    pub fn lacks(&self, wanted: &[Taint]) -> Vec<Taint> {
+        let present: Vec<_> = self.taints.iter().map(read).collect();
+        wanted.iter().filter(|taint| !among(&present, taint)).cloned().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::btree_set;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const MINUTE: Instant = 60_000_000_000;
+
+    /// The annotation is erased at once.
+    fn written(cnr: &Cnr, shape: Shape, wanted: &[Taint], minute: Instant) -> Option<Cnr> {
+        let patch =
+            cnr.taint_patch(shape, &cnr.our_taints(true, minute * MINUTE), wanted, "why", minute * MINUTE).unwrap()?;
+        let taints = patch["spec"]["taints"].as_array().cloned().unwrap_or_default();
+        let changed = patch["metadata"]["labels"].as_object().unwrap();
+        let kept =
+            cnr.marks.iter().filter(|(key, _)| !changed.contains_key(&**key)).map(|(key, value)| (&**key, &**value));
+        let set = changed.iter().filter_map(|(key, value)| Some((&**key, value.as_str()?)));
+        Some(Cnr { taints, marks: reeve_engine::pairs(kept.chain(set)), ..Cnr::default() })
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn our_taints_come_and_go_and_leave_the_others_as_they_were(
+            theirs in btree_set("[a-e]", 0..4), wanted in btree_set("[a-g]", 0..4), old: bool,
+        ) {
+            let shape = if old { Shape::Effect } else { Shape::QosLevel };
+            let taint = |key: &String| Taint { key: key.clone(), ..Taint::default() };
+            let taints = theirs.iter().map(|key| shape.spell(&taint(key), json!({"timeAdded": "t"})).unwrap()).collect();
+            let (before, added) = (Cnr { taints, ..Cnr::default() }, Vec::from_iter(wanted.difference(&theirs).map(taint)));
+            let wanted = Vec::from_iter(wanted.iter().map(taint));
+            let Some(tainted) = written(&before, shape, &wanted, 0) else {
+                prop_assert!(added.is_empty());
+                return Ok(());
+            };
+            prop_assert_eq!(&tainted.our_taints(true, 0), &added);
+            prop_assert!(tainted.taints.is_sorted_by_key(|entry| entry["key"].as_str()));
+            prop_assert!(written(&tainted, shape, &wanted, 60).is_none());
+            let after = written(&tainted, shape, &[], 60).unwrap();
+            prop_assert_eq!(&after.taints, &before.taints);
+            let returned = Cnr { taints: tainted.taints, marks: after.marks.clone(), ..Cnr::default() };
+            prop_assert_eq!([69, 70].map(|minute| returned.our_taints(true, minute * MINUTE)), [added, Vec::new()]);
+            prop_assert_eq!(&written(&returned, shape, &[], 65).unwrap().marks, &after.marks);
+            prop_assert!(written(&after, shape, &[], 69).is_none());
+            prop_assert!(written(&after, shape, &[], 70).unwrap().marks.is_empty());
+        }
+    }
+}

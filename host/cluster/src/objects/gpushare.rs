@@ -1,0 +1,194 @@
+//! What gpushare's annotations on a pod say, and the ones that reeve writes.
+
+use std::collections::BTreeMap;
+
+use reeve_engine::{Instant, Lookup, syntax};
+
+use super::{Container, Pod};
+
+pub(crate) const INDEX: &str = "ALIYUN_COM_GPU_MEM_IDX";
+pub(crate) const POD_SIZE: &str = "ALIYUN_COM_GPU_MEM_POD";
+pub(crate) const GPU_SIZE: &str = "ALIYUN_COM_GPU_MEM_DEV";
+const ASSIGNED: &str = "ALIYUN_COM_GPU_MEM_ASSIGNED";
+const ASSUME_TIME: &str = "ALIYUN_COM_GPU_MEM_ASSUME_TIME";
+const SERVED: &str = "reeve.dev/served";
+/// The label in which a pod asks for several GPUs.
+const COUNT: &str = "aliyun.com/gpu-count";
+/// Alibaba's managed scheduler writes these three in place of the others. Only the first can name several GPUs.
+const ALLOCATION: &str = "scheduler.framework.gpushare.allocation";
+const ALLOCATION_ASSIGNED: &str = "scheduler.framework.gpushare.assigned";
+const ALLOCATION_TIME: &str = "scheduler.framework.gpushare.assume-time";
+
+type Annotations = BTreeMap<String, String>;
+/// GPU memory by the GPU's index.
+pub(crate) type Shares = BTreeMap<u32, u64>;
+
+/// What a pod asks for: this much memory on each of this many GPUs of one node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Request {
+    pub gpus: u64,
+    pub share: u64,
+}
+
+impl Pod {
+    /// An error says why no node can ever serve it.
+    pub fn request(&self) -> Result<Request, String> {
+        let count = self.facts.labels.value(COUNT).unwrap_or("1");
+        let unreadable = |_| format!("the label {COUNT} must be a number of GPUs, not {:?}", syntax::one_line(count));
+        let gpus = count.parse::<u64>().map_err(unreadable)?.max(1);
+        match self.gpu_containers.iter().find(|container| container.gpu_memory % gpus != 0) {
+            Some(Container { name, gpu_memory, .. }) => Err(format!(
+                "container {name} asks for {gpu_memory} of aliyun.com/gpu-mem in all, which does not divide by its {gpus} GPUs"
+            )),
+            None => Ok(Request { gpus, share: self.gpu_memory / gpus }),
+        }
+    }
+
+    /// Empty for a pod that no extender placed.
+    pub fn shares(&self) -> Shares {
+        let allocation = self.annotation(ALLOCATION).and_then(|text| serde_json::from_str(text).ok());
+        let by_container: BTreeMap<usize, Shares> = allocation.unwrap_or_default();
+        let mut shares = Shares::new();
+        for (gpu, amount) in by_container.into_values().flatten() {
+            shares.entry(gpu).and_modify(|sum| *sum = sum.saturating_add(amount)).or_insert(amount);
+        }
+        if shares.is_empty() {
+            shares.extend(self.annotation(INDEX).and_then(|index| Some((index.parse().ok()?, 0))));
+        }
+        // The allocation has no place for init containers, and the index has no amount.
+        let unlisted = shares.values().fold(self.gpu_memory, |left, share| left.saturating_sub(*share));
+        let more = unlisted.div_ceil(shares.len().max(1) as u64);
+        shares.values_mut().for_each(|share| *share = share.saturating_add(more));
+        shares
+    }
+
+    /// When it was placed; once it is assigned, when it was served.
+    pub fn assume_time(&self) -> Option<Instant> {
+        self.annotation(ASSUME_TIME).or(self.annotation(ALLOCATION_TIME))?.parse().ok()
+    }
+
+    pub fn is_assigned(&self) -> bool {
+        self.annotation(ASSIGNED).or(self.annotation(ALLOCATION_ASSIGNED)) == Some("true")
+    }
+
+    pub fn uses_gpu(&self) -> bool {
+        self.gpu_memory > 0 && !self.ended
+    }
+
+    /// The kubelet has still to call Allocate for it.
+    pub fn awaits_memory(&self) -> bool {
+        self.uses_gpu() && !self.admitted && self.next_container().is_some()
+    }
+
+    /// The containers that have had their Allocate.
+    pub fn served(&self) -> &[Container] {
+        let names = self.annotation(SERVED).unwrap_or_default();
+        let is_served = |container: &&Container| self.is_assigned() || names.split(',').any(|it| it == container.name);
+        &self.gpu_containers[..self.gpu_containers.iter().take_while(is_served).count()]
+    }
+
+    pub fn next_container(&self) -> Option<&Container> {
+        self.gpu_containers.get(self.served().len())
+    }
+
+    /// The annotations that its Binding carries. `gpus` has the size of each GPU that it gets.
+    pub fn placed(&self, gpus: &Shares, now: Instant) -> Annotations {
+        let mut annotations = self.placement(gpus, false, now);
+        // A pod made from a copy of another brings that one's list of served containers along.
+        if self.annotation(SERVED).is_some() {
+            annotations.insert(SERVED.into(), String::new());
+        }
+        annotations
+    }
+
+    /// The annotations to merge in when its next container is served.
+    pub fn advanced(&self, gpus: &Shares, time: Instant) -> Annotations {
+        let served = self.gpu_containers.iter().take(self.served().len() + 1).map(|container| &*container.name);
+        let served = Vec::from_iter(served);
+        let mut annotations = self.placement(gpus, served.len() == self.gpu_containers.len(), time);
+        annotations.insert(SERVED.into(), served.join(","));
+        annotations
+    }
+
+    fn placement(&self, gpus: &Shares, is_assigned: bool, time: Instant) -> Annotations {
+        // With no index, a plugin that knows only one GPU for a pod refuses it.
+        let index = gpus.keys().next().filter(|_| gpus.len() == 1);
+        let mut annotations = Annotations::from([
+            (INDEX.into(), index.map(u32::to_string).unwrap_or_default()),
+            (POD_SIZE.into(), self.gpu_memory.to_string()),
+            (GPU_SIZE.into(), gpus.values().min().unwrap_or(&0).to_string()),
+            (ASSIGNED.into(), is_assigned.to_string()),
+            (ASSUME_TIME.into(), time.to_string()),
+        ]);
+        // A copied pod may bring an allocation along, which would win over the index.
+        if index.is_none() || self.annotation(ALLOCATION).is_some() {
+            annotations.insert(ALLOCATION.into(), self.allocation(gpus));
+            annotations.insert(ALLOCATION_ASSIGNED.into(), is_assigned.to_string());
+            annotations.insert(ALLOCATION_TIME.into(), time.to_string());
+        }
+        annotations
+    }
+
+    fn allocation(&self, gpus: &Shares) -> String {
+        let divided = |amount: u64| Shares::from_iter(gpus.keys().map(|gpu| (*gpu, amount / gpus.len() as u64)));
+        let listed = self.gpu_containers.iter().filter_map(|it| Some((it.position?, divided(it.gpu_memory))));
+        let mut by_container = BTreeMap::from_iter(listed);
+        if by_container.is_empty() {
+            by_container.insert(0, divided(0));
+        }
+        serde_json::json!(by_container).to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::{btree_set, vec};
+    use proptest::prelude::*;
+    use reeve_engine::pairs;
+    use serde_json::json;
+
+    use super::*;
+    use crate::objects::Facts;
+
+    fn pod(count: &str, init: &[u64], main: &[u64]) -> Pod {
+        let container = |size: &u64| json!({"resources": {"limits": {"aliyun.com/gpu-mem": size.to_string()}}});
+        let [init, main] = [init, main].map(|sizes| Vec::from_iter(sizes.iter().map(container)));
+        let spec = json!({"initContainers": init, "containers": main});
+        Pod::reduce(serde_json::from_value(json!({"metadata": {"labels": {COUNT: count}}, "spec": spec})).unwrap())
+    }
+
+    #[test]
+    fn the_memory_is_a_total_that_must_divide_by_the_count() {
+        assert_eq!(pod("2", &[], &[2, 6]).request(), Ok(Request { gpus: 2, share: 4 }));
+        assert_eq!(pod("0", &[], &[3]).request(), Ok(Request { gpus: 1, share: 3 }));
+        assert!(pod("2", &[], &[3, 5]).request().unwrap_err().contains("does not divide"));
+        assert!(pod("two", &[], &[4]).request().unwrap_err().contains("not \"two\""));
+    }
+
+    #[test]
+    fn the_allocation_is_by_position_and_wins_over_the_index() {
+        let mut pod = pod("2", &[], &[0, 8]);
+        let placed = pod.placed(&[(0, 16), (3, 12)].into(), 0);
+        assert_eq!([&placed[ALLOCATION], &placed[INDEX], &placed[GPU_SIZE]], [r#"{"1":{"0":4,"3":4}}"#, "", "12"]);
+        pod.facts.annotations = pairs([(INDEX, "7"), (ALLOCATION, r#"{"0":{"1":6},"1":{"2":2}}"#)]);
+        assert_eq!(pod.shares(), [(1, 6), (2, 2)].into());
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_placed_pod_holds_its_share_of_just_its_gpus_whatever_it_was_copied_from(
+            gpus in btree_set(0..8_u32, 1..4), init in vec(0..5_u64, 0..3), main in vec(0..5_u64, 1..3), is_copy: bool,
+        ) {
+            let times = |sizes: Vec<u64>| Vec::from_iter(sizes.into_iter().map(|size| size * gpus.len() as u64));
+            let mut pod = pod(&gpus.len().to_string(), &times(init), &times(main));
+            let mut annotations = if is_copy { pod.placed(&[(8, 1), (9, 1)].into(), 0) } else { Annotations::new() };
+            pod.facts.annotations = pairs(annotations.clone());
+            annotations.extend(pod.placed(&gpus.iter().map(|gpu| (*gpu, 16)).collect(), 0));
+            pod.facts.annotations = pairs(annotations);
+            let share = pod.request().unwrap().share;
+            prop_assert_eq!(pod.shares(), gpus.iter().map(|gpu| (*gpu, share)).collect());
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Which GPUs a node has, and which pods hold them.
+
+use std::borrow::Borrow;
+use std::sync::Arc;
+
+use reeve_engine::facts::{Device, Fact, NodeFacts};
+use reeve_engine::gpu_placement::{Gpu, Offer, Tenant};
+use reeve_engine::{Lookup, Revision, gpu_preemption};
+use serde::{Deserialize, Serialize};
+
+use super::cordons::Cordons;
+use super::gpushare::Shares;
+use super::{GPU_TABLE, Node, Pod};
+use crate::api::cache::Cache;
+use crate::api::{Client, PODS, Path};
+use crate::error::Result;
+
+const UNENDED: &str = "status.phase!=Succeeded,status.phase!=Failed";
+/// More than any machine has. It bounds what a wrong `gpu-count` can cost.
+const MAX_GPUS: u64 = 256;
+
+/// What one `aliyun.com/gpu-mem` stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unit {
+    #[default]
+    GiB,
+    MiB,
+}
+
+/// The value of `reeve.dev/gpus`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Table {
+    pub unit: Unit,
+    pub gpus: Vec<Row>,
+    /// The namespace of the Lease with the agent's readings, if it measures.
+    #[serde(default, rename = "usageIn", skip_serializing_if = "Option::is_none")]
+    pub usage_in: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Row {
+    /// The minor number.
+    pub index: u32,
+    pub uuid: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub model: String,
+    /// What pods may have in all.
+    pub size: u64,
+    /// The units beyond `size`, which the driver reserves in whole or in part.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub reserved: u64,
+    pub healthy: bool,
+    /// Why it is not healthy.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub problem: String,
+    /// When it failed, if the agent can be asked to try it again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed: Option<String>,
+}
+
+fn is_zero(amount: &u64) -> bool {
+    *amount == 0
+}
+
+impl Unit {
+    pub(crate) fn mebibytes(self) -> u64 {
+        if self == Self::GiB { 1024 } else { 1 }
+    }
+}
+
+impl Row {
+    pub fn physical_size(&self) -> u64 {
+        self.size.saturating_add(self.reserved)
+    }
+
+    /// The Node's annotation that asks the agent to try this GPU again. Its value is the time in `failed`.
+    pub fn retry_key(&self) -> String {
+        format!("reeve.dev/retry-gpu-{}", self.index)
+    }
+}
+
+impl Table {
+    fn read(node: &Node) -> Option<Result<Self, String>> {
+        let table = serde_json::from_str(node.facts.annotations.value(GPU_TABLE)?);
+        Some(table.map_err(|cause| format!("the Node's annotation {GPU_TABLE} does not parse: {cause}")))
+    }
+
+    pub fn published(node: &Node) -> Option<Self> {
+        Self::read(node)?.ok()
+    }
+
+    /// Without a table, as under gpushare's own plugin, the GPUs are equal and numbered from 0. With one that does not
+    /// parse, any of them may be unhealthy.
+    pub fn rows(node: &Node) -> Vec<Row> {
+        let problem = match Self::read(node) {
+            Some(Ok(table)) => return table.within(node.gpu_memory),
+            Some(Err(flaw)) => flaw,
+            None => String::new(),
+        };
+        let count = node.gpu_count.filter(|count| *count <= MAX_GPUS).unwrap_or(0);
+        let (healthy, size) = (problem.is_empty(), node.gpu_memory / count.max(1));
+        let row = |index| Row { index, size, healthy, problem: problem.clone(), ..Row::default() };
+        (0..count as u32).map(row).collect()
+    }
+
+    /// The kubelet's capacity goes on counting a GPU that the agent has lost, so a smaller total is no sign of an old
+    /// table. A larger one is, and so is one in another unit. Those still say which GPUs there are, but not their sizes.
+    fn within(mut self, capacity: u64) -> Vec<Row> {
+        let total = self.gpus.iter().map(|row| u128::from(row.size)).sum::<u128>().max(1);
+        let capacity = u128::from(capacity);
+        if total > capacity || capacity / total > MAX_GPUS.into() {
+            let scaled = |size: u64| (u128::from(size) * capacity / total) as u64;
+            self.gpus.iter_mut().for_each(|row| row.size = scaled(row.size));
+        }
+        self.gpus
+    }
+}
+
+/// Every pod that asks for GPU memory and has not ended. The API server can select only by the latter.
+pub(crate) fn pods() -> Cache<Pod> {
+    Cache::new("gpu-pods", PODS.all().with("fieldSelector", UNENDED)).keeping(Pod::uses_gpu)
+}
+
+pub(crate) fn on_node(node: &str) -> Path {
+    PODS.all().with_field("spec.nodeName", node)
+}
+
+pub(crate) async fn read_pods(client: &Client, node: &str) -> Result<Vec<Pod>> {
+    client.list(&on_node(node), Pod::uses_gpu).await
+}
+
+/// What `pod` holds of each GPU. On a node with one GPU, it counts against that without an extender too.
+pub(crate) fn shares(pod: &Pod, rows: &[Row]) -> Shares {
+    match rows {
+        [only] => [(only.index, pod.gpu_memory)].into(),
+        _ => pod.shares(),
+    }
+}
+
+/// A `share` of `pod` in MiB. Annotations that give it more in all than it asks for are not believed.
+pub(crate) fn share_in_mebibytes(pod: &Pod, share: u64, unit: Unit) -> u64 {
+    let shares = pod.shares();
+    let even = pod.gpu_memory.div_ceil(shares.len().max(1) as u64);
+    let is_inflated =
+        shares.values().fold(0, |sum, share| share.saturating_add(sum)) > even.saturating_mul(shares.len() as u64);
+    (if is_inflated { even } else { share }).saturating_mul(unit.mebibytes())
+}
+
+/// Each GPU with the pods that hold part of it, by name, and their shares. A cordoned GPU is not healthy.
+pub(crate) fn gpus<'a, P: Borrow<Pod>>(node: &Node, pods: &'a [P]) -> Vec<(Row, Vec<(&'a Pod, u64)>)> {
+    let (rows, cordons) = (Table::rows(node), Cordons::of(node));
+    let mut pods = Vec::from_iter(pods.iter().map(|pod| (pod.borrow(), shares(pod.borrow(), &rows))));
+    pods.sort_unstable_by_key(|&(pod, _): &(&Pod, _)| (&pod.facts.namespace, &pod.facts.name));
+    let gpu = |row: Row| {
+        let tenants = pods.iter().filter_map(|(pod, shares)| Some((*pod, *shares.get(&row.index)?))).collect();
+        (Row { healthy: row.healthy && cordons.reason(&row).is_none(), ..row }, tenants)
+    };
+    rows.into_iter().filter(|_| node.gpu_memory > 0).map(gpu).collect()
+}
+
+/// None for a node that shares no GPU.
+pub(crate) fn offer(node: &Node, pods: &[impl Borrow<Pod>]) -> Option<Offer> {
+    let tenant = |(pod, memory): (&Pod, u64)| Tenant {
+        namespace: pod.facts.namespace.clone(),
+        name: pod.facts.name.clone(),
+        priority: pod.facts.priority,
+        memory,
+    };
+    let gpu = |(row, tenants): (Row, Vec<_>)| Gpu {
+        index: row.index,
+        total: row.size,
+        tenants: tenants.into_iter().map(tenant).collect(),
+        healthy: row.healthy,
+        extra: Default::default(),
+    };
+    let gpus = Vec::from_iter(gpus(node, pods).into_iter().map(gpu));
+    (!gpus.is_empty()).then(|| Offer { node: node.facts.clone(), gpus })
+}
+
+/// Adds to `facts` what `revision` imports about the node's GPUs and their tenants.
+pub(crate) fn add_facts(facts: &mut NodeFacts, revision: &Revision, node: &Node, pods: &[impl Borrow<Pod>]) {
+    let [devices, tenants] = [Fact::Gpu, Fact::Tenants].map(|fact| revision.reads().contains(&fact));
+    for (row, pods) in (devices || tenants).then(|| gpus(node, pods)).into_iter().flatten() {
+        facts.tenants.extend(tenants.then(|| (row.index, pods.iter().map(|(pod, _)| pod.facts.clone()).collect())));
+        facts.gpu.extend(devices.then(|| (row.index, Device { uuid: row.uuid.into(), model: row.model.into() })));
+    }
+}
+
+/// The input of `gpu-preemption`, with no tenant proposed.
+pub(crate) fn preemption_input(
+    node: &Node,
+    pods: &[Arc<Pod>],
+    pod: reeve_engine::Pod,
+    request: u64,
+) -> gpu_preemption::Input {
+    let tenant =
+        |(pod, memory): (&Pod, u64)| gpu_preemption::Tenant { pod: pod.facts.clone(), memory, proposed: false };
+    let gpu = |(row, tenants): (Row, Vec<(&Pod, u64)>)| gpu_preemption::Gpu {
+        index: row.index,
+        total: row.size,
+        tenants: tenants.into_iter().filter(|(pod, _)| !pod.terminating).map(tenant).collect(),
+        extra: Default::default(),
+    };
+    let gpus = gpus(node, pods).into_iter().filter(|(row, _)| row.healthy).map(gpu).collect();
+    gpu_preemption::Input { pod, request, node: node.facts.clone(), gpus }
+}
+
+#[cfg(test)]
+mod tests {
+    use reeve_engine::pairs;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn shares_may_be_uneven_but_not_more_than_the_pod_asks_for() {
+        for (allocation, mebibytes) in [(r#"{"0":{"0":6,"1":2}}"#, 6), (r#"{"0":{"0":8,"1":8}}"#, 4)] {
+            let mut pod = Pod { gpu_memory: 8, ..Pod::default() };
+            pod.facts.annotations = pairs([("scheduler.framework.gpushare.allocation", allocation)]);
+            assert_eq!(share_in_mebibytes(&pod, pod.shares()[&0], Unit::MiB), mebibytes);
+        }
+    }
+
+    #[test]
+    fn whatever_the_capacity_only_published_gpus_are_offered_and_never_more_than_it() {
+        let row = |index| Row { index, size: 16, healthy: true, ..Row::default() };
+        let table = json!(Table { gpus: [0, 2, 3].map(row).into(), ..Table::default() }).to_string();
+        let facts = reeve_engine::Node { annotations: pairs([(GPU_TABLE, &*table)]), ..Default::default() };
+        for (gpu_memory, size) in [(48, 16), (64, 16), (24, 8), (48 << 10, 16 << 10)] {
+            let node = Node { facts: facts.clone(), gpu_memory, gpu_count: Some(4), ..Node::default() };
+            let gpus = offer(&node, &[] as &[Pod]).unwrap().gpus;
+            assert!(gpus.iter().map(|gpu| (gpu.index, gpu.total)).eq([0, 2, 3].map(|index| (index, size))), "{gpus:?}");
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Which agents are up on each node, and since when, from one watch for each agent.
+
+use std::collections::{BTreeMap, HashMap};
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use reeve_engine::taints::{Agent, AgentState};
+use reeve_engine::{Instant, Text};
+
+use super::scope::Healthz;
+use super::source::Fleet;
+use crate::api::cache::Cache;
+use crate::api::{Client, PODS, Path};
+use crate::error::Result;
+use crate::objects::Pod;
+use crate::tasks::all_of;
+
+pub(crate) struct Agents {
+    watched: Vec<Watched>,
+    /// By node, in the order of `watched`.
+    states: Mutex<HashMap<Text, Vec<Agent>>>,
+}
+
+struct Watched {
+    name: Text,
+    grace: u64,
+    path: Path,
+    pods: Cache<Pod>,
+}
+
+impl Watched {
+    /// The agent's state now. `since` stays when it only goes from not ready to not found, or back.
+    fn next(&self, pods: &[Arc<Pod>], last: Option<&Agent>, now: Instant) -> Agent {
+        let state = match pods {
+            [] => AgentState::NotFound,
+            _ if pods.iter().any(|pod| pod.ready && !pod.ended) => AgentState::Ready,
+            _ => AgentState::NotReady,
+        };
+        let unchanged = last.filter(|last| (last.state == AgentState::Ready) == (state == AgentState::Ready));
+        Agent { name: self.name.clone(), state, since: unchanged.map_or(now, |last| last.since), grace: self.grace }
+    }
+}
+
+impl Agents {
+    pub fn new(options: &Healthz) -> Self {
+        let watched = options.agents.iter().map(|(name, selector)| {
+            let path = PODS.all().with("labelSelector", &selector.to_string());
+            let grace = options.agent_graces.get(name).unwrap_or(&options.grace);
+            Watched {
+                name: name.as_str().into(),
+                grace: grace.as_nanos().try_into().unwrap_or(u64::MAX),
+                pods: Cache::new(&format!("agent:{name}"), path.clone()),
+                path,
+            }
+        });
+        Self { watched: watched.collect(), states: Mutex::default() }
+    }
+
+    pub async fn watch(&self, client: &Client, fleet: &Fleet, changed: impl Fn(&Text) + Sync) -> Infallible {
+        let on_change = |old: Option<&Pod>, new: Option<&Pod>| {
+            for node in [old, new].into_iter().flatten().filter_map(|pod| pod.node.as_ref()) {
+                self.observe(fleet, node, client.now());
+                changed(node);
+            }
+        };
+        all_of(self.watched.iter().map(|agent| agent.pods.run(client, on_change))).await
+    }
+
+    pub async fn list_once(&self, client: &Client) -> Result<()> {
+        futures::future::try_join_all(self.watched.iter().map(|agent| agent.pods.list_once(client))).await.map(drop)
+    }
+
+    pub async fn synced(&self) {
+        futures::future::join_all(self.watched.iter().map(|agent| agent.pods.synced())).await;
+        for Watched { name, .. } in self.watched.iter().filter(|agent| agent.pods.all().is_empty()) {
+            tracing::warn!("no pod matches the agent {name:?}; --healthz-agent-selector takes NAME=KEY=VALUE");
+        }
+    }
+
+    pub fn are_fresh(&self) -> bool {
+        self.watched.iter().all(|agent| agent.pods.is_fresh())
+    }
+
+    /// A node's agents by the watches. It notes when each went down or came up.
+    pub fn observe(&self, fleet: &Fleet, node: &Text, now: Instant) -> Vec<Agent> {
+        let mut states = self.states.lock();
+        let last = states.remove(node).unwrap_or_default();
+        let next = |(at, agent): (usize, &Watched)| agent.next(&agent.pods.on_node(node), last.get(at), now);
+        let agents: Vec<_> = self.watched.iter().enumerate().map(next).collect();
+        states.extend(fleet.nodes.get(node).map(|_| (node.clone(), agents.clone())));
+        agents
+    }
+
+    pub async fn read_live(&self, client: &Client, node: &str) -> Result<Vec<Agent>> {
+        let mut agents = Vec::new();
+        for (at, agent) in self.watched.iter().enumerate() {
+            let pods = client.list::<Pod>(&agent.path.clone().with_field("spec.nodeName", node), |_| true).await?;
+            let (pods, states) = (Vec::from_iter(pods.into_iter().map(Arc::new)), self.states.lock());
+            agents.push(agent.next(&pods, states.get(node).and_then(|last| last.get(at)), client.now()));
+        }
+        Ok(agents)
+    }
+
+    /// Since when each agent that is down has been, by node and agent.
+    pub fn down(&self) -> BTreeMap<Text, BTreeMap<Text, Instant>> {
+        let down = |agents: &[Agent]| {
+            let down = agents.iter().filter(|agent| agent.state != AgentState::Ready);
+            Some(BTreeMap::from_iter(down.map(|agent| (agent.name.clone(), agent.since))))
+                .filter(|down| !down.is_empty())
+        };
+        self.states.lock().iter().filter_map(|(node, agents)| Some((node.clone(), down(agents)?))).collect()
+    }
+
+    pub fn any_down(&self, node: &str) -> bool {
+        self.states.lock().get(node).is_some_and(|agents| agents.iter().any(|it| it.state != AgentState::Ready))
+    }
+}

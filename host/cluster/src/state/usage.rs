@@ -1,0 +1,154 @@
+//! Use by node, GPU and pod. It serialises as gpushare's inspect route does.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use reeve_engine::Instant;
+use serde::Serialize;
+
+use super::diagnosis::Obstacle;
+use crate::objects::cordons::Cordons;
+use crate::objects::inventory::{self, Row, Table, Unit};
+use crate::objects::reading::{GpuReading, PodReading, Reading, UnsharedProcess};
+use crate::objects::{Node, Pod};
+
+#[derive(Debug, Serialize)]
+pub struct NodeUsage {
+    pub name: String,
+    #[serde(rename = "totalGPU")]
+    pub total: u64,
+    #[serde(rename = "usedGPU")]
+    pub used: u64,
+    #[serde(rename = "devs")]
+    pub gpus: Vec<GpuUsage>,
+    /// None where reeve's agent does not run.
+    pub unit: Option<Unit>,
+    /// Pods that are bound here, with what they hold on none of its GPUs. That counts in `used`.
+    pub unplaced: Vec<PodUsage>,
+    /// Why it takes no GPU pod just now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stuck: Option<String>,
+    /// None where the agent's readings were not looked at, or may not be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub control: Option<Control>,
+}
+
+/// What holds a node's pods to their shares, by the agent's last reading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Control {
+    /// The driver has a limit for every container that runs with a share.
+    Enforced,
+    /// The use of every healthy GPU is measured.
+    Watched,
+    Neither,
+}
+
+#[derive(Debug, Serialize)]
+pub struct GpuUsage {
+    #[serde(rename = "id")]
+    pub index: u32,
+    #[serde(rename = "totalGPU")]
+    pub total: u64,
+    #[serde(rename = "usedGPU")]
+    pub used: u64,
+    /// False for a cordoned one too.
+    pub healthy: bool,
+    /// Why the agent does not offer it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+    /// The reason, which may be empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cordoned: Option<String>,
+    pub pods: Vec<PodUsage>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unshared: Vec<UnsharedProcess>,
+    /// Why the agent could not read its use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unmeasured: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PodUsage {
+    pub name: String,
+    pub namespace: String,
+    #[serde(rename = "usedGPU")]
+    pub used: u64,
+    /// What its processes really use.
+    #[serde(rename = "measuredMiB", skip_serializing_if = "Option::is_none")]
+    pub measured: Option<u64>,
+    #[serde(rename = "overShare", skip_serializing_if = "std::ops::Not::not")]
+    pub is_over_share: bool,
+    /// Whether the driver holds it to its share, if that was read back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limited: Option<bool>,
+}
+
+impl Control {
+    pub(crate) fn of(node: &Node, reading: Option<&Reading>) -> Self {
+        let rows = Table::rows(node);
+        let gpus = reading.map_or(&[][..], |reading| &reading.gpus);
+        let counts = |gpu: &&GpuReading| rows.iter().any(|row| row.index == gpu.index && row.failed.is_none());
+        let gpus = Vec::from_iter(gpus.iter().filter(counts));
+        let limits = Vec::from_iter(gpus.iter().flat_map(|gpu| &gpu.pods).filter_map(|pod| pod.limited));
+        match !gpus.is_empty() && gpus.iter().all(|gpu| gpu.flaw.is_none()) {
+            true if !limits.is_empty() && !limits.contains(&false) => Self::Enforced,
+            true => Self::Watched,
+            false => Self::Neither,
+        }
+    }
+}
+
+impl NodeUsage {
+    /// None for a node that shares no GPU.
+    pub(crate) fn of(
+        node: &Node,
+        pods: &[Arc<Pod>],
+        reading: Option<&Reading>,
+        bind_timeout: Duration,
+        now: Instant,
+    ) -> Option<Self> {
+        let (gpus, cordons) = (Some(inventory::gpus(node, pods)).filter(|gpus| !gpus.is_empty())?, Cordons::of(node));
+        let share = |pod: &Pod, used: u64, read: Option<&PodReading>| PodUsage {
+            name: pod.facts.name.to_string(),
+            namespace: pod.facts.namespace.to_string(),
+            used,
+            measured: read.map(|read| read.used),
+            is_over_share: read.is_some_and(|read| read.over_for_millis.is_some()),
+            limited: read.and_then(|read| read.limited),
+        };
+        let gpu = |(row, tenants): &(Row, Vec<(&Pod, u64)>)| {
+            let read = reading.and_then(|reading| reading.gpus.iter().find(|gpu| gpu.index == row.index));
+            let pod = |&(pod, used): &(&Pod, u64)| share(pod, used, read.and_then(|read| read.pod(&pod.facts.uid)));
+            GpuUsage {
+                index: row.index,
+                total: row.size,
+                used: tenants.iter().fold(0, |used, (_, share)| used.saturating_add(*share)),
+                healthy: row.healthy,
+                problem: Some(row.problem.clone()).filter(|problem| !problem.is_empty()),
+                cordoned: cordons.reason(row).map(String::from),
+                pods: tenants.iter().map(pod).collect(),
+                unshared: read.map(|read| read.unshared.clone()).unwrap_or_default(),
+                unmeasured: read.and_then(|read| read.flaw.clone()),
+            }
+        };
+        let unplaced = |pod: &Pod| {
+            let shares = gpus.iter().flat_map(|(_, tenants)| tenants).filter(|(tenant, _)| std::ptr::eq(*tenant, pod));
+            let left = shares.fold(pod.gpu_memory, |left, (_, share)| left.saturating_sub(*share));
+            (left > 0).then(|| share(pod, left, None))
+        };
+        let unplaced = Vec::from_iter(pods.iter().filter_map(|pod| unplaced(pod)));
+        let gpus = Vec::from_iter(gpus.iter().map(gpu));
+        let amounts = gpus.iter().map(|gpu| gpu.used).chain(unplaced.iter().map(|pod| pod.used));
+        Some(Self {
+            name: node.facts.name.to_string(),
+            total: node.gpu_memory,
+            used: amounts.fold(0, u64::saturating_add),
+            gpus,
+            unit: Table::published(node).map(|table| table.unit),
+            unplaced,
+            stuck: Obstacle::on(node, pods).and_then(|obstacle| obstacle.stuck(bind_timeout, now)),
+            control: None,
+        })
+    }
+}
