@@ -3,11 +3,12 @@
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use reeve_cluster::{GpuUsage, NodeUsage, PodUsage, commands};
+use reeve_engine::flags::name;
 use reeve_engine::syntax::one_line;
 use serde_json::json;
 
 use crate::exit::usage;
-use crate::flags::{Global, name};
+use crate::flags::Global;
 use crate::output::table;
 
 #[derive(Args)]

@@ -7,9 +7,10 @@ use clap::{Args, Subcommand, ValueEnum};
 use reeve_cluster::commands::Locked;
 use reeve_cluster::{Claim, Error, Format, Locks, PodId, Proof, policy};
 use reeve_engine::Kind;
+use reeve_engine::flags::{duration, name};
 use serde_json::json;
 
-use crate::flags::{Folder, Global, duration, name};
+use crate::flags::{Folder, Global};
 use crate::output::table;
 
 #[derive(Args)]

@@ -60,7 +60,7 @@ enum Command {
         cnr: bool,
     },
     /// Make the certificates of the extender and the scheduler in a Secret, unless that exists; or renew them
-    Certificates(certificates::Flags),
+    Certificates(reeve_cluster::Certificates),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print docs/commands.md
@@ -97,7 +97,7 @@ async fn run(command: Command, global: &Global) -> Result<()> {
             crds.extend(cnr.then(|| reeve_cluster::CNR_CRD.into()));
             output::print(&crds.join("---\n"))
         }
-        Command::Certificates(flags) => flags.run(global).await,
+        Command::Certificates(flags) => certificates::run(flags, global).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "reeve", &mut script);

@@ -6,10 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use reeve_cluster::{Client, PodId, Pods};
+use reeve_engine::flags::{duration, name};
 use serde_json::{Value, json};
 
 use crate::exit::usage;
-use crate::flags::{Global, duration, name};
+use crate::flags::Global;
 use crate::input;
 use crate::output::table;
 
@@ -72,7 +73,7 @@ impl Command {
         match self {
             Self::Create { file } => {
                 let pod = input::manifest(&file)?;
-                if let (Some(own), Some(given)) = (pod["metadata"]["namespace"].as_str(), &global.namespace)
+                if let (Some(own), Some(given)) = (pod["metadata"]["namespace"].as_str(), &global.access.namespace)
                     && own != given
                 {
                     return Err(usage(format!("{} names the namespace {own:?}, and -n names {given}", file.display())));

@@ -21,10 +21,11 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use reeve_cluster::commands::{self, HistoryEntry};
 use reeve_cluster::policy::Running;
+use reeve_engine::flags::period;
 use reeve_engine::{Kind, RevisionInfo};
 use serde_json::json;
 
-use crate::flags::{Global, period};
+use crate::flags::Global;
 use crate::output::table;
 
 #[derive(Subcommand)]

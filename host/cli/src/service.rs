@@ -6,12 +6,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use reeve_cluster::Access;
+use reeve_engine::flags::period;
 use reeve_engine::log::DecisionLog;
 use reeve_engine::{Engine, LoadError, Policies, PolicyDir};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::flags::{Folder, Global, period};
+use crate::flags::{Folder, Global};
 
 #[derive(Args)]
 pub struct Service {
@@ -30,9 +31,7 @@ pub struct Service {
 
 impl Service {
     pub fn access(&self, global: &Global) -> Access {
-        let mut access = global.access();
-        access.watch_timeout = self.watch_timeout;
-        access
+        Access { watch_timeout: self.watch_timeout, ..global.access.clone() }
     }
 
     /// Calls `serve` with the policies that `start` makes, and a token that SIGTERM or SIGINT cancels.

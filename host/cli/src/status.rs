@@ -10,7 +10,7 @@ use crate::output::table;
 #[derive(Args)]
 pub struct Flags {
     /// The name of the controller's Lease
-    #[arg(long, default_value = "reeve", value_name = "NAME")]
+    #[arg(long, default_value = reeve_cluster::DEFAULT_LEASE, value_name = "NAME")]
     lease: String,
 }
 

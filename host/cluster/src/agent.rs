@@ -22,7 +22,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use clap::Args;
 use reeve_engine::Policies;
+use reeve_engine::flags::{Switch, address};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -38,119 +40,134 @@ use allocate::Allocator;
 use cdi::Specs;
 use health::HealthCheck;
 use kubelet::KubeletQuery;
-use limits::{Enforce, Limiter};
+use limits::{Enforce, Limiter, MemoryFlags};
 use measure::Meter;
 use nvml::Probe;
 use plugin::Plugin;
-use response::Responder;
+use response::{Responder, RuntimeFlags};
 
-/// The options of `reeve agent`. [`run`](Self::run) can be spawned.
-#[derive(Clone, Debug)]
+const DISABLE: &str = "DP_DISABLE_HEALTHCHECKS";
+
+/// The flags of `reeve agent`.
+#[derive(Args)]
 pub struct Agent {
-    pub node: String,
-    pub unit: Unit,
-    /// Mark a GPU unhealthy after a critical XID.
-    pub health_check: bool,
-    /// Beside those that harm only an application.
-    pub ignored_xids: Vec<u64>,
-    pub nvml_library: PathBuf,
-    pub device_plugin_dir: PathBuf,
-    /// Name each GPU to the container runtime as the CDI device `KIND=UUID`.
-    pub cdi_kind: Option<String>,
-    /// Where the runtime looks for CDI specs. Those of the limits are written to the last.
-    pub cdi_spec_dirs: Vec<PathBuf>,
-    /// Name the GPU's device nodes too, which are in this folder's `dev` on the host.
-    pub dev_root: Option<PathBuf>,
-    /// How often each pod's use of the GPUs is measured, if at all. That needs the host's PID namespace.
-    pub usage_period: Option<Duration>,
-    /// The limits are read back only with a `usage_period`.
-    pub enforce: Enforce,
-    /// Where the host's cgroups are mounted.
-    pub cgroup_root: PathBuf,
-    /// Ask the kubelet for its pods before the API server.
-    pub query_kubelet: Option<KubeletQuery>,
-    /// Where `/metrics`, `/healthz` and `/readyz` are served.
-    pub listen: Option<SocketAddr>,
+    /// This node's name
+    #[arg(
+        long,
+        env = "NODE_NAME",
+        default_value = "",
+        hide_default_value = true,
+        hide_env_values = true,
+        value_name = "NAME"
+    )]
+    node_name: String,
+    /// What one aliyun.com/gpu-mem stands for: GiB or MiB. Drain the node before you change it
+    #[arg(long, default_value = "GiB", ignore_case = true, hide_possible_values = true, value_name = "UNIT")]
+    memory_unit: Unit,
+    /// Mark a GPU unhealthy after a critical XID, until `reeve gpus uncordon` or a restart
+    #[arg(long, switch = "false")]
+    health_check: bool,
+    /// More XIDs that leave a GPU healthy. DP_DISABLE_HEALTHCHECKS can list them too, or be `all`
+    #[arg(long, value_delimiter = ',', value_name = "XID,...")]
+    ignore_xids: Vec<u64>,
+    /// NVML, as a name for the dynamic loader or a path
+    #[arg(long, default_value = "libnvidia-ml.so.1", value_name = "PATH")]
+    nvml_library: PathBuf,
+    /// The kubelet's folder of device plugin sockets
+    #[arg(long, default_value = "/var/lib/kubelet/device-plugins", value_name = "DIR")]
+    device_plugin_dir: PathBuf,
+    /// Serve /metrics, /healthz and /readyz here
+    #[arg(long, value_parser = address, value_name = "ADDR")]
+    listen: Option<SocketAddr>,
+    #[command(flatten)]
+    runtime: RuntimeFlags,
+    #[command(flatten)]
+    memory: MemoryFlags,
+    #[command(flatten)]
+    kubelet: KubeletQuery,
 }
 
 impl Agent {
-    pub fn new(node: &str) -> Self {
-        Self {
-            node: node.into(),
-            unit: Unit::GiB,
-            health_check: false,
-            ignored_xids: Vec::new(),
-            nvml_library: "libnvidia-ml.so.1".into(),
-            device_plugin_dir: "/var/lib/kubelet/device-plugins".into(),
-            cdi_kind: None,
-            cdi_spec_dirs: vec!["/etc/cdi".into(), "/var/run/cdi".into()],
-            dev_root: None,
-            usage_period: None,
-            enforce: Enforce::Off,
-            cgroup_root: "/sys/fs/cgroup".into(),
-            query_kubelet: None,
-            listen: None,
-        }
-    }
-
     /// What NVML shows. It needs no cluster.
     pub fn probe(&self) -> Result<Probe> {
-        nvml::Library::open(&self.nvml_library)?.probe(self.unit)
+        nvml::Library::open(&self.nvml_library)?.probe(self.memory_unit)
+    }
+
+    /// The XIDs to ignore; None if health is not checked. `DP_DISABLE_HEALTHCHECKS` is read as NVIDIA's device plugin
+    /// reads it, which passes over what it does not understand.
+    fn ignored_xids(&self) -> Option<Vec<u64>> {
+        let (mut xids, listed) = (self.ignore_xids.clone(), std::env::var(DISABLE).unwrap_or_default().to_lowercase());
+        for item in listed.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+            match item.parse() {
+                Ok(xid) => xids.push(xid),
+                Err(_) if item == "all" || item == "xids" => return None,
+                Err(_) => tracing::warn!("{DISABLE}: {item:?} is no XID, and is passed over"),
+            }
+        }
+        self.health_check.then_some(xids)
     }
 
     /// Runs until `stop`. It fails only at the start; later faults are retried.
     pub async fn run(&self, access: &Access, policies: &Policies, stop: &CancellationToken) -> Result<()> {
-        if self.usage_period.is_some() && std::process::id() == 1 {
+        if self.node_name.is_empty() {
+            return Err(Error::Invalid("the agent needs its node's name; set NODE_NAME or pass --node-name".into()));
+        }
+        let usage_period =
+            (self.memory.usage || self.memory.enforce != Enforce::Off).then_some(self.memory.usage_period);
+        if usage_period.is_some() && std::process::id() == 1 {
             return Err(Error::Setup("measuring needs hostPID; without it, NVML shows every GPU as idle".into()));
         }
         let library = nvml::Library::open(&self.nvml_library)?;
-        let table = library.probe(self.unit)?.table()?;
+        let table = library.probe(self.memory_unit)?.table()?;
         wire::check_size(&table)?;
-        let spec_dir = self.cdi_spec_dirs.last().cloned().unwrap_or_default();
-        let limiter = Limiter::new(self.enforce, &library, self.unit, &self.cgroup_root, &spec_dir)?.map(Arc::new);
+        let spec_dir = self.runtime.cdi_spec_dirs.last().cloned().unwrap_or_default();
+        let limiter = Limiter::new(&self.memory, &library, self.memory_unit, spec_dir)?.map(Arc::new);
         let (table_changes, found) = watch::channel(table);
         let (asked_to_retry, retries) = mpsc::channel();
-        if self.health_check {
+        if let Some(ignored_xids) = self.ignored_xids() {
             drop(library);
-            let (library, ignored_xids) = (self.nvml_library.clone(), self.ignored_xids.clone());
-            HealthCheck { library, ignored_xids, table: table_changes.clone(), retries }.start()?;
+            HealthCheck { library: self.nvml_library.clone(), ignored_xids, table: table_changes.clone(), retries }
+                .start()?;
         }
-        if self.unit == Unit::MiB {
+        if self.memory_unit == Unit::MiB {
             tracing::warn!(
                 "from Kubernetes 1.36 a pod's status lists each MiB, and can grow too large to store; use GiB"
             );
         }
 
         let client = &access.connect().await?;
-        table_changes.send_modify(|table| table.usage_in = self.usage_period.map(|_| client.namespace().into()));
-        let own_node = NODES.named(&self.node).metadata_only(true);
+        table_changes.send_modify(|table| table.usage_in = usage_period.map(|_| client.namespace().into()));
+        let own_node = NODES.named(&self.node_name).metadata_only(true);
         client.retry(|| client.read(&own_node)).await?;
         let follower = follower(client, policies).await;
-        let kubelet = match &self.query_kubelet {
-            Some(query) => Some(query.connect(access).await?),
-            None => None,
-        };
+        let kubelet = self.kubelet.connect(access).await?;
         let listener = match self.listen {
             Some(address) => Some(net::listen("metrics and health", address).await?),
             None => None,
         };
-        let (table, checking_specs) = match &self.cdi_kind {
+        let (table, checking_specs) = match &self.runtime.cdi_kind {
             Some(kind) => {
-                let (mut specs, first) = (Specs::new(kind, &self.cdi_spec_dirs), found.borrow().clone());
+                let (mut specs, first) = (Specs::new(kind, &self.runtime.cdi_spec_dirs), found.borrow().clone());
                 let (offered, table) = watch::channel(specs.check(first));
                 (table, Some(specs.follow(found, offered)))
             }
             None => (found, None),
         };
-        let responder =
-            Responder { cdi_kind: self.cdi_kind.clone(), dev_root: self.dev_root.clone(), limiter: limiter.clone() };
-        let allocator =
-            Allocator::new(&self.node, &self.device_plugin_dir, client, kubelet, policies, table.clone(), responder);
-        let pods = client.retry(|| inventory::read_pods(client, &self.node)).await?;
+        let responder = Responder { runtime: self.runtime.clone(), limiter: limiter.clone() };
+        let allocator = Allocator::new(
+            &self.node_name,
+            &self.device_plugin_dir,
+            client,
+            kubelet,
+            policies,
+            table.clone(),
+            responder,
+        );
+        let pods = client.retry(|| inventory::read_pods(client, &self.node_name)).await?;
         limiter.iter().try_for_each(|limiter| limiter.restore_specs(&pods))?;
         let plugin = Plugin::new(&self.device_plugin_dir, allocator, table.clone(), &pods)?;
-        let meter = self.usage_period.map(|period| Meter {
-            node: self.node.clone(),
+        let meter = usage_period.map(|period| Meter {
+            node: self.node_name.clone(),
             library: self.nvml_library.clone(),
             period,
             table: table.clone(),
@@ -166,7 +183,7 @@ impl Agent {
             }
             together!(plugin.run(&ready), ask::log_swaps(policies))
         });
-        tasks.add(publish::run(client, &self.node, table, asked_to_retry));
+        tasks.add(publish::run(client, &self.node_name, table, asked_to_retry));
         tasks.add(all_of(checking_specs));
         tasks.add(all_of(meter.iter().map(|meter| meter.run(client))));
         if let Some(follower) = &follower {

@@ -2,12 +2,13 @@
 
 pub(crate) mod components;
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
+use clap::Args;
+use reeve_engine::flags::{Switch, address};
 use reeve_engine::{Kind, Policies};
 use tokio_util::sync::CancellationToken;
 
@@ -16,59 +17,49 @@ use crate::api::election::Election;
 use crate::error::Result;
 use crate::extender::Extender;
 use crate::jobs::lock_expiry::locks::check_key;
-use crate::objects::selector::Selector;
-use crate::state::scope::Healthz;
+use crate::state::healthz::Healthz;
+use crate::state::scope::Scope;
 use crate::{admin, net};
 use components::Components;
 
-/// The options of `reeve controller`. [`run`](Self::run) can be spawned.
-#[derive(Clone, Debug)]
+/// The flags of `reeve controller`.
+#[derive(Clone, Args)]
+#[command(mut_arg("gpu_evict_qps", |flag| flag.requires("extender_listen")))]
 pub struct Controller {
-    pub dry_run: bool,
-    /// None: this is the only replica.
-    pub election: Option<Election>,
-    pub label_selector: Selector,
-    /// Where `/metrics`, `/healthz` and `/readyz` are served.
-    pub listen: SocketAddr,
-    pub cnr_lifecycle: bool,
-    pub sweep_period: Duration,
-    /// Keys whose expired locks are removed, beside the bind lock's.
-    pub reap_locks: Vec<String>,
-    pub healthz: Option<Healthz>,
-    pub extender: Option<Extender>,
-}
-
-impl Default for Controller {
-    fn default() -> Self {
-        Self {
-            dry_run: false,
-            election: Some(Election::default()),
-            label_selector: Selector::default(),
-            listen: (Ipv4Addr::UNSPECIFIED, 9316).into(),
-            cnr_lifecycle: true,
-            sweep_period: Duration::from_secs(30),
-            reap_locks: Vec::new(),
-            healthz: None,
-            extender: None,
-        }
-    }
+    /// Log each write instead of sending it. No Lease is taken and no Event is sent
+    #[arg(long, switch = "false")]
+    dry_run: bool,
+    /// Where /metrics, /healthz and /readyz are served
+    #[arg(long, default_value = ":9316", value_parser = address, value_name = "ADDR")]
+    listen: SocketAddr,
+    #[command(flatten)]
+    scope: Scope,
+    #[command(flatten)]
+    election: Election,
+    #[command(flatten)]
+    extender: Extender,
+    #[command(flatten)]
+    healthz: Healthz,
 }
 
 impl Controller {
-    /// Says which option can never work.
-    pub fn check(&self) -> Result<()> {
-        self.reap_locks.iter().try_for_each(|key| check_key(key))?;
-        self.election.iter().try_for_each(Election::check)?;
-        self.healthz.iter().try_for_each(Healthz::check)
+    /// Completes the scope from the other flags. An error names a flag that can never work.
+    pub fn checked(mut self) -> Result<Self> {
+        self.scope.reap_locks.iter().try_for_each(|key| check_key(key))?;
+        self.election.check()?;
+        self.healthz.check()?;
+        self.scope.healthz = self.healthz.enabled.then(|| self.healthz.clone());
+        self.scope.shares_gpus = self.extender.extender_listen.is_some() && self.extender.gpu_sharing;
+        Ok(self)
     }
 
     /// Those that its jobs ask.
     pub fn kinds(&self) -> Vec<Kind> {
-        let shares_gpus = self.extender.as_ref().is_some_and(|extender| extender.gpu_sharing);
+        let shares_gpus = self.scope.shares_gpus;
         let served = [
             (Kind::LockExpiry, true),
-            (Kind::LabelMerge, self.cnr_lifecycle),
-            (Kind::Taints, self.healthz.is_some()),
+            (Kind::LabelMerge, self.scope.cnr_lifecycle),
+            (Kind::Taints, self.healthz.enabled),
             (Kind::GpuPlacement, shares_gpus),
             (Kind::GpuPreemption, shares_gpus),
             (Kind::GpuUsage, shares_gpus),
@@ -78,7 +69,6 @@ impl Controller {
 
     /// Runs until `stop`. It fails only at the start; later faults are retried.
     pub async fn run(&self, client: &Client, policies: &Policies, stop: &CancellationToken) -> Result<()> {
-        self.check()?;
         let client = &if self.dry_run { client.dry_run() } else { client.clone() };
         let Some(reached) = stop.run_until_cancelled(client.check()).await else { return Ok(()) };
         reached?;
@@ -103,7 +93,7 @@ impl Controller {
         let is_fit = || lacking().is_none();
         let lead = async {
             match &self.election {
-                Some(election) if !self.dry_run => {
+                election if election.leader_elect && !self.dry_run => {
                     election.run(client, stop, &is_fit, |client| components.lead(client)).await
                 }
                 _ => _ = stop.run_until_cancelled(components.lead(client.clone())).await,

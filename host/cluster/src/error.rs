@@ -4,7 +4,7 @@ use reeve_engine::{CallError, Kind, LoadError};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// An argument that can never work.
     #[error("{0}")]

@@ -16,36 +16,38 @@ use axum::extract::DefaultBodyLimit;
 use axum::routing::get;
 use axum_server::accept::NoDelayAcceptor;
 use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
+use clap::Args;
 use parking_lot::Mutex;
+use reeve_engine::flags::{Switch, address};
 use tokio_util::sync::CancellationToken;
 
 use crate::error::{Error, Result};
 use crate::net;
 use crate::tasks::all_of;
+use tls::Tls;
 
 pub use certificates::Certificates;
-pub use tls::Tls;
 
-pub(crate) const DEFAULT_BIND_TIMEOUT: Duration = Duration::from_secs(25);
 /// How long a stop waits for calls under way.
 pub(crate) const DRAIN: Duration = Duration::from_secs(5);
 /// 5,000 full Nodes come to about 75 MiB.
 const MAX_BODY: usize = 256 << 20;
 
-#[derive(Clone, Debug)]
-pub struct Extender {
-    pub listen: SocketAddr,
-    /// None: plain HTTP.
-    pub tls: Option<Tls>,
-    /// Whether it places GPU pods.
+#[derive(Clone, Args)]
+#[command(next_help_heading = "Scheduler extender")]
+pub(crate) struct Extender {
+    /// Serve the extender here: with TLS if the three files are given, else in plain HTTP
+    #[arg(long, value_parser = address, value_name = "ADDR")]
+    pub extender_listen: Option<SocketAddr>,
+    #[command(flatten)]
+    tls: Option<Tls>,
+    /// Place GPU pods there, under /gpushare-scheduler
+    #[arg(long = "extender-gpu-sharing", switch = "true")]
     pub gpu_sharing: bool,
-    /// Whether it filters by CNR taints. None: if the controller watches CNRs anyway.
+    /// Filter by CNR taints there, under /cnr-scheduler. By default it does if it keeps CNRs or taints them
+    #[arg(long = "extender-cnr-filter", switch = "true", default_value = None, requires = "extender_listen")]
+    #[arg(env = "REEVE_CNR_FILTER", hide_env_values = true)]
     pub cnr_filter: Option<bool>,
-    /// How long a bind waits for its turn on a node. Keep it below the scheduler's `httpTimeout`.
-    /// A node that has not moved for this long is filtered out.
-    pub bind_timeout: Duration,
-    /// How many pods a second the leader may evict where `gpu-usage` asks for that. 0: none.
-    pub evict_qps: f64,
 }
 
 pub(crate) struct Server {
@@ -54,31 +56,19 @@ pub(crate) struct Server {
 }
 
 impl Extender {
-    pub fn new(listen: SocketAddr) -> Self {
-        Self {
-            listen,
-            tls: None,
-            gpu_sharing: true,
-            cnr_filter: None,
-            bind_timeout: DEFAULT_BIND_TIMEOUT,
-            evict_qps: 0.0,
-        }
-    }
-
-    pub(crate) async fn listen(&self) -> Result<Server> {
+    /// None without `--extender-listen`.
+    pub async fn listen(&self) -> Result<Option<Server>> {
+        let Some(address) = self.extender_listen else { return Ok(None) };
         let tls = match &self.tls {
             Some(files) => Some((files.clone(), RustlsConfig::from_config(files.read()?))),
             None => None,
         };
-        if tls.is_none() && self.gpu_sharing && !self.listen.ip().is_loopback() {
-            tracing::warn!(
-                "the extender serves plain HTTP on {}: whoever reaches it can bind any GPU pod",
-                self.listen
-            );
+        if tls.is_none() && self.gpu_sharing && !address.ip().is_loopback() {
+            tracing::warn!("the extender serves plain HTTP on {address}: whoever reaches it can bind any GPU pod");
         }
-        let listener = net::listen("the scheduler extender", self.listen).await?.into_std();
-        let listener = listener.map_err(|error| Error::Setup(format!("cannot listen on {}: {error}", self.listen)))?;
-        Ok(Server { listener: Mutex::new(Some(listener)), tls })
+        let listener = net::listen("the scheduler extender", address).await?.into_std();
+        let listener = listener.map_err(|error| Error::Setup(format!("cannot listen on {address}: {error}")))?;
+        Ok(Some(Server { listener: Mutex::new(Some(listener)), tls }))
     }
 }
 

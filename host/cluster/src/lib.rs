@@ -46,22 +46,17 @@ pub mod commands;
 
 // For other crates. This crate imports each item from the module that has it.
 pub use agent::Agent;
-pub use agent::kubelet::KubeletQuery;
-pub use agent::limits::Enforce;
 pub use agent::nvml::{Probe, ProbedGpu};
-pub use api::election::Election;
+pub use api::election::DEFAULT_LEASE;
 pub use api::{Access, Client};
 pub use controller::Controller;
 pub use error::{Error, Result};
-pub use extender::{Certificates, Extender, Tls};
+pub use extender::Certificates;
 pub use jobs::lock_expiry::locks::{Claim, Locks, Proof};
 pub use objects::PodId;
 pub use objects::cnr::CNR_CRD;
-pub use objects::inventory::Unit;
 pub use objects::lock::Format;
-pub use objects::selector::Selector;
 pub use pods::Pods;
-pub use state::scope::Healthz;
 pub use state::usage::{GpuUsage, NodeUsage, PodUsage};
 
 #[cfg(test)]

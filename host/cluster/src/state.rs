@@ -3,6 +3,7 @@
 pub(crate) mod agents;
 pub(crate) mod cnrs;
 pub(crate) mod diagnosis;
+pub(crate) mod healthz;
 pub(crate) mod imports;
 pub(crate) mod locks;
 pub(crate) mod on_demand;

@@ -8,20 +8,17 @@ mod made_up;
 mod subjects;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures::stream::{self, BoxStream, StreamExt};
 use reeve_engine::facts::Fact;
 use reeve_engine::{InForce, Instant, Kind, Policies, Revision};
-use serde::{Deserialize, Serialize};
 
 use crate::api::Client;
 use crate::api::cache::Cache;
 use crate::error::Result;
-use crate::objects::selector::Selector;
 use crate::objects::{Node, Pod, inventory};
 use crate::state::agents::Agents;
-use crate::state::scope::Healthz;
+use crate::state::scope::Scope;
 use crate::state::source::Fleet;
 use compare::Comparison;
 
@@ -29,35 +26,6 @@ use compare::Comparison;
 const NODES_AT_ONCE: usize = 2;
 /// Each pending pod is tried on each node, so a long backlog is cut short.
 const MAX_PENDING_PODS: usize = 20;
-
-/// The flags that say which objects the controller decides about.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct Scope {
-    pub label_selector: Selector,
-    pub cnr_lifecycle: bool,
-    pub reap_locks: Vec<String>,
-    pub healthz: Option<Healthz>,
-    /// The extender's, unless it is the default.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub bind_timeout: Option<Duration>,
-    /// Unless it is 0.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub gpu_evict_qps: Option<f64>,
-}
-
-impl Default for Scope {
-    fn default() -> Self {
-        Self {
-            label_selector: Selector::default(),
-            cnr_lifecycle: true,
-            reap_locks: Vec::new(),
-            healthz: None,
-            bind_timeout: None,
-            gpu_evict_qps: None,
-        }
-    }
-}
 
 /// What a trial looks at: the leader's watches, or lists that `plan` has just made.
 #[derive(Clone, Copy)]
@@ -117,7 +85,7 @@ impl Cluster<'_> {
         let shares_gpus = |node: &Arc<Node>| inventory::offer(node, &[] as &[Pod]).is_some();
         match kind {
             Kind::LabelMerge => nodes.retain(|node| scope.cnr_lifecycle && fleet.selects(node) && !node.terminating),
-            Kind::Taints => nodes.retain(|node| scope.healthz.as_ref().is_some_and(|it| it.covers(fleet, node))),
+            Kind::Taints => nodes.retain(|node| scope.watches_agents_of(node)),
             // While no node shares GPUs, each is given made-up ones.
             Kind::GpuPlacement | Kind::GpuPreemption | Kind::GpuUsage | Kind::PodOrder
                 if nodes.iter().any(shares_gpus) =>

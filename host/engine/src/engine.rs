@@ -7,10 +7,13 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use clap::Args;
+use clap::builder::TypedValueParser;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use wasmtime::{Cache, CacheConfig, Config, Enabled, PoolingAllocationConfig};
 
+use crate::flags::{default_flags, period};
 use crate::signature::{Provenance, Verifier};
 use crate::{Builtin, Kind, LoadError, Module, RawModule, Revision, Settings};
 
@@ -20,22 +23,31 @@ pub(crate) const TICK: Duration = Duration::from_millis(100);
 pub(crate) const CALLS_PER_KIND: usize = 4;
 pub(crate) const TABLE_ELEMENTS: usize = 50_000;
 
-/// What a policy may use.
-#[derive(Clone, Copy, Debug)]
+/// What a policy may use. The two sizes are in bytes.
+#[derive(Clone, Copy, Debug, Args)]
 pub struct Limits {
-    /// Bytes of component.
+    /// The largest component, in MiB
+    #[arg(long = "policy-max-size", global = true, default_value = "64", value_parser = mebibytes(), value_name = "MIB")]
     pub size: usize,
-    /// Bytes of linear memory in one call, over all of a component's memories.
+    /// The most memory of one policy call, in MiB
+    #[arg(long = "policy-max-memory", global = true, default_value = "64", value_parser = mebibytes(), value_name = "MIB")]
     pub memory: usize,
-    /// Roughly, Wasm instructions in one call.
+    /// The most work of one policy call: about one unit for each Wasm instruction
+    #[arg(long = "policy-fuel", global = true, default_value = "1000000000", value_name = "UNITS")]
     pub fuel: u64,
-    /// Backs up `fuel`, which does not see the host's own work for a guest.
+    /// The longest policy call, as a backstop for the fuel
+    #[arg(id = "policy_timeout", long = "policy-timeout", global = true, default_value = "10s")]
+    #[arg(value_parser = period, value_name = "DURATION")]
     pub timeout: Duration,
+}
+
+fn mebibytes() -> impl TypedValueParser<Value = usize> {
+    clap::value_parser!(u16).range(1..=2048).map(|mebibytes| usize::from(mebibytes) << 20)
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { size: 64 << 20, memory: 64 << 20, fuel: 1_000_000_000, timeout: Duration::from_secs(10) }
+        default_flags()
     }
 }
 

@@ -8,7 +8,7 @@ use crate::Kind;
 const HOW_TO_BUILD: &str = "build it against wit/policy.wit, for Rust with `reeve policy build DIR`";
 
 /// Why bytes and settings are no revision.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum LoadError {
     #[error("the Wasm engine cannot start: {0}")]
     Engine(String),

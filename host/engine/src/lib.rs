@@ -10,6 +10,7 @@ mod engine;
 mod error;
 pub mod facts;
 mod failures;
+pub mod flags;
 mod in_force;
 mod kind;
 pub mod log;

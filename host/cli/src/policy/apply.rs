@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use reeve_cluster::commands::Candidate;
 use reeve_cluster::policy::{Bound, Rollout, Step};
+use reeve_engine::flags::{duration, period};
 use reeve_engine::{Engine, Kind, LoadError, Revision};
 use serde_json::json;
 
@@ -13,7 +14,7 @@ use super::confirm;
 use super::module::{Choices, HELP, ModuleArg};
 use super::source::Source;
 use crate::exit::refused;
-use crate::flags::{Global, duration, period};
+use crate::flags::Global;
 use crate::output::{Format, print, remark};
 
 #[derive(Args)]
@@ -84,7 +85,7 @@ impl Flags {
         if let Some(failed) = failed_cases {
             confirm::despite(&failed, rollout.is_some())?;
         }
-        let objects = candidate.objects(global.namespace.as_deref());
+        let objects = candidate.objects(global.access.namespace.as_deref());
         match global.output {
             Format::Json => {
                 print(&serde_json::to_string_pretty(&json!({"apiVersion": "v1", "kind": "List", "items": objects}))?)

@@ -6,12 +6,13 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use reeve_cluster::commands::{self, Explained, Explanation};
 use reeve_cluster::{PodId, policy};
+use reeve_engine::flags::name;
 use reeve_engine::syntax::one_line;
 use reeve_engine::{Kind, format_instant};
 use serde_json::json;
 
 use super::replay::save_cases;
-use crate::flags::{Folder, Global, name};
+use crate::flags::{Folder, Global};
 
 #[derive(Args)]
 #[group(id = "explain")]

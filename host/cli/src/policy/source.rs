@@ -6,12 +6,13 @@ use anyhow::Result;
 use clap::Args;
 use reeve_cluster::policy::Oci;
 use reeve_engine::cases::Options;
+use reeve_engine::flags::name;
 use reeve_engine::signature::Provenance;
 use reeve_engine::{Engine, RawModule};
 
 use super::module::ModuleArg;
 use crate::exit::usage;
-use crate::flags::{Global, name};
+use crate::flags::Global;
 use crate::input;
 
 #[derive(Args)]

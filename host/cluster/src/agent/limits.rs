@@ -6,9 +6,12 @@ use std::collections::HashMap;
 use std::ffi::{CString, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use clap::Args;
 use nvml_wrapper::Device;
 use parking_lot::Mutex;
+use reeve_engine::flags::{Switch, period};
 use serde_json::json;
 
 use super::attribution::container_id;
@@ -22,14 +25,27 @@ const CDI_KIND: &str = "reeve.dev/gpu-limit";
 /// Deeper than any runtime puts a container.
 const CGROUP_DEPTH: usize = 7;
 
-/// Whether the driver is asked to limit containers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Enforce {
-    #[default]
+#[derive(Clone, Args)]
+#[command(next_help_heading = "Holding pods to their share")]
+pub(crate) struct MemoryFlags {
+    /// Measure what each pod uses. It needs hostPID, and the right to write a Lease
+    #[arg(long, switch = "false")]
+    pub usage: bool,
+    /// The time between readings
+    #[arg(long, default_value = "5s", value_parser = period, value_name = "DURATION")]
+    pub usage_period: Duration,
+    /// Have the driver limit each container: off, auto (where it can) or required. The last two imply --usage
+    #[arg(long, default_value = "off", hide_possible_values = true, value_name = "MODE")]
+    pub enforce: Enforce,
+    /// The host's cgroups, from which the limits are read back
+    #[arg(long, default_value = "/sys/fs/cgroup", value_name = "DIR")]
+    pub cgroup_root: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum Enforce {
     Off,
-    /// Where it can.
     Auto,
-    /// The agent does not start where it cannot.
     Required,
 }
 
@@ -71,35 +87,24 @@ fn hard_limit(library: &Library, gpu: &Device<'_>, cgroup: &Path) -> Option<u64>
 
 impl Limiter {
     /// None where no limit is to be sent. One that the driver cannot apply would fail the container.
-    pub fn new(
-        mode: Enforce,
-        library: &Library,
-        unit: Unit,
-        cgroup_root: &Path,
-        spec_dir: &Path,
-    ) -> Result<Option<Self>> {
-        let lacking =
-            match (cgroup_root.join("cgroup.controllers").exists(), function(library, b"nvmlDeviceSetMemoryLimits_v1"))
-            {
-                (false, _) => Some(format!("{} is not cgroup v2", cgroup_root.display())),
-                (_, None) => Some("the driver is older than 615".into()),
-                _ => None,
-            };
-        match (mode, lacking) {
-            (Enforce::Off, _) => Ok(None),
-            (Enforce::Required, Some(why)) => Err(Error::Setup(format!("--enforce=required cannot be met: {why}"))),
-            (_, Some(why)) => {
-                tracing::warn!("no container is limited: {why}");
-                Ok(None)
-            }
-            (_, None) => {
-                let (cgroup_root, spec_dir, is_required) =
-                    (cgroup_root.into(), spec_dir.into(), mode == Enforce::Required);
-                let limiter = Self { is_required, unit, cgroup_root, spec_dir, cgroups: Mutex::default() };
-                // A folder that cannot be written would otherwise fail each pod.
-                limiter.write_spec(unit.mebibytes()).map(|()| Some(limiter))
-            }
+    pub fn new(flags: &MemoryFlags, library: &Library, unit: Unit, spec_dir: PathBuf) -> Result<Option<Self>> {
+        let (cgroup_root, is_required) = (flags.cgroup_root.clone(), flags.enforce == Enforce::Required);
+        let why = if flags.enforce == Enforce::Off {
+            return Ok(None);
+        } else if !cgroup_root.join("cgroup.controllers").exists() {
+            format!("{} is not cgroup v2", cgroup_root.display())
+        } else if function(library, b"nvmlDeviceSetMemoryLimits_v1").is_none() {
+            "the driver is older than 615".into()
+        } else {
+            let limiter = Self { is_required, unit, cgroup_root, spec_dir, cgroups: Mutex::default() };
+            // A folder that cannot be written would otherwise fail each pod.
+            return limiter.write_spec(unit.mebibytes()).map(|()| Some(limiter));
+        };
+        if is_required {
+            return Err(Error::Setup(format!("--enforce=required cannot be met: {why}")));
         }
+        tracing::warn!("no container is limited: {why}");
+        Ok(None)
     }
 
     /// Adds the limit for a container of `pod` that has `share` of each of its GPUs. It goes in twice: a runtime may

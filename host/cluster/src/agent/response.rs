@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use clap::Args;
 use reeve_engine::Lookup;
+use reeve_engine::flags::Switch;
 
 use super::limits::Limiter;
 use super::wire::{CdiDevice, ContainerResponse, DeviceSpec};
@@ -14,11 +16,31 @@ use crate::objects::inventory::Row;
 
 const CONTROL_DEVICES: [&str; 4] = ["nvidiactl", "nvidia-uvm", "nvidia-uvm-tools", "nvidia-modeset"];
 
-pub(crate) struct Responder {
-    /// None: the GPUs are named in a variable, which only NVIDIA's runtime reads.
+#[derive(Clone, Args)]
+#[command(next_help_heading = "Giving a container its GPU")]
+pub(crate) struct RuntimeFlags {
+    /// Name it as the CDI device KIND=UUID, in place of NVIDIA_VISIBLE_DEVICES. A GPU with no such spec is not offered
+    #[arg(long, value_parser = cdi_kind, value_name = "VENDOR/CLASS")]
     pub cdi_kind: Option<String>,
-    /// Where the host has the driver's `dev`, if its device nodes are to be named too.
-    pub dev_root: Option<PathBuf>,
+    /// Where the container runtime looks for CDI specs. --enforce writes to the last
+    #[arg(long, value_delimiter = ',', default_value = "/etc/cdi,/var/run/cdi", value_name = "DIR,...")]
+    pub cdi_spec_dirs: Vec<PathBuf>,
+    /// Name its device nodes too, so that it keeps them when its cgroup is updated
+    #[arg(long, switch = "false")]
+    pub pass_device_specs: bool,
+    /// The host's folder that has those nodes in its dev/
+    #[arg(long, default_value = "/", value_name = "DIR")]
+    pub dev_root: PathBuf,
+}
+
+fn cdi_kind(text: &str) -> Result<String, &'static str> {
+    (text.contains('/') && reeve_engine::syntax::is_key(text))
+        .then(|| text.into())
+        .ok_or("expected a kind such as nvidia.com/gpu")
+}
+
+pub(crate) struct Responder {
+    pub runtime: RuntimeFlags,
     pub limiter: Option<Arc<Limiter>>,
 }
 
@@ -44,13 +66,15 @@ impl Responder {
         if node.labels.value("cgpu.disable.isolation") == Some("true") {
             response.envs.insert("CGPU_DISABLE".into(), "true".into());
         }
-        match &self.cdi_kind {
+        match &self.runtime.cdi_kind {
             Some(kind) => {
                 response.cdi_devices.extend(gpus.iter().map(|gpu| CdiDevice { name: format!("{kind}={}", gpu.uuid) }))
             }
             None => _ = response.envs.insert("NVIDIA_VISIBLE_DEVICES".into(), list(|gpu| gpu.uuid.clone())),
         }
-        response.devices.extend(self.dev_root.iter().flat_map(|root| device_nodes(root, gpus)));
+        if self.runtime.pass_device_specs {
+            response.devices = device_nodes(&self.runtime.dev_root, gpus);
+        }
         self.limiter.iter().try_for_each(|limiter| limiter.add(&mut response, pod, on_each(request)))?;
         Ok(response)
     }

@@ -5,43 +5,55 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use clap::Args;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig};
+use reeve_engine::flags::{default_flags, name, period};
 
 use super::connection::Connection;
 use super::{Client, Shared};
 use crate::error::{Error, Result, with_causes};
 
 /// How to reach a cluster: `kubeconfig` and `context`, then `KUBECONFIG`, then in-cluster, then `~/.kube/config`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Args)]
 pub struct Access {
+    /// Without it: $KUBECONFIG, then the pod's credentials, then ~/.kube/config
+    #[arg(long, global = true, value_name = "FILE")]
     pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context to use
+    #[arg(long, global = true)]
     pub context: Option<String>,
-    /// By default the pod's, else the context's.
+    /// Where the controller keeps its Lease and ConfigMaps; for `pod`, the pod's. Without it: this pod's, else the
+    /// context's
+    #[arg(short, long, global = true, value_parser = name)]
     pub namespace: Option<String>,
-    /// Requests a second; zero or less for no limit.
+    /// Requests a second; 0 for no limit
+    #[arg(
+        long = "kube-api-qps",
+        global = true,
+        default_value = "1000",
+        allow_negative_numbers = true,
+        value_name = "RATE"
+    )]
     pub qps: f64,
+    /// Requests at once, above that rate
+    #[arg(long = "kube-api-burst", global = true, default_value = "1000", value_name = "COUNT")]
     pub burst: u32,
+    /// The deadline of each request
+    #[arg(long, global = true, default_value = "10s", value_parser = period, value_name = "DURATION")]
     pub request_timeout: Duration,
-    /// How long one watch request lasts, and so how long a mute one can go unnoticed.
+    /// How long one watch request lasts. Only the two processes have a flag for this.
+    #[arg(skip = Duration::from_secs(30))]
     pub watch_timeout: Duration,
     /// Go on to the next choice when `KUBECONFIG` names no file that exists.
+    #[arg(skip)]
     pub skip_missing_kubeconfig: bool,
 }
 
 impl Default for Access {
     fn default() -> Self {
-        Self {
-            kubeconfig: None,
-            context: None,
-            namespace: None,
-            qps: 1000.0,
-            burst: 1000,
-            request_timeout: Duration::from_secs(10),
-            watch_timeout: Duration::from_secs(30),
-            skip_missing_kubeconfig: false,
-        }
+        default_flags()
     }
 }
 

@@ -10,9 +10,11 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
+use clap::Args;
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use kube::ResourceExt;
+use reeve_engine::flags::{Switch, period};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
@@ -22,32 +24,35 @@ use crate::error::{Error, Result};
 
 /// How long a stop waits for writes under way, and then for the Lease to be given up.
 const HANDOVER: Duration = Duration::from_secs(3);
+pub const DEFAULT_LEASE: &str = "reeve";
 const HANDOVER_KEY: &str = "reeve.dev/handover";
 const OFFERED: &str = "offered";
 const ACCEPTED: &str = "accepted";
 
-#[derive(Clone, Debug)]
-pub struct Election {
-    pub lease: String,
-    /// How long the others wait after the last renewal that they saw.
-    pub lease_duration: Duration,
-    /// How long after a renewal was sent the leader may write. The rest of the lease is the safety margin.
-    pub renew_deadline: Duration,
-    /// The time between renewals. A standby looks four times as often.
-    pub retry_period: Duration,
-}
-
-impl Default for Election {
-    fn default() -> Self {
-        let [lease_duration, renew_deadline, retry_period] = [15, 10, 2].map(Duration::from_secs);
-        Self { lease: "reeve".into(), lease_duration, renew_deadline, retry_period }
-    }
+#[derive(Clone, Args)]
+#[command(next_help_heading = "Leader election")]
+pub(crate) struct Election {
+    /// Reconcile only while holding the Lease. Turn it off only for a single replica
+    #[arg(long, switch = "true")]
+    pub leader_elect: bool,
+    /// The Lease's name
+    #[arg(long, default_value = DEFAULT_LEASE, value_name = "NAME")]
+    lease: String,
+    /// How long the other replicas wait for a leader that has gone quiet
+    #[arg(long = "leader-elect-lease-duration", default_value = "15s", value_parser = period, value_name = "DURATION")]
+    lease_duration: Duration,
+    /// How long after its last renewal the leader stops writing
+    #[arg(long = "leader-elect-renew-deadline", default_value = "10s", value_parser = period, value_name = "DURATION")]
+    renew_deadline: Duration,
+    /// The time between renewals
+    #[arg(long = "leader-elect-retry-period", default_value = "2s", value_parser = period, value_name = "DURATION")]
+    retry_period: Duration,
 }
 
 impl Election {
     pub(crate) fn check(&self) -> Result<()> {
         crate::api::checked_name("Lease", &self.lease)?;
-        if self.retry_period < self.renew_deadline && self.renew_deadline < self.lease_duration {
+        if !self.leader_elect || self.retry_period < self.renew_deadline && self.renew_deadline < self.lease_duration {
             return Ok(());
         }
         Err(Error::Invalid("leader election needs retry period < renew deadline < lease duration".into()))

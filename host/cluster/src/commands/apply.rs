@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::access::{read, require_rollouts, user};
 use super::status;
 use super::wait::Wait;
-use crate::api::election::Election;
+use crate::api::election::DEFAULT_LEASE;
 use crate::api::types::delete_if;
 use crate::api::{CONFIG_MAPS, Client, LEASES, POLICIES, Write};
 use crate::error::{Error, Result, found};
@@ -163,7 +163,7 @@ impl Candidate {
 /// The leader reads only its own namespace, so an upload to another is refused here. Without the right to list
 /// Leases this finds nothing, and the leader reports the missing ConfigMap instead.
 async fn check_namespace(client: &Client) -> Result<()> {
-    let leases = LEASES.all().with_field("metadata.name", &Election::default().lease);
+    let leases = LEASES.all().with_field("metadata.name", DEFAULT_LEASE);
     let mut led = Vec::new();
     for lease in client.list::<Meta>(&leases.metadata_only(true), |_| true).await.unwrap_or_default() {
         let leader = status::leader(client, &lease.namespace, &lease.name).await;

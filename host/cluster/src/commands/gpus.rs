@@ -10,7 +10,6 @@ use serde_json::json;
 
 use crate::api::{Client, NODES, Write};
 use crate::error::{Error, Result};
-use crate::extender::DEFAULT_BIND_TIMEOUT;
 use crate::job::report::Report;
 use crate::objects::inventory::{self, Row, Table};
 use crate::objects::reading::Reading;
@@ -24,8 +23,8 @@ const POLL: Duration = Duration::from_millis(250);
 /// The nodes that share GPUs, by name; or one of them.
 pub async fn usage(client: &Client, node: Option<&str>) -> Result<Vec<NodeUsage>> {
     // Whoever may read Nodes and pods gets an answer, even with no right to the controller's ConfigMap.
-    let bind_timeout = Report::read(client).await.ok().and_then(|report| report.scope.bind_timeout);
-    let (bind_timeout, all_pods) = (bind_timeout.unwrap_or(DEFAULT_BIND_TIMEOUT), inventory::pods());
+    let bind_timeout = Report::read(client).await.unwrap_or_default().scope.bind_timeout;
+    let all_pods = inventory::pods();
     let usage = |node: &Node, pods: &[_], reading: Result<Option<&Reading>, &Error>| {
         let reading = reading.map(|reading| reading.filter(|reading| client.now() < reading.expires));
         let usage = NodeUsage::of(node, pods, reading.ok().flatten(), bind_timeout, client.now())?;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::access::read;
 use super::status;
 use crate::api::Client;
-use crate::api::election::Election;
+use crate::api::election::DEFAULT_LEASE;
 use crate::error::Result;
 use crate::job::ask::suspended;
 use crate::job::report::Report;
@@ -134,9 +134,7 @@ fn summarise(in_force: &Revision, candidate: &Revision, comparisons: Vec<Compari
 /// What a reader must know of the controller, to trust a plan or an explanation.
 pub(crate) async fn notes(client: &Client, report: &Report, in_force: &Revision) -> Vec<String> {
     let (kind, namespace, mut notes) = (in_force.kind(), client.namespace(), Vec::new());
-    if *report == Report::default()
-        && !matches!(status::leader(client, namespace, &Election::default().lease).await, Ok(Some(_)))
-    {
+    if *report == Report::default() && !matches!(status::leader(client, namespace, DEFAULT_LEASE).await, Ok(Some(_))) {
         notes.push(format!(
             "No controller shows in namespace {namespace}, so default flags are assumed; see --namespace."
         ));

@@ -11,9 +11,9 @@ use super::Controller;
 use crate::api::Client;
 use crate::api::events::Events;
 use crate::error::Result;
+use crate::extender::Server;
 use crate::extender::cnr_filter::CnrFilter;
 use crate::extender::gpu::GpuExtender;
-use crate::extender::{DEFAULT_BIND_TIMEOUT, Server};
 use crate::job::{Term, ask};
 use crate::jobs::gpu_usage;
 use crate::jobs::label_merge::LabelReconciler;
@@ -25,8 +25,8 @@ use crate::policy::follow::Follower;
 use crate::policy::reconciler;
 use crate::state::source::{Detail, Fleet};
 use crate::tasks::{Tasks, all_of};
+use crate::trial::Cluster;
 use crate::trial::leader::LeaderTrials;
-use crate::trial::{Cluster, Scope};
 
 pub(crate) struct Components<'a> {
     options: &'a Controller,
@@ -43,28 +43,25 @@ pub(crate) struct Components<'a> {
 
 impl<'a> Components<'a> {
     pub async fn new(options: &'a Controller, client: &Client, policies: &Policies) -> Result<Self> {
-        let gpus = options.extender.as_ref().filter(|extender| extender.gpu_sharing);
-        let has_taints = options.healthz.is_some();
-        let filters =
-            options.extender.as_ref().is_some_and(|it| it.cnr_filter.unwrap_or(options.cnr_lifecycle || has_taints));
+        let (scope, has_taints) = (&options.scope, options.healthz.enabled);
+        let gpus = scope.shares_gpus.then_some(scope);
+        let filters = options.extender.extender_listen.is_some()
+            && options.extender.cnr_filter.unwrap_or(scope.cnr_lifecycle || has_taints);
         // Labels and locks need only metadata. Taints read conditions and the CNR's spec, and GPUs the capacity.
         let [nodes, cnrs] =
             [gpus.is_some(), filters].map(|whole| if whole || has_taints { Detail::Whole } else { Detail::Metadata });
-        let fleet = Arc::new(Fleet::new(&options.label_selector, nodes, cnrs));
+        let fleet = Arc::new(Fleet::new(&scope.label_selector, nodes, cnrs));
         let extender = gpus.map(|gpus| GpuExtender::new(client, policies, &fleet, gpus.bind_timeout));
-        let server = match &options.extender {
-            Some(extender) => Some(extender.listen().await?),
-            None => None,
-        };
+        let server = options.extender.listen().await?;
         Ok(Self {
             options,
             policies: policies.clone(),
             cnr_filter: filters.then(|| CnrFilter::new(&fleet)),
             fleet,
             follower: Follower::new(policies).awaiting_status(!options.dry_run).into(),
-            reaper: Reaper::new(&options.reap_locks),
-            labels: options.cnr_lifecycle.then(|| LabelReconciler::new(options.sweep_period)),
-            taints: options.healthz.as_ref().map(TaintReconciler::new),
+            reaper: Reaper::new(&scope.reap_locks),
+            labels: scope.cnr_lifecycle.then(|| LabelReconciler::new(scope.sweep_period)),
+            taints: scope.healthz.as_ref().map(TaintReconciler::new),
             server,
             extender,
         })
@@ -185,10 +182,7 @@ impl<'a> Components<'a> {
     pub async fn lead(&self, client: Client) -> Infallible {
         let _metric = LeaderMetric::set();
         let term = &Term { events: Events::new(&client), client, policies: &self.policies, fleet: &self.fleet };
-        let Controller { label_selector, cnr_lifecycle, reap_locks, healthz, extender, .. } = self.options.clone();
-        let gpu_evict_qps = extender.as_ref().map(|it| it.evict_qps).filter(|qps| *qps > 0.0);
-        let bind_timeout = extender.map(|it| it.bind_timeout).filter(|it| *it != DEFAULT_BIND_TIMEOUT);
-        let scope = &Scope { label_selector, cnr_lifecycle, reap_locks, healthz, bind_timeout, gpu_evict_qps };
+        let scope = &self.options.scope;
         let cluster = Cluster {
             client: &term.client,
             scope,
@@ -206,7 +200,7 @@ impl<'a> Components<'a> {
         }
         if let Some(extender) = &self.extender {
             tasks.add(extender.report(&term.events));
-            tasks.add(gpu_usage::run(term, extender.pods(), gpu_evict_qps.unwrap_or(0.0)));
+            tasks.add(gpu_usage::run(term, extender.pods(), scope.gpu_evict_qps));
         }
         tasks.add(self.reaper.run(term));
         if !self.options.dry_run {

@@ -1,10 +1,14 @@
 //! A private CA for the extender and its one client, for a cluster that has no issuer.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::time::{Duration, SystemTime};
 
+use clap::Args;
 use k8s_openapi::api::core::v1::Secret;
 use rcgen::{BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair};
+use reeve_engine::flags::name;
+use reeve_engine::syntax;
 use serde_json::json;
 
 use super::tls::expiry;
@@ -19,18 +23,34 @@ const BACKDATED: Duration = Duration::from_secs(3600);
 type Files = BTreeMap<String, String>;
 
 /// The Secret with the CA, the extender's certificate and the scheduler's.
+#[derive(Args)]
 pub struct Certificates {
+    /// The Secret's name
+    #[arg(value_parser = name)]
     pub secret: String,
-    pub hosts: Vec<String>,
-    /// Of the extender's certificate and the scheduler's.
-    pub lifetime: Duration,
+    /// The names or addresses by which the scheduler reaches the extender
+    #[arg(required = true, value_parser = host)]
+    hosts: Vec<String>,
+    /// How long the two certificates last. Their CA lasts ten years
+    #[arg(long, env = "REEVE_CERTIFICATE_LIFETIME", default_value = "8760h", value_parser = lifetime, value_name = "DURATION")]
+    lifetime: Duration,
+    /// Instead, replace those of an existing Secret if less than a third of --lifetime is left
+    #[arg(long)]
+    pub renew: bool,
+}
+
+fn host(text: &str) -> Result<String, String> {
+    let is_name = syntax::is_subdomain(&text.trim_start_matches("*.").to_lowercase());
+    let is_host = is_name || text.parse::<IpAddr>().is_ok();
+    is_host.then(|| text.into()).ok_or_else(|| "expected one DNS name or IP address, with no scheme or port".into())
+}
+
+fn lifetime(text: &str) -> Result<Duration, String> {
+    let fits = |lifetime: &Duration| (1..=87_600 * 3600).contains(&lifetime.as_secs());
+    Some(syntax::duration(text)?).filter(fits).ok_or_else(|| "expected from 1s to 87600h".into())
 }
 
 impl Certificates {
-    pub fn new(secret: &str, hosts: &[String]) -> Self {
-        Self { secret: secret.into(), hosts: hosts.into(), lifetime: YEAR }
-    }
-
     /// False if the Secret exists already, in which case it stays as it is.
     pub async fn create(&self, client: &Client) -> Result<bool> {
         let files = self.with_a_new_authority().map_err(|error| self.unissued(&error))?;
@@ -52,7 +72,7 @@ impl Certificates {
         let attempt = || async {
             let secret: Secret = client.read(&path).await?.decode()?;
             let file = |name: &str| str::from_utf8(&secret.data.as_ref()?.get(name)?.0).ok();
-            let soon = SystemTime::now() + self.lifetime.min(YEAR * 10) / 3;
+            let soon = SystemTime::now() + self.lifetime / 3;
             let lasts = |name| file(name).and_then(|pem| expiry(pem.as_bytes())).is_some_and(|end| end > soon);
             let replace = "delete it, make it again, and restart the scheduler";
             if !lasts("ca.crt") {
@@ -104,6 +124,6 @@ fn authority() -> Result<CertificateParams, rcgen::Error> {
 fn subject(name: &str, hosts: &[String], lifetime: Duration) -> Result<CertificateParams, rcgen::Error> {
     let (mut parameters, now) = (CertificateParams::new(hosts)?, SystemTime::now());
     parameters.distinguished_name.push(DnType::CommonName, name);
-    (parameters.not_before, parameters.not_after) = ((now - BACKDATED).into(), (now + lifetime.min(YEAR * 10)).into());
+    (parameters.not_before, parameters.not_after) = ((now - BACKDATED).into(), (now + lifetime).into());
     Ok(parameters)
 }

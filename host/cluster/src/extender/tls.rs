@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use axum_server::tls_rustls::RustlsConfig;
+use clap::Args;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
@@ -17,12 +18,19 @@ use crate::metrics::METRICS;
 
 const RELOAD: Duration = Duration::from_secs(10);
 
-/// Files in PEM. Only a client whose certificate comes from `client_ca` is served.
-#[derive(Clone, Debug)]
-pub struct Tls {
-    pub certificate: PathBuf,
-    pub key: PathBuf,
-    pub client_ca: PathBuf,
+/// Only a client whose certificate comes from `client_ca` is served.
+#[derive(Clone, Args)]
+#[group(requires_all = ["extender_listen", "certificate", "key", "client_ca"])]
+pub(crate) struct Tls {
+    /// The extender's certificate, in PEM. The three files are read again every 10 s
+    #[arg(long = "extender-tls-cert", required = false, value_name = "FILE")]
+    certificate: PathBuf,
+    /// Its key
+    #[arg(long = "extender-tls-key", required = false, value_name = "FILE")]
+    key: PathBuf,
+    /// The CA of the scheduler's client certificate
+    #[arg(long = "extender-client-ca", required = false, value_name = "FILE")]
+    client_ca: PathBuf,
 }
 
 fn unusable<E: Display>(file: &Path) -> impl Fn(E) -> Error {
@@ -44,10 +52,6 @@ pub(crate) fn expiry(pem: &[u8]) -> Option<SystemTime> {
 }
 
 impl Tls {
-    pub fn new(certificate: PathBuf, key: PathBuf, client_ca: PathBuf) -> Self {
-        Self { certificate, key, client_ca }
-    }
-
     pub(crate) fn read(&self) -> Result<Arc<ServerConfig>> {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates(&self.client_ca)?);

@@ -20,7 +20,7 @@ use crate::jobs::label_merge::LabelReconciler;
 use crate::jobs::taints::TaintReconciler;
 use crate::jobs::taints::guard::Guard;
 use crate::policy::Running;
-use crate::trial::Scope;
+use crate::state::scope::Scope;
 
 const KEY: &str = "report.json";
 pub(crate) const NODES_REPORTED: usize = 500;
@@ -30,7 +30,7 @@ const AFTER_FAILURE: Duration = Duration::from_secs(10);
 /// An unchanged report is checked this often, in case its ConfigMap was deleted.
 const RESYNC: Duration = Duration::from_secs(60);
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Report {
     pub policies: Vec<Running>,
@@ -67,6 +67,12 @@ impl Waiting {
 
     fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+}
+
+impl PartialEq for Report {
+    fn eq(&self, other: &Self) -> bool {
+        json!(self) == json!(other)
     }
 }
 

@@ -34,7 +34,7 @@ use crate::job::backoff::WriteBackoff;
 use crate::job::queue::Queue;
 use crate::objects::cnr::taints::{CRD_NAME, Shape};
 use crate::state::agents::Agents;
-use crate::state::scope::Healthz;
+use crate::state::healthz::Healthz;
 use crate::state::source::Fleet;
 use crate::tasks::together;
 use desired::DesiredTaints;

@@ -20,7 +20,8 @@ const UNENDED: &str = "status.phase!=Succeeded,status.phase!=Failed";
 const MAX_GPUS: u64 = 256;
 
 /// What one `aliyun.com/gpu-mem` stands for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[value(rename_all = "verbatim")]
 pub enum Unit {
     #[default]
     GiB,

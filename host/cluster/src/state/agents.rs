@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use reeve_engine::taints::{Agent, AgentState};
 use reeve_engine::{Instant, Text};
 
-use super::scope::Healthz;
+use super::healthz::Healthz;
 use super::source::Fleet;
 use crate::api::cache::Cache;
 use crate::api::{Client, PODS, Path};
@@ -44,9 +44,9 @@ impl Watched {
 
 impl Agents {
     pub fn new(options: &Healthz) -> Self {
-        let watched = options.agents.iter().map(|(name, selector)| {
+        let watched = options.agents().into_iter().map(|(name, selector)| {
             let path = PODS.all().with("labelSelector", &selector.to_string());
-            let grace = options.agent_graces.get(name).unwrap_or(&options.grace);
+            let grace = options.grace_of(name);
             Watched {
                 name: name.as_str().into(),
                 grace: grace.as_nanos().try_into().unwrap_or(u64::MAX),

@@ -1,63 +1,61 @@
-//! Which nodes and agents are watched, and how fast reeve may act on them.
+//! The controller's flags that say which nodes its jobs decide about, and what they may do there.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
+use clap::Args;
+use reeve_engine::flags::{Switch, default_flags, period, rate};
 use serde::{Deserialize, Serialize};
 
-use super::source::Fleet;
-use crate::error::{Error, Result};
+use super::healthz::Healthz;
 use crate::objects::Node;
 use crate::objects::selector::Selector;
 
-/// Katalyst's `--healthz-*` flags.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The leader stores this in its report, for the commands. So the fields keep their names.
+#[derive(Clone, Args, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Healthz {
-    pub dry_run: bool,
-    pub node_selector: Selector,
-    /// Each agent's name, and the labels of its pods.
-    pub agents: BTreeMap<String, Selector>,
-    /// How long an agent may be down.
-    pub grace: Duration,
-    pub agent_graces: BTreeMap<String, Duration>,
-    /// Nodes tainted a second; zero for none.
-    pub taint_qps: f64,
-    /// Pods evicted a second; zero for none.
-    pub evict_qps: f64,
-    pub taint_threshold: f64,
-    pub evict_threshold: f64,
+pub(crate) struct Scope {
+    /// Look after only the Nodes with these labels
+    #[arg(long, default_value = "", hide_default_value = true, value_name = "SELECTOR")]
+    pub label_selector: Selector,
+    /// Keep one CNR for each Node
+    #[arg(long = "cnr-lifecycle-enabled", switch = "true")]
+    pub cnr_lifecycle: bool,
+    /// How often CNRs without a Node are looked for
+    #[arg(long, default_value = "30s", value_parser = period, value_name = "DURATION")]
+    #[serde(skip)]
+    pub sweep_period: Duration,
+    /// Remove expired locks on these keys, as is always done for reeve.dev/gpu-lock
+    #[arg(long, value_delimiter = ',', value_name = "KEY,...")]
+    pub reap_locks: Vec<String>,
+    /// How long a bind waits for its turn on a node. Keep the scheduler's httpTimeout above it
+    #[arg(long = "extender-bind-timeout", default_value = "25s", value_parser = period, value_name = "DURATION")]
+    pub bind_timeout: Duration,
+    /// Pods a second that may be evicted for using more than their share of a GPU. With 0, none is
+    #[arg(long, default_value = "0", value_parser = rate, value_name = "RATE")]
+    pub gpu_evict_qps: f64,
+    /// None without `--healthz-enabled`.
+    #[arg(skip)]
+    pub healthz: Option<Healthz>,
+    /// The extender places GPU pods.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub shares_gpus: bool,
 }
 
-impl Default for Healthz {
+impl Default for Scope {
     fn default() -> Self {
-        Self {
-            dry_run: false,
-            node_selector: Selector::default(),
-            agents: "app=katalyst-agent".parse().into_iter().map(|pods| ("katalyst-agent".into(), pods)).collect(),
-            grace: Duration::from_secs(600),
-            agent_graces: BTreeMap::new(),
-            taint_qps: 0.2,
-            evict_qps: 0.1,
-            taint_threshold: 0.2,
-            evict_threshold: 0.2,
-        }
+        default_flags()
     }
 }
 
-impl Healthz {
-    pub(crate) fn check(&self) -> Result<()> {
-        let flaw = if let Some(name) = self.agent_graces.keys().find(|name| !self.agents.contains_key(*name)) {
-            format!("a period is given for the agent {name:?}, which --healthz-agent-selector does not name")
-        } else if let Some((name, _)) = self.agents.iter().find(|(_, pods)| **pods == Selector::default()) {
-            format!("the selector of the agent {name:?} is empty and would match every pod; write {name}=KEY=VALUE")
-        } else {
-            return Ok(());
-        };
-        Err(Error::Invalid(flaw))
+impl Scope {
+    pub fn selects(&self, node: &Node) -> bool {
+        self.label_selector.matches(&node.facts.labels)
     }
 
-    pub(crate) fn covers(&self, fleet: &Fleet, node: &Node) -> bool {
-        fleet.selects(node) && self.node_selector.matches(&node.facts.labels)
+    /// Whether the node's agents are watched, and its CNR tainted.
+    pub fn watches_agents_of(&self, node: &Node) -> bool {
+        let is_covered = |healthz: &Healthz| healthz.node_selector.matches(&node.facts.labels);
+        self.selects(node) && self.healthz.as_ref().is_some_and(is_covered)
     }
 }

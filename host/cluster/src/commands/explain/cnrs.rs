@@ -17,7 +17,7 @@ use crate::jobs::taints::guard::Guard;
 use crate::jobs::{label_merge, taints};
 use crate::objects::cnr::Cnr;
 use crate::state::agents::Agents;
-use crate::state::scope::Healthz;
+use crate::state::healthz::Healthz;
 
 const RETRIES: &str = "Backoff: it asks again, after at most 30 s.";
 

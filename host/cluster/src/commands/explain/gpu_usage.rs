@@ -23,9 +23,9 @@ impl Explainer<'_> {
         let pods = Vec::from_iter(live.into_iter().map(Arc::new));
         let is_named = |it: &Tenant| only.is_none_or(|pod| pod.is(&PodId::new(&it.pod.namespace, &it.pod.name)));
         for input in readings::inputs(&self.node, &pods, &reading, now) {
-            let waits = match self.report.scope.gpu_evict_qps {
-                Some(_) => obstacle(&reading, input.gpu.index, &pods, now),
-                None => Some("the controller runs without --gpu-evict-qps"),
+            let waits = match self.report.scope.gpu_evict_qps > 0.0 {
+                true => obstacle(&reading, input.gpu.index, &pods, now),
+                false => Some("the controller runs without --gpu-evict-qps"),
             };
             if input.gpu.tenants.iter().any(is_named) {
                 self.ask(&input, &pods, |verdicts| consequences(&input.gpu, verdicts.map_or(&[], |all| all), waits))

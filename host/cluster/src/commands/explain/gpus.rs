@@ -10,7 +10,6 @@ use super::Explainer;
 use crate::agent::choose::order_input;
 use crate::api::Path;
 use crate::error::{Error, Result};
-use crate::extender::DEFAULT_BIND_TIMEOUT;
 use crate::objects::gpushare::Request;
 use crate::objects::{Pod, PodId, inventory};
 use crate::state::diagnosis::Obstacle;
@@ -47,7 +46,7 @@ impl Explainer<'_> {
 
     pub(crate) async fn placement(&mut self, id: &PodId) -> Result<()> {
         let (pod, request, others) = self.read_for_placing(id).await?;
-        let bind_timeout = self.report.scope.bind_timeout.unwrap_or(DEFAULT_BIND_TIMEOUT);
+        let bind_timeout = self.report.scope.bind_timeout;
         let obstacle = Obstacle::on(&self.node, &others).filter(|obstacle| obstacle.holds_up(&pod));
         let stuck = obstacle.as_ref().and_then(|obstacle| obstacle.stuck(bind_timeout, self.client.now()));
         let offers = inventory::offer(&self.node, &others).map(Arc::new).into_iter().collect();

@@ -13,7 +13,7 @@ use super::TaintReconciler;
 use super::desired::Action;
 use crate::job::Term;
 use crate::metrics::METRICS;
-use crate::state::scope::Healthz;
+use crate::state::healthz::Healthz;
 use crate::state::source::Fleet;
 
 pub(crate) const TICK: Duration = Duration::from_millis(250);

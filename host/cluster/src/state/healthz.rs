@@ -1,0 +1,166 @@
+//! Katalyst's `--healthz-*` flags, with its spelling, syntax and defaults.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use clap::Args;
+use reeve_engine::flags::{Switch, default_flags, duration, rate};
+use serde::{Deserialize, Serialize};
+
+use super::source::Fleet;
+use crate::error::{Error, Result};
+use crate::objects::Node;
+use crate::objects::selector::Selector;
+
+/// Stored in the leader's report, so the fields keep their names.
+#[derive(Clone, Args, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[command(next_help_heading = "Agent health and taints")]
+pub(crate) struct Healthz {
+    /// Watch the agents, and taint CNRs as the `taints` policy says
+    #[arg(long = "healthz-enabled", switch = "false")]
+    #[serde(skip)]
+    pub enabled: bool,
+    /// Log taints and evictions instead of making them
+    #[arg(id = "healthz_dry_run", long = "healthz-dry-run", switch = "false")]
+    pub dry_run: bool,
+    /// Watch the agents of only these Nodes
+    #[arg(long = "healthz-node-selector", default_value = "", hide_default_value = true, value_name = "SELECTOR")]
+    pub node_selector: Selector,
+    /// Each agent's name and the labels of its pods. Put an entry that has a comma in double quotes
+    #[arg(long = "healthz-agent-selector", default_value = "katalyst-agent=app=katalyst-agent")]
+    #[arg(value_parser = selectors, value_name = "NAME=SELECTOR,...")]
+    #[serde(with = "merged")]
+    pub agents: Vec<BTreeMap<String, Selector>>,
+    /// How long an agent may be down
+    #[arg(long = "healthz-unhealthy-period", default_value = "10m", value_parser = duration, value_name = "DURATION")]
+    pub grace: Duration,
+    /// The same for single agents, in whole seconds
+    #[arg(long = "healthz-unhealthy-agent-periods", value_parser = periods, value_name = "NAME=SECONDS,...")]
+    #[serde(with = "merged")]
+    pub agent_graces: Vec<BTreeMap<String, Duration>>,
+    /// Nodes tainted a second; 0 for none
+    #[arg(long = "healthz-taint-qps", default_value = "0.2", value_parser = rate, value_name = "RATE")]
+    pub taint_qps: f64,
+    /// Pods evicted a second; 0 for none
+    #[arg(long = "healthz-evict-qps", default_value = "0.1", value_parser = rate, value_name = "RATE")]
+    pub evict_qps: f64,
+    /// With more than this share of the nodes in trouble, and more than 2, nothing is tainted or evicted
+    #[arg(long = "healthz-taint-threshold", default_value = "0.2", value_parser = share, value_name = "SHARE")]
+    pub taint_threshold: f64,
+    /// The same, for evictions alone
+    #[arg(long = "healthz-evict-threshold", default_value = "0.2", value_parser = share, value_name = "SHARE")]
+    pub evict_threshold: f64,
+    /// Has no effect: agents are watched, not polled
+    #[arg(long = "healthz-period-check", value_parser = duration, value_name = "DURATION")]
+    #[serde(skip)]
+    period_check: Option<Duration>,
+    /// Has no effect: a change is acted on when it is seen
+    #[arg(long = "healthz-handle-period", value_parser = duration, value_name = "DURATION")]
+    #[serde(skip)]
+    handle_period: Option<Duration>,
+    /// Has no effect: the `taints` policy handles every agent
+    #[arg(long = "healthz-agent-handles", value_name = "NAME=HANDLER,...")]
+    #[serde(skip)]
+    agent_handles: Vec<String>,
+}
+
+impl Default for Healthz {
+    fn default() -> Self {
+        default_flags()
+    }
+}
+
+impl Healthz {
+    /// Each agent's name, and the labels of its pods.
+    pub fn agents(&self) -> BTreeMap<&String, &Selector> {
+        self.agents.iter().flatten().collect()
+    }
+
+    pub fn grace_of(&self, agent: &str) -> Duration {
+        self.agent_graces.iter().rev().find_map(|graces| graces.get(agent)).copied().unwrap_or(self.grace)
+    }
+
+    pub fn covers(&self, fleet: &Fleet, node: &Node) -> bool {
+        fleet.selects(node) && self.node_selector.matches(&node.facts.labels)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.period_check.or(self.handle_period).is_some() || !self.agent_handles.is_empty() {
+            tracing::warn!(
+                "each of --healthz-period-check, --healthz-handle-period and --healthz-agent-handles has no effect: \
+                 reeve watches the agents, and asks the taints policy at each change"
+            );
+        }
+        let agents = self.agents();
+        let flaw =
+            if let Some((name, _)) = self.agent_graces.iter().flatten().find(|(name, _)| !agents.contains_key(name)) {
+                format!("a period is given for the agent {name:?}, which --healthz-agent-selector does not name")
+            } else if let Some((name, _)) = agents.iter().find(|(_, pods)| ***pods == Selector::default()) {
+                format!("the selector of the agent {name:?} is empty and would match every pod; write {name}=KEY=VALUE")
+            } else {
+                return Ok(());
+            };
+        if self.enabled { Err(Error::Invalid(flaw)) } else { Ok(()) }
+    }
+}
+
+/// A flag gives a map each time that it is repeated. The report has one map.
+mod merged {
+    use std::collections::BTreeMap;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer, T: Serialize>(maps: &[BTreeMap<String, T>], to: S) -> Result<S::Ok, S::Error> {
+        BTreeMap::from_iter(maps.iter().flatten()).serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
+        T::deserialize(from).map(|map| vec![map])
+    }
+}
+
+/// pflag's syntax for a map: one record of CSV, each field `NAME=VALUE`.
+fn map<T>(text: &str, value: impl Fn(&str) -> Result<T, String>) -> Result<BTreeMap<String, T>, String> {
+    let record = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).into_records().next();
+    let record = record.transpose().map_err(|error| error.to_string())?.unwrap_or_default();
+    let entry = |field: &str| match field.split_once('=') {
+        Some((name, text)) if !name.trim().is_empty() => Ok((name.trim().to_owned(), value(text)?)),
+        _ => Err(format!("{field:?} is not NAME=VALUE")),
+    };
+    record.iter().map(entry).collect()
+}
+
+fn selectors(text: &str) -> Result<BTreeMap<String, Selector>, String> {
+    // With one `=` there is one entry, whatever commas it has.
+    if text.matches('=').count() == 1 {
+        return map(&format!("\"{}\"", text.trim_matches('"')), str::parse);
+    }
+    map(text, str::parse)
+}
+
+fn periods(text: &str) -> Result<BTreeMap<String, Duration>, String> {
+    map(text, |seconds| {
+        seconds.trim().parse().map(Duration::from_secs).map_err(|_| format!("{seconds:?} is not whole seconds"))
+    })
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| "expected 0 to 1, such as 0.2".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agents_are_given_as_pflag_takes_a_map() {
+        let read = |text| Vec::from_iter(selectors(text).unwrap().iter().map(|(name, pods)| format!("{name}: {pods}")));
+        assert_eq!(read("katalyst-agent=app=katalyst-agent"), ["katalyst-agent: app=katalyst-agent"]);
+        assert_eq!(read(r#"a=app=x,"b=app=y,tier=z""#), ["a: app=x", "b: app=y,tier=z"]);
+        assert_eq!(read("a=app in (x,y)"), ["a: app in (x,y)"]);
+        assert!(selectors("app").is_err());
+        assert_eq!(periods("a=90,b=5").unwrap()["a"], Duration::from_secs(90));
+        assert!(periods("a=90s").is_err());
+    }
+}
