@@ -102,7 +102,7 @@ pub struct Folder {
 impl Folder {
     /// The built-in of `kind`, or what the folder has for it. Bad files are an error.
     pub fn read(&self, engine: Engine, kind: Kind) -> Result<Policies> {
-        let policies = Policies::builtin(engine, &[kind])?;
+        let policies = Policies::builtin(engine, reeve_cluster::kinds_asked(kind))?;
         self.policy_dir.as_ref().map(|path| PolicyDir::open(path, &policies)).transpose()?;
         if let Some(problem) = policies.in_force(kind).problem {
             bail!(problem);

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use reeve_cluster::{GpuUsage, NodeUsage, PodUsage, commands};
+use reeve_cluster::{DeviceUsage, NodeUsage, PodUsage, commands};
 use reeve_engine::flags::name;
 use reeve_engine::syntax::one_line;
 use serde_json::json;
@@ -88,11 +88,11 @@ fn describe(nodes: &[NodeUsage], details: bool) -> String {
 
 fn problems(node: &NodeUsage) -> Vec<String> {
     let stuck = node.stuck.iter().map(|why| format!("Node {} is {why}", node.name));
-    let cordon = |gpu: &GpuUsage| {
+    let cordon = |gpu: &DeviceUsage| {
         let reason = gpu.cordoned.as_ref().filter(|reason| !reason.is_empty())?;
         Some(format!("GPU {} of node {} is cordoned: {}", gpu.index, node.name, one_line(reason)))
     };
-    let problem = |gpu: &GpuUsage| {
+    let problem = |gpu: &DeviceUsage| {
         let unmeasured = gpu.unmeasured.as_ref().map(|why| ("not measured", why));
         let (state, why) = gpu.problem.as_ref().map(|why| ("unhealthy", why)).or(unmeasured)?;
         Some(format!("GPU {} of node {} is {state}: {}", gpu.index, node.name, one_line(why)))
@@ -107,7 +107,7 @@ fn share(used: u64, total: u64) -> String {
 }
 
 fn by_node(nodes: &[NodeUsage]) -> String {
-    let gpu = |it: &GpuUsage| {
+    let gpu = |it: &DeviceUsage| {
         let state = match (&it.cordoned, it.healthy) {
             (Some(_), _) => " cordoned",
             (None, false) => " unhealthy",

@@ -19,8 +19,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use reeve_cluster::commands::{self, HistoryEntry};
-use reeve_cluster::policy::Running;
+use reeve_cluster::commands::{self, HistoryEntry, Running};
 use reeve_engine::flags::period;
 use reeve_engine::{Kind, RevisionInfo};
 use serde_json::json;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Args;
-use reeve_cluster::commands::{Status, Tainted};
+use reeve_cluster::commands::{ClusterStatus, Tainted};
 
 use crate::flags::Global;
 use crate::output::table;
@@ -17,12 +17,12 @@ pub struct Flags {
 impl Flags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let client = global.client().await?;
-        let status = Status::read(&client, &global.no_policies()?, &self.lease).await?;
+        let status = ClusterStatus::read(&client, &global.no_policies()?, &self.lease).await?;
         global.output.show(&status, |status| describe(status, client.namespace()))
     }
 }
 
-fn describe(status: &Status, namespace: &str) -> String {
+fn describe(status: &ClusterStatus, namespace: &str) -> String {
     let leader = match &status.leader {
         Some(leader) if leader.lapsed => {
             format!("none; {} last renewed its Lease at {}", leader.identity, leader.renewed)

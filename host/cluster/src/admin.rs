@@ -1,4 +1,4 @@
-//! `/metrics`, `/healthz` and `/readyz`.
+//! What a process shows of itself: `/metrics`, `/healthz`, `/readyz`, and a log line for each swap.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use reeve_engine::{Kind, Policies};
 use tokio::net::TcpListener;
 
 use crate::metrics::METRICS;
+use crate::tasks::all_of;
 
 /// It is ready while `started` is set and `lacking` names no kind whose policy it could not load.
 pub(crate) async fn serve(
@@ -32,4 +33,27 @@ pub(crate) async fn serve(
     // It outlives every error, and so never returns.
     let _ = axum::serve(listener, routes).await;
     std::future::pending().await
+}
+
+/// Logs each swap and each refusal.
+pub(crate) async fn log_swaps(policies: &Policies) -> Infallible {
+    let log_kind = async |kind: Kind| -> Infallible {
+        let mut changes = policies.subscribe(kind);
+        loop {
+            let in_force = changes.borrow_and_update().clone();
+            let origin = in_force.origin.name();
+            if let Some((canary, revision)) = in_force.canary.as_ref().and_then(|it| Some((it, it.revision.as_ref()?)))
+            {
+                tracing::info!(%kind, "{} decides for {}", revision.info(), canary.nodes);
+            }
+            match (in_force.revision.map(|revision| revision.info()), in_force.problem) {
+                (Some(revision), None) => tracing::info!(%kind, origin, "{revision} is in force"),
+                (Some(revision), Some(problem)) => tracing::error!(%kind, "refused: {problem}; {revision} goes on"),
+                (None, Some(problem)) => tracing::warn!(%kind, "no decisions are made: {problem}"),
+                (None, None) => {}
+            }
+            let _ = changes.changed().await;
+        }
+    };
+    all_of(policies.kinds().iter().map(|kind| log_kind(*kind))).await
 }

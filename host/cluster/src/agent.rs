@@ -30,10 +30,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::api::{Access, Client, NODES, POLICIES};
 use crate::error::{Error, Result};
-use crate::job::ask;
 use crate::objects::Meta;
-use crate::objects::inventory::{self, Unit};
+use crate::objects::inventory::Unit;
 use crate::policy::follow::Follower;
+use crate::state::source::read_gpu_pods;
 use crate::tasks::{Tasks, all_of, together};
 use crate::{admin, net};
 use allocate::Allocator;
@@ -163,7 +163,7 @@ impl Agent {
             table.clone(),
             responder,
         );
-        let pods = client.retry(|| inventory::read_pods(client, &self.node_name)).await?;
+        let pods = client.retry(|| read_gpu_pods(client, &self.node_name)).await?;
         limiter.iter().try_for_each(|limiter| limiter.restore_specs(&pods))?;
         let plugin = Plugin::new(&self.device_plugin_dir, allocator, table.clone(), &pods)?;
         let meter = usage_period.map(|period| Meter {
@@ -181,7 +181,7 @@ impl Agent {
             if let Some(follower) = &follower {
                 let _ = tokio::time::timeout(Duration::from_secs(2), follower.synced()).await;
             }
-            together!(plugin.run(&ready), ask::log_swaps(policies))
+            together!(plugin.run(&ready), admin::log_swaps(policies))
         });
         tasks.add(publish::run(client, &self.node_name, table, asked_to_retry));
         tasks.add(all_of(checking_specs));
@@ -205,5 +205,5 @@ async fn follower(client: &Client, policies: &Policies) -> Option<Follower> {
         tracing::warn!("this agent's role may not list Policy objects, so it does not follow them");
         return None;
     }
-    Some(Follower::new(policies))
+    Some(Follower::new(policies, false))
 }

@@ -30,7 +30,7 @@ use serde_json::value::RawValue;
 
 use crate::error::{Error, Result, found, with_causes};
 use crate::metrics::METRICS;
-use crate::objects::{Facts, null_as_default};
+use crate::objects::{Reduced, null_as_default};
 
 pub use config::Access;
 pub(crate) use config::{limiter, wait_for_limiter};
@@ -78,7 +78,7 @@ impl Reply<'_> {
         serde_json::from_slice(&self.body).map_err(|cause| self.path.undecodable(&cause))
     }
 
-    pub fn facts<T: Facts>(&self) -> Result<T> {
+    pub fn reduce<T: Reduced>(&self) -> Result<T> {
         self.decode().map(T::reduce)
     }
 }
@@ -86,7 +86,7 @@ impl Reply<'_> {
 /// The API server's account of a failure.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Status {
+pub(crate) struct ErrorStatus {
     pub code: u16,
     pub message: String,
     details: Option<Details>,
@@ -155,8 +155,13 @@ impl Client {
         .await
     }
 
-    pub(crate) async fn get<T: Facts>(&self, path: &Path) -> Result<Option<T>> {
-        found(self.read(path).await)?.map(|reply| reply.facts()).transpose()
+    /// Like [`read`](Self::read), with [`retry`](Self::retry).
+    pub(crate) async fn fetch<'a>(&self, path: &'a Path) -> Result<Reply<'a>> {
+        self.retry(|| self.read(path)).await
+    }
+
+    pub(crate) async fn get<T: Reduced>(&self, path: &Path) -> Result<Option<T>> {
+        found(self.read(path).await)?.map(|reply| reply.reduce()).transpose()
     }
 
     /// Like [`get`](Self::get), for the few objects that are needed whole.
@@ -165,7 +170,7 @@ impl Client {
     }
 
     /// All objects or an error, never some of them.
-    pub(crate) async fn list<T: Facts>(&self, path: &Path, keep: impl Fn(&T) -> bool) -> Result<Vec<T>> {
+    pub(crate) async fn list<T: Reduced>(&self, path: &Path, keep: impl Fn(&T) -> bool) -> Result<Vec<T>> {
         let mut all = Vec::new();
         let collect = |item: &RawValue| {
             let object = serde_json::from_str(item.get()).map_err(|cause| path.undecodable(&cause))?;
@@ -315,7 +320,7 @@ impl Client {
             self.shared.retry_after.note(path, seconds);
         }
         let body = self.collect(path, response).await?.body;
-        let status: Status = serde_json::from_slice(&body).unwrap_or_default();
+        let status: ErrorStatus = serde_json::from_slice(&body).unwrap_or_default();
         let words = if status.message.is_empty() { String::from_utf8_lossy(&body) } else { status.message.into() };
         let (object, message) = (path.to_string(), reeve_engine::syntax::one_line(&words));
         Err(match (code.as_u16(), status.details.and_then(|details| details.name)) {

@@ -13,11 +13,13 @@ mod wait;
 
 pub use apply::Candidate;
 pub use control::{promote, resume, rollback, suspend};
-pub use explain::{Explained, Explanation, explain};
+pub use explain::{Explanation, explain};
 pub use gpus::{cordon, uncordon, usage};
 pub use history::{HistoryEntry, history};
 pub use list::list;
 pub use plan::{Plan, plan};
-pub use status::{Locked, Status, Tainted};
+pub use status::{ClusterStatus, Locked, Tainted};
 
+pub use crate::job::ask::Explained;
+pub use crate::job::report::Running;
 pub use crate::trial::compare::Difference;

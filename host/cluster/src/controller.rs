@@ -1,26 +1,39 @@
 //! `reeve controller`: its options, its start and its stop.
 
-pub(crate) mod components;
-
+use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use clap::Args;
+use futures::future::OptionFuture;
+use parking_lot::Mutex;
 use reeve_engine::flags::{Switch, address};
 use reeve_engine::{Kind, Policies};
 use tokio_util::sync::CancellationToken;
 
 use crate::api::Client;
 use crate::api::election::Election;
+use crate::api::events::Events;
 use crate::error::Result;
-use crate::extender::Extender;
+use crate::extender::cnr_filter::CnrFilter;
+use crate::extender::gpu::{GpuExtender, routes};
+use crate::extender::{Extender, Server};
+use crate::job::Job;
+use crate::job::report::{self, Report};
+use crate::job::term::Term;
 use crate::jobs::lock_expiry::locks::check_key;
+use crate::jobs::with_job;
+use crate::metrics::METRICS;
+use crate::policy::follow::Follower;
+use crate::policy::reconciler;
+use crate::state::Part;
 use crate::state::healthz::Healthz;
 use crate::state::scope::Scope;
+use crate::state::source::Source;
+use crate::tasks::{Tasks, all_of, together};
 use crate::{admin, net};
-use components::Components;
 
 /// The flags of `reeve controller`.
 #[derive(Clone, Args)]
@@ -53,18 +66,9 @@ impl Controller {
         Ok(self)
     }
 
-    /// Those that its jobs ask.
+    /// The kinds that its jobs ask.
     pub fn kinds(&self) -> Vec<Kind> {
-        let shares_gpus = self.scope.shares_gpus;
-        let served = [
-            (Kind::LockExpiry, true),
-            (Kind::LabelMerge, self.scope.cnr_lifecycle),
-            (Kind::Taints, self.healthz.enabled),
-            (Kind::GpuPlacement, shares_gpus),
-            (Kind::GpuPreemption, shares_gpus),
-            (Kind::GpuUsage, shares_gpus),
-        ];
-        served.into_iter().filter_map(|(kind, is_served)| is_served.then_some(kind)).collect()
+        Kind::ALL.iter().copied().filter(|kind| with_job!(kind, J => J::is_on(&self.scope))).collect()
     }
 
     /// Runs until `stop`. It fails only at the start; later faults are retried.
@@ -73,36 +77,117 @@ impl Controller {
         let Some(reached) = stop.run_until_cancelled(client.check()).await else { return Ok(()) };
         reached?;
         let listener = net::listen("metrics and health", self.listen).await?;
-        let components = Components::new(self, client, policies).await?;
-        let ready = Arc::new(AtomicBool::new(false));
+        let server = self.extender.listen().await?;
+
+        let kinds = self.kinds();
+        let mut parts = Vec::from_iter(kinds.iter().flat_map(|kind| with_job!(kind, J => J::PARTS)).copied());
+        let filters = server.is_some() && self.extender.cnr_filter.unwrap_or(parts.contains(&Part::Cnr));
+        parts.extend(if filters { &[Part::Cnr, Part::CnrTaints][..] } else { &[] });
+        let source = Arc::new(Source::new(client, self.scope.clone(), &parts));
+        let replica = Arc::new(Replica {
+            follower: Follower::new(policies, !self.dry_run),
+            gpu_extender: self.scope.shares_gpus.then(|| GpuExtender::new(&source, policies)),
+            cnr_filter: filters.then(|| CnrFilter::new(&source)),
+            policies: policies.clone(),
+            source,
+            kinds,
+        });
+        let (ready, probed) = (Arc::new(AtomicBool::new(false)), replica.clone());
         tokio::select! {
-            () = self.serve(&components, client, &ready, stop) => Ok(()),
-            never = components.watch(client) => match never {},
-            never = admin::serve(listener, policies.clone(), ready.clone(), components.lacking()) => match never {},
+            () = self.serve(&replica, server.as_ref(), &ready, stop) => Ok(()),
+            never = replica.watch() => match never {},
+            never = all_of(server.iter().map(Server::reload_certificates)) => match never {},
+            never = admin::serve(listener, policies.clone(), ready.clone(), move || probed.lacking()) => match never {},
         }
     }
 
     /// Waits for the first lists, then leads and serves the extender. Returns once both have stopped cleanly.
-    async fn serve(&self, components: &Components<'_>, client: &Client, ready: &AtomicBool, stop: &CancellationToken) {
-        if stop.run_until_cancelled(components.synced()).await.is_none() {
+    async fn serve(&self, replica: &Replica, server: Option<&Server>, ready: &AtomicBool, stop: &CancellationToken) {
+        if stop.run_until_cancelled(replica.synced()).await.is_none() {
             return;
         }
         ready.store(true, Relaxed);
         tracing::info!("ready");
-        let lacking = components.lacking();
-        let is_fit = || lacking().is_none();
+        let (client, is_fit) = (&replica.source.client, || replica.lacking().is_none());
         let lead = async {
-            match &self.election {
-                election if election.leader_elect && !self.dry_run => {
-                    election.run(client, stop, &is_fit, |client| components.lead(client)).await
-                }
-                _ => _ = stop.run_until_cancelled(components.lead(client.clone())).await,
+            if self.election.leader_elect && !self.dry_run {
+                self.election.run(client, stop, &is_fit, |client| replica.lead(client)).await;
+            } else {
+                stop.run_until_cancelled(replica.lead(client.clone())).await;
             }
         };
-        let unready_on_stop = async {
+        let routes = replica.gpu_extender.clone().map(routes::router).unwrap_or_default();
+        let routes = routes.merge(replica.cnr_filter.as_ref().map(CnrFilter::routes).unwrap_or_default());
+        let on_stop = async {
             stop.cancelled().await;
             ready.store(false, Relaxed);
+            OptionFuture::from(replica.gpu_extender.as_deref().map(GpuExtender::stop)).await;
         };
-        tokio::join!(lead, components.serve_extender(stop), unready_on_stop);
+        tokio::join!(lead, OptionFuture::from(server.map(|server| server.serve(routes, stop))), on_stop);
+    }
+}
+
+/// What one controller keeps, whether or not it leads.
+struct Replica {
+    kinds: Vec<Kind>,
+    policies: Policies,
+    source: Arc<Source>,
+    follower: Follower,
+    gpu_extender: Option<Arc<GpuExtender>>,
+    cnr_filter: Option<Arc<CnrFilter>>,
+}
+
+impl Replica {
+    /// A kind that its jobs ask, and whose policy it has not loaded.
+    fn lacking(&self) -> Option<Kind> {
+        self.kinds.iter().copied().find(|kind| self.follower.lacks(*kind))
+    }
+
+    /// What every replica runs, so that a standby is ready to lead.
+    async fn watch(&self) -> Infallible {
+        let Self { source, policies, follower, .. } = self;
+        let (gpu_extender, cnr_filter) = (self.gpu_extender.clone(), self.cnr_filter.clone());
+        let _listener = source.listen(move |part, node| {
+            gpu_extender.iter().for_each(|extender| extender.changed(part, node));
+            cnr_filter.iter().for_each(|filter| filter.changed(part, node));
+        });
+        let log_swaps = async {
+            follower.synced().await;
+            admin::log_swaps(policies).await
+        };
+        together!(
+            source.watch(),
+            follower.run(&source.client),
+            all_of(self.kinds.iter().map(|kind| source.imports.follow(policies, *kind))),
+            all_of(self.cnr_filter.iter().map(|filter| filter.wake_the_scheduler(&source.client))),
+            log_swaps,
+        )
+    }
+
+    /// Returns once every first list has finished.
+    async fn synced(&self) {
+        self.follower.synced().await;
+        self.source.synced().await;
+        for kind in &self.kinds {
+            self.source.imports.synced(&self.policies.in_force(*kind)).await;
+        }
+    }
+
+    /// The leader's work, which is dropped when its term ends.
+    async fn lead(&self, client: Client) -> Infallible {
+        let _metrics = METRICS.lead();
+        let report = &Mutex::new(Report { scope: Scope::clone(&self.source.scope), ..Report::default() });
+        let term =
+            &Term { events: Events::new(&client), client, policies: &self.policies, source: &self.source, report };
+        let mut tasks = Tasks::default();
+        for kind in &self.kinds {
+            with_job!(kind, J => tasks.add(J::lead(term)));
+        }
+        tasks.add(all_of(self.gpu_extender.iter().map(|extender| extender.report(&term.events))));
+        if !term.client.is_dry_run() {
+            tasks.add(report::publish(term));
+            tasks.add(reconciler::run(term, &self.follower));
+        }
+        tasks.run().await
     }
 }

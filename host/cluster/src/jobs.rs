@@ -1,7 +1,42 @@
-//! One job for each kind.
+//! One job for each kind of decision.
 
 pub(crate) mod gpu_placement;
+pub(crate) mod gpu_preemption;
 pub(crate) mod gpu_usage;
 pub(crate) mod label_merge;
 pub(crate) mod lock_expiry;
+pub(crate) mod pod_order;
 pub(crate) mod taints;
+
+use reeve_engine::Kind;
+
+use crate::job::Job;
+
+/// Evaluates an expression in which the given name is the `Job` of a `Kind`.
+macro_rules! with_job {
+    ($kind:expr, $job:ident => $body:expr) => {
+        with_job!($kind, $job => $body;
+            LockExpiry: lock_expiry,
+            PodOrder: pod_order,
+            Taints: taints,
+            LabelMerge: label_merge,
+            GpuPlacement: gpu_placement,
+            GpuPreemption: gpu_preemption,
+            GpuUsage: gpu_usage,
+        )
+    };
+    ($kind:expr, $job:ident => $body:expr; $($variant:ident: $module:ident,)*) => {
+        match $kind {
+            $(reeve_engine::Kind::$variant => {
+                type $job = crate::jobs::$module::$variant;
+                $body
+            })*
+        }
+    };
+}
+pub(crate) use with_job;
+
+/// The kinds whose policies a decision of `kind` takes.
+pub fn kinds_asked(kind: Kind) -> &'static [Kind] {
+    with_job!(kind, J => J::ASKS)
+}

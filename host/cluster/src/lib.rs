@@ -52,12 +52,13 @@ pub use api::{Access, Client};
 pub use controller::Controller;
 pub use error::{Error, Result};
 pub use extender::Certificates;
+pub use jobs::kinds_asked;
 pub use jobs::lock_expiry::locks::{Claim, Locks, Proof};
 pub use objects::PodId;
 pub use objects::cnr::CNR_CRD;
 pub use objects::lock::Format;
 pub use pods::Pods;
-pub use state::usage::{GpuUsage, NodeUsage, PodUsage};
+pub use state::usage::{DeviceUsage, NodeUsage, PodUsage};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

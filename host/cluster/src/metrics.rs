@@ -25,7 +25,7 @@ pub(crate) struct Metrics {
     pub rollouts_undone: IntCounterVec,
     writes: IntCounterVec,
     pub queue_depth: IntGaugeVec,
-    pub leader: IntGauge,
+    leader: IntGauge,
     pub taints: IntCounterVec,
     pub untaints: IntCounterVec,
     pub evictions: IntCounterVec,
@@ -105,6 +105,15 @@ impl Metrics {
             gpu_evictions: results("gpu_evictions_total", "Evictions of pods that were over their share."),
             registry,
         }
+    }
+
+    /// Sets `reeve_leader`. When the returned value is dropped, the metrics that only a leader may show are cleared.
+    pub fn lead(&self) -> impl Drop {
+        self.leader.set(1);
+        scopeguard::guard(self, |metrics| {
+            [&metrics.leader, &metrics.gpu_nodes_stuck].iter().for_each(|gauge| gauge.set(0));
+            [&metrics.guard_tripped, &metrics.health_nodes].iter().for_each(|gauges| gauges.reset());
+        })
     }
 
     /// No scrape sees what is changed while this is held.

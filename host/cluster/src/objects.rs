@@ -23,16 +23,11 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 
 /// What is kept of one kind of object.
-pub(crate) trait Facts: PartialEq + Sized {
+pub(crate) trait Reduced: PartialEq + Sized {
     type Spec: DeserializeOwned + Default;
     type Status: DeserializeOwned + Default;
 
     fn reduce(object: Object<Self::Spec, Self::Status>) -> Self;
-
-    /// The node that it is on, for a cache to index it by.
-    fn node(&self) -> Option<&Text> {
-        None
-    }
 }
 
 #[derive(Deserialize)]
@@ -74,7 +69,7 @@ impl Meta {
     }
 }
 
-impl Facts for Meta {
+impl Reduced for Meta {
     type Spec = IgnoredAny;
     type Status = IgnoredAny;
 

@@ -15,12 +15,10 @@ pub(crate) mod promoter;
 pub(crate) mod reconciler;
 pub(crate) mod request;
 pub(crate) mod rollout;
-pub(crate) mod running;
 pub(crate) mod spec;
 pub(crate) mod status;
 pub(crate) mod trial_result;
 
 pub use follow::load;
 pub use rollout::{Bound, Rollout, Step};
-pub use running::Running;
 pub use spec::{Oci, crd};

@@ -1,13 +1,160 @@
-//! What is known of the nodes.
+//! What is known of one node, and where that comes from. The jobs decide on a [`NodeState`], whatever its source.
 
 pub(crate) mod agents;
 pub(crate) mod cnrs;
 pub(crate) mod diagnosis;
+pub(crate) mod guard;
 pub(crate) mod healthz;
 pub(crate) mod imports;
 pub(crate) mod locks;
-pub(crate) mod on_demand;
 pub(crate) mod readings;
 pub(crate) mod scope;
 pub(crate) mod source;
 pub(crate) mod usage;
+
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use reeve_engine::facts::{Device, Fact, NodeFacts};
+use reeve_engine::gpu_placement::Offer;
+use reeve_engine::taints::Agent;
+use reeve_engine::{Instant, Revision, Text};
+
+use crate::objects::cnr::Cnr;
+use crate::objects::cnr::taints::Shape;
+use crate::objects::inventory::{self, Row};
+use crate::objects::reading::Reading;
+use crate::objects::{Meta, Node, Pod};
+use diagnosis::Obstacle;
+use locks::StandingLock;
+use scope::Scope;
+
+/// A part of a node's state. Each job names the parts that it needs, and no others are watched or read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Part {
+    /// The Node's metadata, which every state has.
+    Node,
+    /// The Node's spec and status too.
+    NodeStatus,
+    /// The CNR's metadata.
+    Cnr,
+    /// The CNR's spec too.
+    CnrTaints,
+    /// How the installed CRD spells a taint.
+    TaintShape,
+    Agents,
+    GpuPods,
+    /// The GPU pods that have no node yet. They are in no state, but are the subjects of some kinds.
+    PendingPods,
+    Locks,
+    Reading,
+    /// What a revision imports. It is read for each call, and is in no state either.
+    Import(Fact),
+}
+
+/// Plain data. A part that was not asked for is empty.
+#[derive(Clone)]
+pub(crate) struct NodeState {
+    /// The flags of the controller that looks after the node.
+    pub scope: Arc<Scope>,
+    pub node: Arc<Node>,
+    pub cnr: Option<Arc<Cnr>>,
+    /// None if the CRD is not installed, or may not be read.
+    pub taint_shape: Option<Shape>,
+    pub agents: Vec<Agent>,
+    pub locks: Vec<StandingLock>,
+    /// None if the agent does not measure, or has gone quiet.
+    pub reading: Option<Arc<Reading>>,
+    /// The pods for which the scheduler has preempted here.
+    pub nominated: Vec<Arc<Pod>>,
+    gpu_pods: Vec<Arc<Pod>>,
+    /// These two follow from the Node and its GPU pods. The extender needs them of every node for each pod.
+    offer: OnceLock<Option<Arc<Offer>>>,
+    obstacle: OnceLock<Option<Obstacle>>,
+}
+
+impl NodeState {
+    pub fn new(scope: Arc<Scope>, node: Arc<Node>, gpu_pods: Vec<Arc<Pod>>) -> Self {
+        let (agents, locks, nominated, offer, obstacle) = Default::default();
+        Self {
+            scope,
+            node,
+            cnr: None,
+            taint_shape: None,
+            agents,
+            locks,
+            reading: None,
+            nominated,
+            gpu_pods,
+            offer,
+            obstacle,
+        }
+    }
+
+    /// For `reeve lock` and the agent, which know no controller's flags and read only a Node's metadata.
+    pub fn of_metadata(metadata: &Meta) -> Self {
+        static DEFAULTS: LazyLock<Arc<Scope>> = LazyLock::new(Arc::default);
+        let node = Node { facts: metadata.as_node(), uid: metadata.uid.clone(), ..Node::default() };
+        Self::new(DEFAULTS.clone(), node.into(), Vec::new())
+    }
+
+    pub fn name(&self) -> &Text {
+        &self.node.facts.name
+    }
+
+    /// The pods that hold GPU memory here. A pod whose bind is still under way names no node.
+    pub fn gpu_pods(&self) -> &[Arc<Pod>] {
+        &self.gpu_pods
+    }
+
+    pub fn bound_pods(&self) -> impl Iterator<Item = &Arc<Pod>> {
+        self.gpu_pods.iter().filter(|pod| pod.node.is_some())
+    }
+
+    /// The same node with other GPU pods.
+    pub fn with_gpu_pods(&self, gpu_pods: impl IntoIterator<Item = Arc<Pod>>) -> Self {
+        Self {
+            gpu_pods: gpu_pods.into_iter().collect(),
+            offer: OnceLock::new(),
+            obstacle: OnceLock::new(),
+            ..self.clone()
+        }
+    }
+
+    /// The node once the pods with these UIDs, and the pods that are being deleted, have gone.
+    pub fn without(&self, uids: &[Text]) -> Self {
+        self.with_gpu_pods(
+            self.gpu_pods.iter().filter(|pod| !pod.terminating && !uids.contains(&pod.facts.uid)).cloned(),
+        )
+    }
+
+    /// Each GPU, with the pods that hold part of it and their shares.
+    pub fn gpus(&self) -> Vec<(Row, Vec<(&Pod, u64)>)> {
+        inventory::gpus(&self.node, &self.gpu_pods)
+    }
+
+    /// None for a node that shares no GPU.
+    pub fn offer(&self) -> Option<&Arc<Offer>> {
+        self.offer.get_or_init(|| inventory::offer(&self.node, &self.gpu_pods).map(Arc::new)).as_ref()
+    }
+
+    /// What a bind of `pod` has to wait for. With no pod, what any new pod has to wait for.
+    pub fn obstacle(&self, pod: Option<&Pod>) -> Option<&Obstacle> {
+        let obstacle =
+            self.obstacle.get_or_init(|| Obstacle::on(&self.node, &Vec::from_iter(self.bound_pods().cloned())));
+        obstacle.as_ref().filter(|obstacle| pod.is_none_or(|pod| obstacle.holds_up(pod)))
+    }
+
+    /// Why the node takes no GPU pod, once its [`obstacle`](Self::obstacle) has stood for longer than a bind may take.
+    pub fn stuck(&self, pod: Option<&Pod>, now: Instant) -> Option<String> {
+        self.obstacle(pod)?.stuck(self.scope.bind_timeout, now)
+    }
+
+    /// Adds to `facts` what `revision` imports about the GPUs and their tenants.
+    pub fn add_gpu_facts(&self, facts: &mut NodeFacts, revision: &Revision) {
+        let [devices, tenants] = [Fact::Gpu, Fact::Tenants].map(|fact| revision.reads().contains(&fact));
+        for (row, pods) in (devices || tenants).then(|| self.gpus()).into_iter().flatten() {
+            facts.tenants.extend(tenants.then(|| (row.index, pods.iter().map(|(pod, _)| pod.facts.clone()).collect())));
+            facts.gpu.extend(devices.then(|| (row.index, Device { uuid: row.uuid.into(), model: row.model.into() })));
+        }
+    }
+}

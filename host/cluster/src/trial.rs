@@ -1,99 +1,192 @@
-//! Runs a new revision beside the one in force, over the live cluster, and writes nothing.
+//! Runs a new revision beside the revision in force, over the live cluster, and writes nothing.
 //!
-//! `reeve policy plan` prints the result. The leader decides by it whether a revision goes in force.
+//! `reeve policy plan` prints the result. The leader decides by the result whether the new revision goes in force.
 
 pub(crate) mod compare;
-pub(crate) mod leader;
-mod made_up;
-mod subjects;
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
-use futures::stream::{self, BoxStream, StreamExt};
-use reeve_engine::facts::Fact;
-use reeve_engine::{InForce, Instant, Kind, Policies, Revision};
+use futures::future::BoxFuture;
+use futures::stream::{self, StreamExt, TryStreamExt};
+use reeve_engine::{CallError, InForce, Instant, Policies, Revision, short_digest};
+use tokio::time::timeout;
 
-use crate::api::Client;
-use crate::api::cache::Cache;
-use crate::error::Result;
-use crate::objects::{Node, Pod, inventory};
-use crate::state::agents::Agents;
-use crate::state::scope::Scope;
-use crate::state::source::Fleet;
-use compare::Comparison;
+use crate::error::{Error, Result};
+use crate::job::Job;
+use crate::job::ask::{Asker, Purpose};
+use crate::jobs::with_job;
+use crate::objects::{Node, Pod};
+use crate::state::guard::Guard;
+use crate::state::healthz::Healthz;
+use crate::state::source::Source;
+use crate::state::{NodeState, Part};
+use compare::{Comparison, Difference, Groups, Outcome};
 
 /// Half of a kind's threads. The leader's real decisions keep the rest.
 const NODES_AT_ONCE: usize = 2;
 /// Each pending pod is tried on each node, so a long backlog is cut short.
 const MAX_PENDING_PODS: usize = 20;
-
-/// What a trial looks at: the leader's watches, or lists that `plan` has just made.
-#[derive(Clone, Copy)]
-pub(crate) struct Cluster<'a> {
-    pub client: &'a Client,
-    pub scope: &'a Scope,
-    pub fleet: &'a Fleet,
-    pub agents: Option<&'a Agents>,
-    pub gpu_pods: Option<&'a Cache<Pod>>,
-}
+/// The leader judges a slower revision by the nodes that were tried.
+const TIME_LIMIT: Duration = Duration::from_secs(20);
+/// For each node. A policy with huge answers must not fill the leader's memory.
+const CHANGES_KEPT: usize = 64;
 
 pub(crate) struct Trial<'a> {
-    cluster: Cluster<'a>,
-    policies: &'a Policies,
-    in_force: InForce,
-    candidate: Arc<Revision>,
-    now: Instant,
-    pending_pods: Vec<Arc<Pod>>,
-    /// Those that the kind decides about.
-    pub nodes: Vec<Arc<Node>>,
+    pub source: &'a Source,
+    pub policies: &'a Policies,
+    pub in_force: InForce,
+    pub candidate: Arc<Revision>,
+    /// The time that both revisions are told.
+    pub now: Instant,
+    /// For `plan`, which has no watches and no time limit, and wants every difference.
+    pub is_plan: bool,
 }
 
-impl<'a> Trial<'a> {
-    pub fn new(
-        cluster: Cluster<'a>,
-        policies: &'a Policies,
-        in_force: InForce,
-        candidate: Arc<Revision>,
-        now: Instant,
-    ) -> Self {
-        let mut pending_pods = cluster.gpu_pods.map(Cache::all).unwrap_or_default();
-        pending_pods.retain(|pod| pod.node.is_none());
-        pending_pods.sort_by_key(|pod| pod.facts.created);
-        pending_pods.truncate(MAX_PENDING_PODS);
-        let nodes = cluster.nodes(candidate.kind());
-        Self { cluster, policies, in_force, candidate, now, pending_pods, nodes }
-    }
+#[derive(Default)]
+pub(crate) struct TrialResult {
+    /// Each node that the kind decides about, in the order of [`rank`].
+    pub nodes: Vec<NodeResult>,
+    pub changes: Groups,
+    /// For `taints`: the settings of the disruption guard.
+    pub healthz: Option<Healthz>,
+    /// These two are kept only for a plan.
+    pub objects: HashSet<String>,
+    pub differences: BTreeSet<Difference>,
+}
 
-    /// Whether either revision reads `fact` of some node.
-    pub fn reads(&self, fact: Fact) -> bool {
-        !self.nodes.is_empty() && (self.in_force.reads(fact) || self.candidate.reads().contains(&fact))
-    }
+#[derive(Clone, Default)]
+pub(crate) struct NodeResult {
+    pub node: reeve_engine::Node,
+    /// False if the trial's time ran out first.
+    pub tried: bool,
+    pub changes: bool,
+    /// The candidate's first failure.
+    pub error: Option<String>,
+    pub fails_in_force: bool,
+    /// Whether the guard counts the node as in trouble: under the revision in force, and under the candidate.
+    pub troubled: [bool; 2],
+}
 
-    /// One comparison for each of `self.nodes`, in their order.
-    pub fn run(&self) -> BoxStream<'_, Result<Comparison>> {
-        stream::iter(0..self.nodes.len())
-            .map(|position| self.compare_on(&self.nodes[position]))
-            .buffered(NODES_AT_ONCE)
-            .boxed()
+/// A node's place in the order in which trials, and steps of a percent, take nodes. It depends on the name alone, so
+/// any first part of that order is a fair sample.
+pub(crate) fn rank(node: &str) -> String {
+    short_digest(node.as_bytes(), 16)
+}
+
+impl TrialResult {
+    /// The disruption guard, if the candidate `decides` about some nodes and the revision in force about the rest.
+    pub fn guard(&self, decides: impl Fn(&reeve_engine::Node) -> bool) -> Option<Guard> {
+        let troubled = self.nodes.iter().filter(|result| result.troubled[usize::from(decides(&result.node))]).count();
+        self.healthz.as_ref().map(|healthz| Guard::new(healthz, self.nodes.len(), troubled))
     }
 }
 
-impl Cluster<'_> {
-    fn nodes(&self, kind: Kind) -> Vec<Arc<Node>> {
-        let Self { scope, fleet, .. } = self;
-        let mut nodes = fleet.nodes.all();
-        let shares_gpus = |node: &Arc<Node>| inventory::offer(node, &[] as &[Pod]).is_some();
-        match kind {
-            Kind::LabelMerge => nodes.retain(|node| scope.cnr_lifecycle && fleet.selects(node) && !node.terminating),
-            Kind::Taints => nodes.retain(|node| scope.watches_agents_of(node)),
-            // While no node shares GPUs, each is given made-up ones.
-            Kind::GpuPlacement | Kind::GpuPreemption | Kind::GpuUsage | Kind::PodOrder
-                if nodes.iter().any(shares_gpus) =>
-            {
-                nodes.retain(shares_gpus)
+impl Trial<'_> {
+    pub fn run(&self) -> BoxFuture<'_, Result<TrialResult>> {
+        with_job!(self.candidate.kind(), J => Box::pin(self.run_job::<J>()))
+    }
+
+    async fn run_job<J: Job>(&self) -> Result<TrialResult> {
+        let (source, nodes) = (self.source, self.nodes::<J>());
+        let asker = Asker::watching(source, self.policies, J::KIND).for_purpose(Purpose::Trial(self.now));
+        let mut askers = [asker.clone(), asker.with(Some(self.candidate.clone()))];
+        askers[0].in_force = self.in_force.clone();
+        let mut demands = Vec::new();
+        for Asker { in_force, .. } in askers.iter().filter(|_| !nodes.is_empty()) {
+            if self.is_plan {
+                source.imports.list_once(&source.client, in_force).await?;
+            } else {
+                demands.push(source.imports.demand(in_force));
+                let _ = timeout(TIME_LIMIT, source.imports.synced(in_force)).await;
             }
-            _ => {}
         }
+        let mut pending = source.gpu_pods.all();
+        pending.retain(|pod| pod.node.is_none());
+        pending.sort_by_key(|pod| pod.facts.created);
+        pending.truncate(MAX_PENDING_PODS);
+
+        let untried = |node: &Arc<Node>| NodeResult { node: node.facts.clone(), ..NodeResult::default() };
+        let healthz = source.scope.healthz.clone().filter(|_| J::PARTS.contains(&Part::Agents));
+        let mut trial = TrialResult { nodes: nodes.iter().map(untried).collect(), healthz, ..TrialResult::default() };
+        let (started, compare) = (std::time::Instant::now(), |node| self.compare::<J>(node, &pending, &askers));
+        let mut comparisons = stream::iter(nodes).map(compare).buffered(NODES_AT_ONCE).boxed();
+        for result in trial.nodes.iter_mut().take_while(|_| self.is_plan || started.elapsed() < TIME_LIMIT) {
+            let Some(comparison) = comparisons.try_next().await? else { break };
+            *result = NodeResult { node: result.node.clone(), tried: true, ..comparison.result };
+            let kept = if self.is_plan { usize::MAX } else { CHANGES_KEPT };
+            trial.changes.add(&result.node.name, comparison.changes.into_iter().take(kept));
+            if self.is_plan {
+                trial.objects.extend(comparison.objects);
+                trial.differences.extend(comparison.differences);
+            }
+        }
+        self.add_real_failures(&mut trial.nodes);
+        Ok(trial)
+    }
+
+    fn nodes<J: Job>(&self) -> Vec<Arc<Node>> {
+        let (scope, mut nodes) = (&self.source.scope, self.source.nodes.all());
+        // While no node shares GPUs, a GPU kind is tried on every node, with made-up GPUs.
+        if !J::PARTS.contains(&Part::GpuPods) || nodes.iter().any(|node| J::skips(scope, node).is_none()) {
+            nodes.retain(|node| J::skips(scope, node).is_none());
+        }
+        nodes.sort_by_cached_key(|node| rank(&node.facts.name));
         nodes
     }
+
+    async fn compare<J: Job>(
+        &self,
+        node: Arc<Node>,
+        pending: &[Arc<Pod>],
+        askers: &[Asker<'_>; 2],
+    ) -> Result<Comparison> {
+        let (mut state, mut comparison) = (self.source.watched(node, J::PARTS).await?, Comparison::default());
+        // An agent that is down counts as down past its grace, which is when a policy shows what it does.
+        for agent in &mut state.agents {
+            agent.since = self.now.saturating_sub_unsigned(agent.grace.saturating_add(1));
+        }
+        for made_up in [false, true] {
+            let subjects = if made_up {
+                J::made_up(&mut state, self.now)
+            } else {
+                J::subjects(&state, pending, self.source.client.now())
+            };
+            for (about, subject) in subjects {
+                let in_force = outcome(&subject, made_up, &state, &askers[0]).await?;
+                comparison.add(about, made_up, in_force, outcome(&subject, made_up, &state, &askers[1]).await?);
+            }
+        }
+        Ok(comparison)
+    }
+
+    /// A revision that is at a step can fail on a real lock or pod that no trial has seen.
+    fn add_real_failures(&self, results: &mut [NodeResult]) {
+        let before = self.in_force.revision.as_ref().and_then(|revision| self.policies.failing(revision));
+        let after = self.policies.failing(&self.candidate);
+        for result in results {
+            result.fails_in_force |= before.as_ref().is_some_and(|failing| failing.nodes.contains(&result.node.name));
+            if let Some(failing) = after.as_ref().filter(|failing| failing.nodes.contains(&result.node.name)) {
+                result.tried = true;
+                result.error.get_or_insert_with(|| failing.cause.clone());
+            }
+        }
+    }
+}
+
+async fn outcome<J: Job>(subject: &J, made_up: bool, state: &NodeState, asker: &Asker<'_>) -> Result<Outcome> {
+    let (outcome, error, is_excused) = match subject.evaluate(state, asker).await {
+        Ok(outcome) => (Some(outcome), None, false),
+        Err(Error::Suspended { .. }) => (None, None, false),
+        // A policy may well decline a made-up lock or pod, which lacks something that all real ones have.
+        Err(Error::Decision { cause, .. }) => {
+            (None, Some(cause.to_string()), made_up && matches!(cause, CallError::Declined(_)))
+        }
+        Err(error) => return Err(error),
+    };
+    let outcome = outcome.as_ref();
+    let error = error.or_else(|| J::flaw(outcome?));
+    let fails = error.is_some() && !is_excused;
+    Ok(Outcome { effects: subject.effects(state, outcome), error, fails, is_troubled: subject.is_troubled(outcome) })
 }

@@ -169,6 +169,11 @@ pub fn digest(bytes: &[u8]) -> String {
     format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
 }
 
+/// The first hex digits of the SHA-256, for an ID or a name.
+pub fn short_digest(bytes: &[u8], digits: usize) -> String {
+    hex::encode(Sha256::digest(bytes))[..digits].into()
+}
+
 fn config(limits: &Limits) -> Config {
     // Beside its calls, each kind may be checking a candidate from each of two sources.
     let instances = (Kind::ALL.len() * (CALLS_PER_KIND + 2)) as u32;

@@ -27,7 +27,7 @@ mod wasi;
 
 pub use decision::*;
 pub use directory::{PolicyDir, PolicyFiles};
-pub use engine::{Engine, Limits, digest};
+pub use engine::{Engine, Limits, digest, short_digest};
 pub use error::{CallError, LoadError};
 pub use failures::Failing;
 pub use in_force::{Canary, InForce, Origin};

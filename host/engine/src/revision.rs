@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -10,7 +11,7 @@ use wasmtime::component::ComponentExportIndex;
 use crate::facts::{Fact, NodeFacts, Reader, Snapshot};
 use crate::records::Context;
 use crate::syntax::one_line;
-use crate::{CallError, Decision, Description, Instant, Kind, LoadError, Module, Pairs, Settings, digest, pairs};
+use crate::{CallError, Decision, Description, Instant, Kind, LoadError, Module, Pairs, Settings, pairs, short_digest};
 
 /// One kind of a module, with settings that it has accepted.
 pub struct Revision {
@@ -21,6 +22,8 @@ pub struct Revision {
     lowered_settings: Pairs,
     reads: Arc<[Fact]>,
     id: String,
+    /// How many nodes the host may ask about in one call. The host lowers this when a call passes a limit.
+    pub largest_batch: AtomicUsize,
 }
 
 /// A revision as a Policy's status and the commands describe it.
@@ -64,7 +67,7 @@ impl Revision {
         module.check_settings(&lowered_settings)?;
         let reads = module.requirements(kind, &lowered_settings)?.into();
         let id = Self::id_of(module.digest(), &settings);
-        Ok(Self { module, kind, function, settings, lowered_settings, reads, id })
+        Ok(Self { module, kind, function, settings, lowered_settings, reads, id, largest_batch: usize::MAX.into() })
     }
 
     /// Twelve hex digits, the same wherever the same bytes run with the same settings.
@@ -74,8 +77,7 @@ impl Revision {
 
     /// The [`id`](Self::id) of a revision that need not be compiled.
     pub fn id_of(module_digest: &str, settings: &Settings) -> String {
-        let identity = serde_json::json!([module_digest, settings]).to_string();
-        digest(identity.as_bytes())["sha256:".len()..][..12].to_owned()
+        short_digest(serde_json::json!([module_digest, settings]).to_string().as_bytes(), 12)
     }
 
     pub fn info(&self) -> RevisionInfo {

@@ -44,7 +44,7 @@ pub fn despite(failed_cases: &str, has_rollout: bool) -> Result<()> {
 pub async fn with_a_plan(client: &Client, engine: Engine, revision: Option<Revision>) -> Result<()> {
     let plan = async {
         let revision = revision.ok_or(anyhow!("with --kind, the module is not pulled here"))?;
-        let policies = Policies::builtin(engine, &[revision.kind()])?;
+        let policies = Policies::builtin(engine, reeve_cluster::kinds_asked(revision.kind()))?;
         policy::load(client, &policies).await;
         anyhow::Ok(super::plan::summary(&commands::plan(client, &policies, revision.into(), None).await?))
     };

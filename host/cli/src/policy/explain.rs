@@ -60,7 +60,7 @@ fn describe_decision(Explained { record, printed, host, .. }: &Explained) -> Str
         ("Its log", (!printed.is_empty()).then(|| Vec::from_iter(printed.lines().map(one_line)).join("\n"))),
         ("Answer", record.answer.clone().map(yaml)),
         ("The call fails", record.error.clone()),
-        ("The host", Some(Vec::from_iter(host.iter().map(|line| one_line(line))).join("\n"))),
+        ("The host", (!host.is_empty()).then(|| Vec::from_iter(host.iter().map(|line| one_line(line))).join("\n"))),
     ];
     let part = |(title, text): (&str, Option<String>)| {
         Some(format!("{title}:{}", String::from_iter(text?.lines().map(|line| format!("\n  {line}")))))

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use reeve_engine::{Instant, Kind, Policies};
@@ -9,19 +10,24 @@ use serde::Deserialize;
 use tokio::sync::{Mutex, watch};
 use tokio_util::task::TaskTracker;
 
-use super::choose::{AllocateCall, Choice, order_input};
+use super::choose::{AllocateCall, Choice};
 use super::plugin::{KUBELET_SOCKET, made};
 use super::response::Responder;
 use super::wire::ContainerResponse;
 use crate::api::{Client, KUBELET_PODS, NODES, Path, Write};
 use crate::error::{Error, Result};
-use crate::job::ask::{ask, decide};
-use crate::jobs::lock_expiry::locks::{BIND_KEY, Locks, Proof};
+use crate::job::Job;
+use crate::job::ask::Asker;
+use crate::jobs::lock_expiry::locks::{Locks, Proof};
+use crate::jobs::pod_order::PodOrder;
 use crate::metrics::{METRICS, result_label};
 use crate::objects::gpushare::INDEX;
-use crate::objects::inventory::{self, Table};
-use crate::objects::{Facts, Meta, Object, Pod, null_as_default};
+use crate::objects::inventory::Table;
+use crate::objects::lock::BIND_KEY;
+use crate::objects::{Meta, Object, Pod, Reduced, null_as_default};
 use crate::policy::fetch;
+use crate::state::NodeState;
+use crate::state::source::read_gpu_pods;
 
 const KUBELET_TRIES: usize = 9;
 const PAUSE: Duration = Duration::from_millis(100);
@@ -92,7 +98,7 @@ impl Allocator {
         let (started, mut first_listed) = (std::time::Instant::now(), None);
         loop {
             let attempt = async {
-                let mut pods = inventory::read_pods(&self.client, &self.node).await?;
+                let mut pods = read_gpu_pods(&self.client, &self.node).await?;
                 // The kubelet cannot mean a pod that was bound after it asked.
                 let uids =
                     first_listed.get_or_insert_with(|| Vec::from_iter(pods.iter().map(|pod| pod.facts.uid.clone())));
@@ -109,11 +115,11 @@ impl Allocator {
     }
 
     /// None unless the kubelet shows a pod that awaits memory.
-    async fn kubelets_pods(&self) -> Option<Vec<Pod>> {
+    async fn kubelets_pods(&self) -> Option<Vec<Arc<Pod>>> {
         #[derive(Deserialize)]
         struct PodList {
             #[serde(deserialize_with = "null_as_default")]
-            items: Vec<Object<<Pod as Facts>::Spec, <Pod as Facts>::Status>>,
+            items: Vec<Object<<Pod as Reduced>::Spec, <Pod as Reduced>::Status>>,
         }
         let (kubelet, path, started) = (self.kubelet.as_ref()?, KUBELET_PODS.all(), std::time::Instant::now());
         let mut failure = "it shows no pod that awaits GPU memory".to_owned();
@@ -124,8 +130,8 @@ impl Allocator {
                     let ours = |pod: &Pod| {
                         pod.uses_gpu() && pod.node.as_deref() == Some(&self.node) && seen.insert(pod.facts.uid.clone())
                     };
-                    let pods: Vec<_> = list.items.into_iter().map(Pod::reduce).filter(ours).collect();
-                    if pods.iter().any(Pod::awaits_memory) {
+                    let pods: Vec<_> = list.items.into_iter().map(Pod::reduce).filter(ours).map(Arc::new).collect();
+                    if pods.iter().any(|pod| pod.awaits_memory()) {
                         return Some(pods);
                     }
                 }
@@ -141,7 +147,7 @@ impl Allocator {
     async fn serve(
         &self,
         request: u64,
-        pods: &[Pod],
+        pods: &[Arc<Pod>],
         unconfirmed: &mut Option<(Pod, ContainerResponse)>,
     ) -> Result<ContainerResponse> {
         if let Some((before, response)) = unconfirmed.as_ref()
@@ -150,13 +156,11 @@ impl Allocator {
             self.release_lock_if_last(before);
             return Ok(response.clone());
         }
-        let node: Meta = self.client.read(&NODES.named(&self.node).metadata_only(true)).await?.facts()?;
+        let node: Meta = self.client.read(&NODES.named(&self.node).metadata_only(true)).await?.reduce()?;
         let table = self.table.borrow().clone();
         let call = AllocateCall { request, pods, gpus: &table.gpus, kubelet_started: self.kubelet_started() };
-        let waiting = call.waiting();
-        let ranking = self.rank(order_input(&node.as_node(), request, &waiting)).await?;
-        let ranked = ranking.first().and_then(|position| waiting.get(*position as usize)).copied();
-        let Choice { pod, gpus, repeated } = call.choose(ranked).map_err(Error::Refused)?;
+        let ranked = self.rank(&PodOrder::new(request, pods, &table.gpus), &NodeState::of_metadata(&node)).await?;
+        let Choice { pod, gpus, repeated } = call.choose(ranked.as_deref()).map_err(Error::Refused)?;
 
         let response = self.responder.respond(&node.as_node(), pod, &gpus, request)?;
         if !repeated {
@@ -173,15 +177,15 @@ impl Allocator {
         Ok(response)
     }
 
-    /// A failed Allocate fails the pod for good, so this one kind falls back to the built-in.
-    async fn rank(&self, input: reeve_engine::pod_order::Input) -> Result<Vec<u32>> {
-        let error = match decide(&self.client, &self.policies, &input.node, input.clone()).await {
-            Ok(ranking) => return Ok(ranking),
-            Err(error) => error,
-        };
-        tracing::warn!(%error, "asking the built-in pod-order instead");
+    /// A failed Allocate fails the pod for good, so this kind alone falls back to the built-in.
+    async fn rank(&self, allocate: &PodOrder, state: &NodeState) -> Result<Option<Arc<Pod>>> {
+        let asker = Asker::live(&self.client, &self.policies, Kind::PodOrder);
+        match allocate.evaluate(state, &asker).await {
+            Ok(first) => return Ok(first),
+            Err(error) => tracing::warn!(%error, "asking the built-in pod-order instead"),
+        }
         let builtin = fetch::builtin(self.policies.engine(), Kind::PodOrder).await?;
-        ask(&self.client, &self.policies, &builtin, input, []).await
+        allocate.evaluate(state, &asker.with(Some(builtin))).await
     }
 
     /// Gives the bind lock back if the container just served was the last of `pod`, which is as it was before.

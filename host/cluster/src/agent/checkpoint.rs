@@ -5,6 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -35,12 +36,12 @@ struct Entry {
 }
 
 /// The IDs of reserved units that `pods`, the node's GPU pods, have or may need.
-pub(crate) fn reserved_ids_in_use(folder: &Path, table: &Table, pods: &[Pod]) -> HashSet<String> {
+pub(crate) fn reserved_ids_in_use(folder: &Path, table: &Table, pods: &[Arc<Pod>]) -> HashSet<String> {
     let reserved = table.gpus.iter().flat_map(|gpu| (gpu.size..gpu.physical_size()).map(|unit| device_id(gpu, unit)));
     let mut reserved = HashSet::from_iter(reserved.filter(|_| !pods.is_empty()));
     let file = std::fs::read(folder.join("kubelet_internal_checkpoint")).unwrap_or_default();
     if let Ok(Checkpoint { data }) = serde_json::from_slice(&file)
-        && !pods.iter().any(Pod::awaits_memory)
+        && !pods.iter().any(|pod| pod.awaits_memory())
     {
         let live = data.pod_device_entries.iter().filter(|entry| pods.iter().any(|pod| *pod.facts.uid == entry.pod));
         let held = HashSet::<&String>::from_iter(live.flat_map(|entry| entry.ids.values().flatten()));

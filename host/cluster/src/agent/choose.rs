@@ -1,34 +1,19 @@
 //! The checks around `pod-order`: an Allocate names no pod, and a wrong guess gives a wrong GPU. No I/O.
 
-use std::borrow::Borrow;
+use std::sync::Arc;
 
 use reeve_engine::Instant;
-use reeve_engine::pod_order::{Candidate, Input};
 
-use crate::jobs::lock_expiry::locks::BIND_KEY;
 use crate::objects::Pod;
 use crate::objects::inventory::{Row, shares};
-use crate::objects::lock::Lock;
 
 /// How far behind the API server's clock our reading of it can be.
 const CLOCK_ERROR: Instant = 2_000_000_000;
 
-pub(crate) fn order_input(node: &reeve_engine::Node, request: u64, waiting: &[impl Borrow<Pod>]) -> Input {
-    let lock = Lock::read(&node.annotations, BIND_KEY);
-    let candidate = |pod: &Pod| Candidate {
-        pod: pod.facts.clone(),
-        assume_time: pod.assume_time(),
-        next_request: pod.next_container().map_or(0, |container| container.gpu_memory),
-        partly_served: !pod.served().is_empty(),
-        holds_node_lock: lock.as_ref().is_some_and(|lock| lock.is_owned_by(&pod.id())),
-    };
-    Input { node: node.clone(), request, candidates: waiting.iter().map(Borrow::borrow).map(candidate).collect() }
-}
-
 /// One Allocate call, and the node's GPU pods.
 pub(crate) struct AllocateCall<'a> {
     pub request: u64,
-    pub pods: &'a [Pod],
+    pub pods: &'a [Arc<Pod>],
     pub gpus: &'a [Row],
     pub kubelet_started: Instant,
 }
@@ -41,9 +26,8 @@ pub(crate) struct Choice<'a> {
 }
 
 impl<'a> AllocateCall<'a> {
-    /// The pods that `pod-order` ranks.
-    pub fn waiting(&self) -> Vec<&'a Pod> {
-        self.pods.iter().filter(|pod| pod.awaits_memory() && !shares(pod, self.gpus).is_empty()).collect()
+    fn pods(&self) -> impl Iterator<Item = &'a Pod> {
+        self.pods.iter().map(Arc::as_ref)
     }
 
     /// It is marked as served, and yet the kubelet may ask for it: the last kubelet died between our answer and its
@@ -58,10 +42,10 @@ impl<'a> AllocateCall<'a> {
         let request = self.request;
         let asks_next =
             |pod: &Pod| pod.awaits_memory() && pod.next_container().is_some_and(|it| it.gpu_memory == request);
-        let skipper = self.pods.iter().find(|pod| asks_next(pod) && shares(pod, self.gpus).is_empty());
+        let skipper = self.pods().find(|pod| asks_next(pod) && shares(pod, self.gpus).is_empty());
         let may_ask_again =
             |pod: &&Pod| self.is_in_doubt(pod) && pod.served().iter().any(|it| it.gpu_memory == request);
-        let doubtful = Vec::from_iter(self.pods.iter().filter(may_ask_again));
+        let doubtful = Vec::from_iter(self.pods().filter(may_ask_again));
 
         let Some(pod) = ranked.or(doubtful.first().copied()) else {
             return Err(match skipper {
@@ -109,7 +93,7 @@ impl<'a> AllocateCall<'a> {
         let gpu = self.gpus.iter().find(|gpu| gpu.index == index);
         let gpu = gpu.ok_or_else(|| format!("pod {pod} names GPU {index}, which this node lacks"))?;
         let holds = |other: &&Pod| other.facts.uid != pod.facts.uid && (other.admitted || !other.served().is_empty());
-        let held = self.pods.iter().filter(holds).filter_map(|other| shares(other, self.gpus).remove(&index));
+        let held = self.pods().filter(holds).filter_map(|other| shares(other, self.gpus).remove(&index));
         // An extender may have placed the pod by the table of an agent that offered the reserved part too.
         let size = if pod.shares().is_empty() { gpu.size } else { gpu.physical_size() };
         let room = held.fold(size, u64::saturating_sub);
@@ -128,7 +112,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::objects::Facts;
+    use crate::objects::Reduced;
 
     const KUBELET_STARTED: Instant = 100;
 
@@ -148,8 +132,10 @@ mod tests {
 
     fn allocate(gpus: u32, request: u64, pods: &[Pod]) -> Result<u32, String> {
         let gpus = Vec::from_iter((0..gpus).map(|index| Row { index, size: 8, healthy: true, ..Row::default() }));
+        let pods = &Vec::from_iter(pods.iter().cloned().map(Arc::new));
         let call = AllocateCall { request, pods, gpus: &gpus, kubelet_started: KUBELET_STARTED };
-        let ranked = call.waiting().into_iter().find(|pod| pod.gpu_memory == request);
+        let ranked =
+            call.pods().find(|pod| pod.awaits_memory() && !shares(pod, &gpus).is_empty() && pod.gpu_memory == request);
         call.choose(ranked).map(|choice| choice.gpus[0].index)
     }
 

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::ffi::{CString, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
@@ -128,7 +129,7 @@ impl Limiter {
     }
 
     /// A reboot clears the specs, and the kubelet names them again with no new Allocate.
-    pub fn restore_specs(&self, pods: &[Pod]) -> Result<()> {
+    pub fn restore_specs(&self, pods: &[Arc<Pod>]) -> Result<()> {
         let limits = pods.iter().flat_map(|pod| pod.gpu_containers.iter().map(|it| self.mebibytes(pod, it.gpu_memory)));
         limits.into_iter().try_for_each(|mebibytes| self.write_spec(mebibytes))
     }

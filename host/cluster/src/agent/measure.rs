@@ -17,7 +17,7 @@ use super::nvml::Library;
 use super::processes;
 use crate::api::cache::Cache;
 use crate::api::types::timestamp;
-use crate::api::{Client, LEASES, NODES, Write};
+use crate::api::{Client, LEASES, NODES, Path, Write};
 use crate::error::{Error, Result};
 use crate::metrics::METRICS;
 use crate::objects::inventory::{self, Table};
@@ -36,8 +36,8 @@ pub(crate) struct Meter {
 
 impl Meter {
     pub async fn run(&self, client: &Client) -> Infallible {
-        let pods = Cache::<Pod>::new("pods", inventory::on_node(&self.node)).keeping(|pod| !pod.ended);
-        together!(pods.run(client, |_: Option<&Pod>, _: Option<&Pod>| ()), self.measure(client, &pods))
+        let pods = Cache::<Pod>::new("pods", Path::pods_on(&self.node)).keeping(|pod| !pod.ended);
+        together!(pods.run(client, &|_| ()), self.measure(client, &pods))
     }
 
     async fn measure(&self, client: &Client, pods: &Cache<Pod>) -> Infallible {
@@ -108,7 +108,7 @@ impl Meter {
             Err(Error::NotFound { .. }) => {}
             written => return written.map(drop),
         }
-        let node: Meta = client.read(&NODES.named(&self.node).metadata_only(true)).await?.facts()?;
+        let node: Meta = client.read(&NODES.named(&self.node).metadata_only(true)).await?.reduce()?;
         lease["metadata"]["ownerReferences"] =
             json!([{"apiVersion": "v1", "kind": "Node", "name": node.name, "uid": node.uid}]);
         client.write(Write::Create, &leases, &lease).await.map(drop)

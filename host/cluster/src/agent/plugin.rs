@@ -62,7 +62,7 @@ pub(crate) fn made(socket: &Path) -> Option<SystemTime> {
 }
 
 impl Plugin {
-    pub fn new(folder: &Path, allocator: Allocator, table: watch::Receiver<Table>, pods: &[Pod]) -> Result<Self> {
+    pub fn new(folder: &Path, allocator: Allocator, table: watch::Receiver<Table>, pods: &[Arc<Pod>]) -> Result<Self> {
         let advice = "mount the kubelet's device-plugins folder there, or pass --device-plugin-dir";
         let folder =
             folder.canonicalize().map_err(|error| Error::Setup(format!("{}: {error}; {advice}", folder.display())))?;

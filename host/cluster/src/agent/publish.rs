@@ -50,7 +50,8 @@ pub(crate) async fn run(
             }
         }
     };
-    together!(own_node.run(client, |_: Option<&Node>, _: Option<&Node>| node_changed.notify_one()), publish)
+    let wake = |_: &[&Node]| node_changed.notify_one();
+    together!(own_node.run(client, &wake), publish)
 }
 
 fn set_metrics(table: &Table) {
@@ -76,7 +77,7 @@ fn patch(node: &Node, table: &Table) -> Option<Value> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::objects::Facts;
+    use crate::objects::Reduced;
 
     #[test]
     fn a_patch_is_needed_once_and_again_when_a_count_or_a_gpus_health_differs() {

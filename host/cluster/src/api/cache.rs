@@ -22,10 +22,10 @@ use tokio::io::AsyncBufReadExt;
 use tokio::sync::watch;
 use tokio_util::io::StreamReader;
 
-use super::{Client, Path, Status};
+use super::{Client, ErrorStatus, Path};
 use crate::error::{Error, Result};
 use crate::metrics::METRICS;
-use crate::objects::{Facts, Meta, Object};
+use crate::objects::{Meta, Object, Reduced};
 
 const CRD_POLL: Duration = Duration::from_secs(2);
 
@@ -43,6 +43,7 @@ pub(crate) struct Cache<T> {
     name: Text,
     path: Path,
     keep: fn(&T) -> bool,
+    node_of: fn(&T) -> Option<&Text>,
     state: RwLock<State<T>>,
     phase: watch::Sender<Phase>,
     lists: AtomicU64,
@@ -56,17 +57,18 @@ struct State<T> {
     fresh_until: Option<Instant>,
 }
 
-/// Told of an object before and after a change to its facts, once the cache shows the change.
-pub(crate) trait OnChange<T>: Fn(Option<&T>, Option<&T>) {}
-impl<T, F: Fn(Option<&T>, Option<&T>)> OnChange<T> for F {}
+/// Called with an object before and after a change, once the cache shows the change. Of a new or a deleted object,
+/// there is only one state.
+pub(crate) type OnChange<'a, T> = &'a (dyn Fn(&[&T]) + Sync);
 
-impl<T: Facts> Cache<T> {
+impl<T: Reduced> Cache<T> {
     pub fn new(name: &str, path: Path) -> Self {
         let state = State { objects: HashMap::new(), by_node: HashMap::new(), fresh_until: None };
         Self {
             name: name.into(),
             path,
             keep: |_| true,
+            node_of: |_| None,
             state: RwLock::new(state),
             phase: watch::Sender::new(Phase::Unknown),
             lists: AtomicU64::new(0),
@@ -76,6 +78,11 @@ impl<T: Facts> Cache<T> {
     /// Keeps only some objects, where the API server has no selector for them.
     pub fn keeping(self, keep: fn(&T) -> bool) -> Self {
         Self { keep, ..self }
+    }
+
+    /// Indexes the objects for [`on_node`](Self::on_node).
+    pub fn by_node(self, node_of: fn(&T) -> Option<&Text>) -> Self {
+        Self { node_of, ..self }
     }
 
     pub fn get(&self, key: &str) -> Option<Arc<T>> {
@@ -113,20 +120,20 @@ impl<T: Facts> Cache<T> {
         self.state.read().fresh_until.is_some_and(|until| Instant::now() < until)
     }
 
-    pub async fn run(&self, client: &Client, on_change: impl OnChange<T>) -> Infallible {
+    pub async fn run(&self, client: &Client, on_change: OnChange<'_, T>) -> Infallible {
         let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(100)).with_jitter();
         let backoff = backoff.with_max_delay(Duration::from_secs(5)).without_max_times();
         let mut pauses = backoff.build();
         let mut position = None;
         loop {
             let started = Instant::now();
-            let Err(error) = self.follow(client, &mut position, &on_change).await;
+            let Err(error) = self.follow(client, &mut position, on_change).await;
             self.state.write().fresh_until = None;
             if let Error::NotInstalled { .. } = error {
                 if self.phase() != Phase::NotInstalled {
                     tracing::warn!("the cluster has no CRD for {}, so that part is off until it appears", self.path);
                 }
-                self.retain(&HashSet::new(), &on_change);
+                self.retain(&HashSet::new(), on_change);
                 self.enter(Phase::NotInstalled);
                 position = None;
                 tokio::time::sleep(CRD_POLL).await;
@@ -145,7 +152,7 @@ impl<T: Facts> Cache<T> {
 
     /// Lists once and does not watch, for a command that looks and leaves.
     pub async fn list_once(&self, client: &Client) -> Result<()> {
-        self.relist(client, &|_: Option<&T>, _: Option<&T>| ()).await.map(drop)
+        self.relist(client, &|_| ()).await.map(drop)
     }
 
     /// Forgets all, once it is no longer run.
@@ -159,7 +166,7 @@ impl<T: Facts> Cache<T> {
         &self,
         client: &Client,
         position: &mut Option<String>,
-        on_change: &impl OnChange<T>,
+        on_change: OnChange<'_, T>,
     ) -> Result<Infallible> {
         loop {
             let from = match position {
@@ -174,7 +181,7 @@ impl<T: Facts> Cache<T> {
     }
 
     /// Updates in place, so that a relist needs memory for one page and not for a second cache.
-    async fn relist(&self, client: &Client, on_change: &impl OnChange<T>) -> Result<String> {
+    async fn relist(&self, client: &Client, on_change: OnChange<'_, T>) -> Result<String> {
         self.lists.fetch_add(1, Relaxed);
         let mut seen = HashSet::new();
         let apply = |item: &RawValue| {
@@ -194,7 +201,7 @@ impl<T: Facts> Cache<T> {
         client: &Client,
         from: &str,
         position: &mut Option<String>,
-        on_change: &impl OnChange<T>,
+        on_change: OnChange<'_, T>,
     ) -> Result<()> {
         #[derive(Deserialize)]
         struct Event<'a> {
@@ -229,7 +236,7 @@ impl<T: Facts> Cache<T> {
             let event: Event = serde_json::from_slice(&line).map_err(undecodable)?;
             let version = match event.r#type {
                 "ERROR" => {
-                    let Status { code, message, details } =
+                    let ErrorStatus { code, message, details } =
                         serde_json::from_str(event.object.get()).map_err(undecodable)?;
                     if let Some(seconds) = details.and_then(|details| details.retry_after_seconds) {
                         client.shared.retry_after.note(&path, seconds);
@@ -245,7 +252,7 @@ impl<T: Facts> Cache<T> {
     }
 
     /// Returns the object's key and `resourceVersion`. One that does not decode keeps the facts it last had.
-    fn apply(&self, raw: &RawValue, deleted: bool, on_change: &impl OnChange<T>) -> Result<(Text, Text)> {
+    fn apply(&self, raw: &RawValue, deleted: bool, on_change: OnChange<'_, T>) -> Result<(Text, Text)> {
         let identify = |metadata: &Meta| {
             let key = match &*metadata.namespace {
                 "" => metadata.name.clone(),
@@ -272,7 +279,7 @@ impl<T: Facts> Cache<T> {
         serde_json::from_str(raw.get()).map(Meta::reduce).map_err(|cause| self.path.undecodable(&cause))
     }
 
-    fn set(&self, key: &Text, new: Option<Arc<T>>, on_change: &impl OnChange<T>) {
+    fn set(&self, key: &Text, new: Option<Arc<T>>, on_change: OnChange<'_, T>) {
         let mut state = self.state.write();
         if state.objects.get(key) == new.as_ref() {
             return;
@@ -281,21 +288,21 @@ impl<T: Facts> Cache<T> {
             Some(new) => state.objects.insert(key.clone(), new.clone()),
             None => state.objects.remove(key),
         };
-        if let Some((old, node)) = old.as_ref().and_then(|old| Some((old, old.node()?))) {
+        if let Some((old, node)) = old.as_ref().and_then(|old| Some((old, (self.node_of)(old)?))) {
             let neighbours = state.by_node.entry(node.clone()).or_default();
             neighbours.retain(|each| !Arc::ptr_eq(each, old));
             if neighbours.is_empty() {
                 state.by_node.remove(node);
             }
         }
-        if let Some((new, node)) = new.as_ref().and_then(|new| Some((new, new.node()?))) {
+        if let Some((new, node)) = new.as_ref().and_then(|new| Some((new, (self.node_of)(new)?))) {
             state.by_node.entry(node.clone()).or_default().push(new.clone());
         }
         drop(state);
-        on_change(old.as_deref(), new.as_deref());
+        on_change(&Vec::from_iter(old.as_deref().into_iter().chain(new.as_deref())));
     }
 
-    fn retain(&self, keys: &HashSet<Text>, on_change: &impl OnChange<T>) {
+    fn retain(&self, keys: &HashSet<Text>, on_change: OnChange<'_, T>) {
         let gone: Vec<_> = self.state.read().objects.keys().filter(|key| !keys.contains(*key)).cloned().collect();
         gone.iter().for_each(|key| self.set(key, None, on_change));
     }

@@ -14,9 +14,8 @@ use reeve_engine::syntax::one_line;
 
 use super::types::{named, timestamp};
 use super::{Client, EVENTS, Write, limiter};
-use crate::error::Error;
 use crate::objects::cnr::{self, Cnr};
-use crate::objects::{MANAGER, Node, Pod};
+use crate::objects::{MANAGER, Node};
 
 const REPEAT_AFTER: Duration = Duration::from_secs(600);
 
@@ -47,8 +46,8 @@ impl Subject {
         Self::new("v1", "Node", &node.facts.name, &node.uid)
     }
 
-    pub fn pod(pod: &Pod) -> Self {
-        Self::new("v1", "Pod", &pod.facts.name, &pod.facts.uid).within(&pod.facts.namespace)
+    pub fn pod(pod: &reeve_engine::Pod) -> Self {
+        Self::new("v1", "Pod", &pod.name, &pod.uid).within(&pod.namespace)
     }
 
     pub fn cnr(cnr: &Cnr) -> Self {
@@ -97,13 +96,6 @@ impl Events {
         recent.insert(key, (gist.into(), Instant::now()));
         tracing::warn!(object = subject.0.name, reason, "{}", one_line(message));
         self.send("Warning", subject, reason, message);
-    }
-
-    /// Reports a policy's failure on the Node that it was asked about.
-    pub fn failed(&self, node: &Node, error: &Error) {
-        if let Error::Decision { .. } = error {
-            self.warn(Subject::node(node), "PolicyFailed", &error.to_string());
-        }
     }
 
     /// Each reason gets one Event a second, after the first `burst`.

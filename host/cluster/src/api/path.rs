@@ -77,6 +77,10 @@ impl Path {
         PODS.within(&pod.namespace).named(&pod.name)
     }
 
+    pub fn pods_on(node: &str) -> Self {
+        PODS.all().with_field("spec.nodeName", node)
+    }
+
     pub fn named(self, name: &str) -> Self {
         Self { name: Some(name.into()), ..self }
     }

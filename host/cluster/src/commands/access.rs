@@ -31,7 +31,7 @@ pub(crate) async fn require_rollouts(client: &Client, kind: Kind, stored: Option
             client
                 .retry(|| client.write(Write::Create, &path, &probe))
                 .await?
-                .facts::<Policy>()?
+                .reduce::<Policy>()?
                 .spec
                 .crd_has_rollouts()
         }

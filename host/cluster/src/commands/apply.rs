@@ -20,7 +20,7 @@ use crate::policy::attribution::{APPLIED, Applied, CHANGE_CAUSE};
 use crate::policy::config_map::{ModuleConfigMap, Stored};
 use crate::policy::history::Attribution;
 use crate::policy::object::Policy;
-use crate::policy::spec::{PolicyObject, Source, Spec};
+use crate::policy::spec::{ModuleSource, PolicyObject, Spec};
 use crate::policy::status::{Reason, Status};
 use crate::policy::{Oci, Rollout};
 
@@ -39,7 +39,7 @@ impl Candidate {
     pub fn module(kind: Kind, settings: Settings, module: RawModule) -> Result<Self> {
         if let Provenance::Builtin(builtin) = module.provenance {
             let name = (builtin == Builtin::Cel).then(|| builtin.name().into());
-            return Ok(Self::new(kind, settings, Source::Builtin { name }, None));
+            return Ok(Self::new(kind, settings, ModuleSource::Builtin { name }, None));
         }
         let upload = ModuleConfigMap::new(&format!("reeve-{kind}"), Stored::pack(module)?);
         Ok(Self::new(kind, settings, upload.source(), Some(upload)))
@@ -47,10 +47,10 @@ impl Candidate {
 
     pub fn oci(kind: Kind, settings: Settings, artifact: Oci) -> Result<Self> {
         artifact.parsed()?;
-        Ok(Self::new(kind, settings, Source::Oci(artifact), None))
+        Ok(Self::new(kind, settings, ModuleSource::Oci(artifact), None))
     }
 
-    fn new(kind: Kind, settings: Settings, source: Source, upload: Option<ModuleConfigMap>) -> Self {
+    fn new(kind: Kind, settings: Settings, source: ModuleSource, upload: Option<ModuleConfigMap>) -> Self {
         let settings = settings.into_iter().map(|(name, value)| (name, value.into())).collect();
         Self { kind, spec: Spec { source, settings, ..Spec::default() }, upload, reason: String::new() }
     }
@@ -91,7 +91,7 @@ impl Candidate {
     pub async fn apply(&self, client: &Client, patience: Duration, progress: &(dyn Fn(&str) + Sync)) -> Result<String> {
         // Without the CRD this fails before anything is uploaded.
         let stored = read(client, self.kind).await?;
-        if self.spec.rollout.is_some() || matches!(self.spec.source, Source::Builtin { name: Some(_) }) {
+        if self.spec.rollout.is_some() || matches!(self.spec.source, ModuleSource::Builtin { name: Some(_) }) {
             require_rollouts(client, self.kind, stored.as_ref()).await?;
         }
         let upload = self.upload.clone().map(|upload| upload.labelled(UPLOAD_OF, self.kind));
@@ -114,9 +114,9 @@ impl Candidate {
         let Some(reply) = found(client.read(&path).await)? else {
             let mut object = PolicyObject::new(self.kind.name(), self.spec.clone());
             object.metadata.annotations = Some([(APPLIED.into(), applied(&self.spec))].into());
-            return client.write(Write::Create, &POLICIES.all(), &object).await?.facts();
+            return client.write(Write::Create, &POLICIES.all(), &object).await?.reduce();
         };
-        let (stored, mut object): (Policy, Value) = (reply.facts()?, reply.decode()?);
+        let (stored, mut object): (Policy, Value) = (reply.reduce()?, reply.decode()?);
         let mut rollout = self.spec.rollout.clone().or(stored.spec.rollout.clone());
         // No flag gives this bound, so new steps must not drop it.
         let max_failed = stored.spec.rollout().ok().flatten().and_then(|rollout| rollout.max_failed);
@@ -126,7 +126,7 @@ impl Candidate {
         let spec = Spec { rollout, suspend: stored.spec.suspend, ..self.spec.clone() };
         object["metadata"]["annotations"][APPLIED] = applied(&spec).into();
         object["spec"] = json!(spec);
-        let written: Policy = client.write(Write::Replace, &path, &object).await?.facts()?;
+        let written: Policy = client.write(Write::Replace, &path, &object).await?.reduce()?;
         if written.status.spec_digest == Some(spec.digest()) || written.generation == stored.generation {
             // The same spec, applied on purpose: that ends a rollback, resolves a tag again, and repeats a trial.
             let mut status = Status { rolled_back_generation: None, conditions: Vec::new(), ..written.status.clone() };

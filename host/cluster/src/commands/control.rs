@@ -54,7 +54,7 @@ async fn send(wait: &Wait<'_>, request: Request) -> Result<Option<String>> {
     let request = Request { id: id.clone(), author: user(client).await, ..request };
     let stage = |policy: &Policy| policy.status.rollout.as_ref().map(|it| (it.number, it.steps.len()));
     let attempt = || async {
-        let stored: Policy = client.read(&path).await?.facts()?;
+        let stored: Policy = client.read(&path).await?.reduce()?;
         // After a lost reply it is there already.
         if stored.status.request.as_ref().is_some_and(|it| it.id == id) {
             return Ok(());
@@ -84,7 +84,7 @@ async fn swap(wait: &Wait<'_>, number: Option<u32>) -> Result<Option<String>> {
     let &Wait { client, kind, written, .. } = wait;
     let (path, swapped_in) = (POLICIES.named(kind.name()), OnceLock::new());
     let attempt = || async {
-        let stored: Policy = client.read(&path).await?.facts()?;
+        let stored: Policy = client.read(&path).await?.reduce()?;
         // After a lost reply, swapping again would undo the rollback.
         if swapped_in.get() == Some(&stored.status.current) {
             return Ok(());
@@ -102,7 +102,7 @@ async fn swap(wait: &Wait<'_>, number: Option<u32>) -> Result<Option<String>> {
     }
     // Hosts that cannot load it would decide nothing, which is worse than what they had.
     let undo = || async {
-        let stored: Policy = client.read(&path).await?.facts()?;
+        let stored: Policy = client.read(&path).await?.reduce()?;
         if stored.generation == written.generation {
             stored.write_status(client, &written.status).await
         } else {
@@ -139,8 +139,8 @@ async fn set_suspend(client: &Client, kind: Kind, suspend: bool) -> Result<Polic
     match client.write(Write::Merge, &path, &json!({"spec": {"suspend": suspend}})).await {
         Err(Error::NotFound { .. }) => {
             let object = PolicyObject::new(kind.name(), Spec { suspend: Some(suspend), ..Spec::default() });
-            client.write(Write::Create, &POLICIES.all(), &object).await?.facts()
+            client.write(Write::Create, &POLICIES.all(), &object).await?.reduce()
         }
-        reply => reply?.facts(),
+        reply => reply?.reduce(),
     }
 }

@@ -1,103 +1,141 @@
 //! `reeve policy explain`: one node's decision, made again on live reads, and what follows from it. It only reads.
 
-mod cnrs;
-mod gpu_usage;
-mod gpus;
-mod locks;
-
-use std::sync::Arc;
-
-use reeve_engine::log::Record;
-use reeve_engine::{Decision, InForce, Kind, Origin, Policies, Revision};
+use parking_lot::Mutex;
+use reeve_engine::taints::AgentState;
+use reeve_engine::{InForce, Kind, Origin, Policies, Revision, RevisionInfo};
 use serde::Serialize;
 
 use super::plan;
-use crate::api::{Client, NODES};
+use crate::api::{Client, Path};
 use crate::error::{Error, Result};
-use crate::job::ask::suspended;
-use crate::job::report::Report;
-use crate::objects::{Node, Pod, PodId, inventory};
-use crate::state::imports::live_facts;
+use crate::job::Job;
+use crate::job::ask::{Asker, Explained, Purpose};
+use crate::job::report::{NODES_REPORTED, Report};
+use crate::jobs::with_job;
+use crate::objects::reading::Reading;
+use crate::objects::{Pod, PodId};
+use crate::state::source::Source;
+use crate::state::{NodeState, Part};
 
 #[derive(Serialize)]
 pub struct Explanation {
     pub kind: Kind,
     pub node: String,
-    /// The one that decides about this node; None if none does.
-    pub revision: Option<reeve_engine::RevisionInfo>,
+    /// The revision that decides about this node, if any does.
+    pub revision: Option<RevisionInfo>,
     pub origin: Origin,
-    /// One for most kinds. A node can have several locks, or none.
+    /// One for most kinds. A node can have several locks, or none, and a pod can need several GPUs.
     pub decisions: Vec<Explained>,
     pub notes: Vec<String>,
 }
 
-#[derive(Serialize)]
-pub struct Explained {
-    #[serde(flatten)]
-    pub record: Record,
-    pub printed: String,
-    /// What the host does with the answer, or why it waits.
-    pub host: Vec<String>,
-}
-
-struct Explainer<'a> {
-    client: &'a Client,
-    policies: &'a Policies,
-    report: Report,
-    node: Node,
-    revision: Arc<Revision>,
-    decisions: Vec<Explained>,
-    notes: Vec<String>,
-}
-
-/// `policies` must have `kind` as it is in force. `pod` is the one to place, or else narrows the decisions to its own.
+/// `policies` must have `kind` as it is in force. `pod` is the pod to place, or else narrows the decisions to its own.
 pub async fn explain(
     client: &Client,
     policies: &Policies,
     kind: Kind,
-    name: &str,
+    node: &str,
     pod: Option<&PodId>,
 ) -> Result<Explanation> {
-    match (kind, pod) {
-        (Kind::GpuPlacement | Kind::GpuPreemption, None) => {
-            return Err(Error::Invalid(format!("{kind} decides about a pod; name it with --pod")));
-        }
-        (Kind::LabelMerge | Kind::Taints, Some(_)) => {
-            return Err(Error::Invalid(format!("{kind} decides about no pod; leave out --pod")));
-        }
-        _ => {}
+    with_job!(kind, J => explain_job::<J>(client, policies, node, pod).await)
+}
+
+async fn explain_job<J: Job>(
+    client: &Client,
+    policies: &Policies,
+    node: &str,
+    pod: Option<&PodId>,
+) -> Result<Explanation> {
+    let (kind, needs_pod) = (J::KIND, J::PARTS.contains(&Part::PendingPods));
+    if needs_pod && pod.is_none() {
+        return Err(Error::Invalid(format!("{kind} decides about a pod; name it with --pod")));
     }
-    let path = NODES.named(name);
-    let node: Node = client.retry(|| client.read(&path)).await?.facts()?;
-    let in_force = policies.in_force(kind);
-    let mut explanation = Explanation {
-        kind,
-        node: name.into(),
-        revision: None,
-        origin: in_force.origin,
-        decisions: Vec::new(),
-        notes: Vec::new(),
-    };
-    let Some(revision) = in_force.for_node(&node.facts).cloned() else {
-        explanation.notes.push(format!("Nothing is decided, since {}.", suspended(kind, &in_force)));
+    if J::PARTS.contains(&Part::Cnr) && pod.is_some() {
+        return Err(Error::Invalid(format!("{kind} decides about no pod; leave out --pod")));
+    }
+    let report = Report::read(client).await?;
+    let source = Source::new(client, report.scope.clone(), J::PARTS);
+    source.list_taint_shape().await?;
+    let mut state = client.retry(|| source.live(node, J::PARTS)).await?;
+    let calls = Mutex::default();
+    let asker = Asker::live(client, policies, kind).for_purpose(Purpose::Explain(&calls));
+    let (origin, decisions, notes) = (asker.in_force.origin, Vec::new(), Vec::new());
+    let mut explanation = Explanation { kind, node: node.into(), revision: None, origin, decisions, notes };
+    let Explanation { decisions, notes, .. } = &mut explanation;
+    let Ok(revision) = asker.revision(&state) else {
+        notes.push(format!("Nothing is decided, since {}.", asker.suspended()));
         return Ok(explanation);
     };
-    let report = Report::read(client).await?;
-    let mut notes = rollout_notes(&in_force, &revision);
-    notes.extend(plan::notes(client, &report, in_force.revision.as_ref().unwrap_or(&revision)).await);
-    let mut explainer = Explainer { client, policies, report, node, revision, decisions: Vec::new(), notes };
-    match (kind, pod) {
-        (Kind::LabelMerge, _) => explainer.labels().await?,
-        (Kind::Taints, _) => explainer.taints().await?,
-        (Kind::LockExpiry, _) => explainer.locks(pod).await?,
-        (Kind::PodOrder, _) => explainer.pod_order(pod).await?,
-        (Kind::GpuPlacement, Some(pod)) => explainer.placement(pod).await?,
-        (Kind::GpuPreemption, Some(pod)) => explainer.preemption(pod).await?,
-        (Kind::GpuUsage, _) => explainer.usage(pod).await?,
-        _ => return Err(Error::Invalid(format!("{kind} cannot be explained"))),
+    notes.extend(rollout_notes(&asker.in_force, revision));
+    notes.extend(plan::notes(client, &report, asker.in_force.revision.as_ref().unwrap_or(revision)).await);
+    date_agents(&mut state, &report, notes);
+
+    let mut pending = Vec::new();
+    if let Some(id) = pod.filter(|_| needs_pod) {
+        let pod = read_gpu_pod(client, id).await?;
+        notes.extend(
+            pod.node.iter().map(|node| format!("The pod is bound to {node} already. This is what it would get now.")),
+        );
+        state = state.with_gpu_pods(state.gpu_pods().iter().filter(|other| other.facts.uid != pod.facts.uid).cloned());
+        pending.push(pod.into());
     }
-    let Explainer { revision, decisions, notes, .. } = explainer;
-    Ok(Explanation { revision: Some(revision.info()), decisions, notes, ..explanation })
+    let mut subjects = J::subjects(&state, &pending, client.now());
+    subjects.retain(|(about, _)| needs_pod || pod.is_none_or(|pod| about.pods.iter().any(|each| each.is(pod))));
+    if subjects.is_empty() {
+        notes.push(format!("{kind} has nothing to decide here{}.", if pod.is_some() { " about that pod" } else { "" }));
+    }
+    if J::PARTS.contains(&Part::Reading) {
+        notes.extend(reading_notes(state.reading.as_deref()));
+    }
+    for (_, subject) in subjects {
+        let outcome = match subject.evaluate(&state, &asker).await {
+            Err(Error::Decision { .. }) => None,
+            outcome => Some(outcome?),
+        };
+        let host = match J::skips(&state.scope, &state.node) {
+            Some(why) => vec![format!("It does not ask: {why}.")],
+            None => subject.explain(&state, outcome.as_ref(), &report, client.now()),
+        };
+        let mut own_calls = Vec::from_iter(calls.lock().drain(..).filter(|call| call.record.kind == kind));
+        own_calls.last_mut().map_or(&mut *notes, |last| &mut last.host).extend(host);
+        decisions.extend(own_calls);
+    }
+    Ok(Explanation { revision: Some(revision.info()), ..explanation })
+}
+
+async fn read_gpu_pod(client: &Client, id: &PodId) -> Result<Pod> {
+    let pod: Pod = client.fetch(&Path::pod(id)).await?.reduce()?;
+    let no_memory = (pod.gpu_memory == 0).then(|| "it asks for no aliyun.com/gpu-mem".into());
+    match pod.request().err().or(no_memory) {
+        Some(flaw) => Err(Error::Refused(format!("no policy is asked about pod {pod}: {flaw}"))),
+        None => Ok(pod),
+    }
+}
+
+/// Only the leader knows since when an agent has been down.
+fn date_agents(state: &mut NodeState, report: &Report, notes: &mut Vec<String>) {
+    let reported = report.waiting.agents_down.get(&state.node.facts.name);
+    for agent in &mut state.agents {
+        match (&agent.name, reported.and_then(|down| down.get(&agent.name))) {
+            (name, _) if agent.state == AgentState::Ready => {
+                agent.since = agent.since.saturating_sub_unsigned(agent.grace);
+                notes.push(format!("The leader does not report since when {name} is ready, so that is made up."));
+            }
+            (_, Some(since)) => agent.since = *since,
+            (name, None) => notes.push(format!(
+                "The leader, which reports up to {NODES_REPORTED} nodes, has not said since when {name} is down, so \
+                 that counts from now."
+            )),
+        }
+    }
+}
+
+fn reading_notes(reading: Option<&Reading>) -> Vec<String> {
+    let Some(reading) = reading else {
+        return vec!["The node has no recent reading. Its agent makes them with --usage.".into()];
+    };
+    let flaws = reading.gpus.iter().filter_map(|gpu| Some((gpu.index, gpu.flaw.as_ref()?)));
+    flaws.map(|(gpu, flaw)| format!("No policy is asked about GPU {gpu}: {flaw}.")).collect()
 }
 
 fn rollout_notes(in_force: &InForce, deciding: &Revision) -> Vec<String> {
@@ -114,28 +152,4 @@ fn rollout_notes(in_force: &InForce, deciding: &Revision) -> Vec<String> {
     step.into_iter()
         .chain(in_force.problem.iter().map(|problem| format!("Another revision is not in force. {problem}")))
         .collect()
-}
-
-impl Explainer<'_> {
-    /// `pods` are the node's GPU pods. `host` gets None for a call that failed.
-    async fn ask<D: Decision>(
-        &mut self,
-        input: &D,
-        pods: &[Arc<Pod>],
-        host: impl FnOnce(Option<&D::Answer>) -> Vec<String>,
-    ) -> Result<()> {
-        let mut facts = live_facts(self.client, &self.revision, &self.node.facts.name).await?;
-        inventory::add_facts(&mut facts, &self.revision, &self.node, pods);
-        let now = self.client.now();
-        let call = self.revision.decide(now, input, &[facts].into_iter().collect());
-        let record =
-            Record::parse(serde_json::json!(Record::new(&self.revision, now, input, &call)).to_string().as_bytes())
-                .map_err(Error::Failed)?;
-        self.decisions.push(Explained { record, host: host(call.answer.as_ref().ok()), printed: call.printed });
-        Ok(())
-    }
-
-    fn is_selected(&self) -> bool {
-        self.report.scope.label_selector.matches(&self.node.facts.labels)
-    }
 }

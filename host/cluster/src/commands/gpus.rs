@@ -1,7 +1,6 @@
 //! `reeve gpus`, with `cordon` and `uncordon`.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::time::Duration;
 
 use reeve_engine::Lookup;
@@ -11,11 +10,12 @@ use serde_json::json;
 use crate::api::{Client, NODES, Write};
 use crate::error::{Error, Result};
 use crate::job::report::Report;
-use crate::objects::inventory::{self, Row, Table};
+use crate::objects::inventory::{Row, Table};
 use crate::objects::reading::Reading;
 use crate::objects::{GPU_CORDONS, Meta, Node, cordons};
-use crate::state::readings;
+use crate::state::source::Source;
 use crate::state::usage::{Control, NodeUsage};
+use crate::state::{NodeState, Part, readings};
 
 const AGENTS_ANSWER: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(250);
@@ -23,33 +23,31 @@ const POLL: Duration = Duration::from_millis(250);
 /// The nodes that share GPUs, by name; or one of them.
 pub async fn usage(client: &Client, node: Option<&str>) -> Result<Vec<NodeUsage>> {
     // Whoever may read Nodes and pods gets an answer, even with no right to the controller's ConfigMap.
-    let bind_timeout = Report::read(client).await.unwrap_or_default().scope.bind_timeout;
-    let all_pods = inventory::pods();
-    let usage = |node: &Node, pods: &[_], reading: Result<Option<&Reading>, &Error>| {
+    let scope = Report::read(client).await.unwrap_or_default().scope;
+    let source = Source::new(client, scope, &[Part::NodeStatus, Part::GpuPods]);
+    let usage = |state: &NodeState, reading: Result<Option<&Reading>, &Error>| {
         let reading = reading.map(|reading| reading.filter(|reading| client.now() < reading.expires));
-        let usage = NodeUsage::of(node, pods, reading.ok().flatten(), bind_timeout, client.now())?;
-        Some(NodeUsage { control: reading.ok().map(|reading| Control::of(node, reading)), ..usage })
+        let usage = NodeUsage::of(state, reading.ok().flatten(), client.now())?;
+        Some(NodeUsage { control: reading.ok().map(|reading| Control::of(&state.node, reading)), ..usage })
     };
     if let Some(name) = node {
-        let path = NODES.named(name);
-        let node = client.retry(|| client.read(&path)).await?.facts()?;
-        let pods = Vec::from_iter(inventory::read_pods(client, name).await?.into_iter().map(Arc::new));
-        let usage = usage(&node, &pods, readings::read(client, &node).await.as_ref().map(Option::as_ref));
+        let state = client.retry(|| source.live(name, &[Part::GpuPods])).await?;
+        let usage = usage(&state, readings::read(client, &state.node).await.as_ref().map(Option::as_ref));
         return usage.map(|usage| vec![usage]).ok_or_else(|| Error::NoGpus { node: name.into() });
     }
     let nodes = client.list(&NODES.all(), |node: &Node| node.gpu_memory > 0).await?;
-    all_pods.list_once(client).await?;
+    source.gpu_pods.list_once(client).await?;
     let mut listed = HashMap::new();
     for namespace in HashSet::<String>::from_iter(nodes.iter().filter_map(readings::namespace)) {
         let list = client.list(&readings::within(&namespace), |_: &Reading| true).await;
         listed.insert(namespace, list);
     }
-    let of_node = |node: &Node| {
-        let list = readings::namespace(node).map_or(Ok(&[][..]), |namespace| listed[&namespace].as_deref());
+    let of_node = |node: Node| {
+        let list = readings::namespace(&node).map_or(Ok(&[][..]), |namespace| listed[&namespace].as_deref());
         let reading = list.map(|list| list.iter().find(|reading| reading.node == node.facts.name));
-        usage(node, &all_pods.on_node(&node.facts.name), reading)
+        usage(&source.cached(node.into()), reading)
     };
-    Ok(nodes.iter().filter_map(of_node).collect())
+    Ok(nodes.into_iter().filter_map(of_node).collect())
 }
 
 /// Closes a GPU, named by its index or UUID, to new pods. Its pods stay.
@@ -73,7 +71,7 @@ pub async fn uncordon(client: &Client, node: &str, gpu: &str) -> Result<bool> {
 
 async fn read_row(client: &Client, node: &str, gpu: &str) -> Result<Option<Row>> {
     let path = NODES.named(node);
-    let node = client.retry(|| client.read(&path)).await?.facts()?;
+    let node = client.retry(|| client.read(&path)).await?.reduce()?;
     Ok(Table::rows(&node).into_iter().find(|row| cordons::is_named(row, gpu)))
 }
 
@@ -99,7 +97,7 @@ async fn try_again(client: &Client, node: &str, failed: Row) -> Result<Row> {
 async fn set_cordon(client: &Client, name: &str, gpu: &str, reason: Option<&str>) -> Result<bool> {
     let path = NODES.named(name);
     let reply = client.read(&path).await?;
-    let (node, metadata): (Node, Meta) = (reply.facts()?, reply.facts()?);
+    let (node, metadata): (Node, Meta) = (reply.reduce()?, reply.reduce()?);
     let value = cordons::changed(&node, gpu, reason)?;
     if value.as_deref() == node.facts.annotations.value(GPU_CORDONS) {
         return Ok(false);

@@ -4,8 +4,7 @@ use reeve_engine::{Engine, Kind, Origin};
 
 use crate::api::{Client, POLICIES};
 use crate::error::{Error, Result};
-use crate::job::report::Report;
-use crate::policy::Running;
+use crate::job::report::{Report, Running};
 use crate::policy::object::Policy;
 
 /// What the leading controller runs for each kind. A built-in is described as this build has it.

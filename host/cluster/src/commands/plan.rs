@@ -1,9 +1,8 @@
 //! `reeve policy plan`: a trial on lists made for the purpose. It only reads.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use futures::TryStreamExt;
 use reeve_engine::{Instant, Kind, Origin, Policies, Revision, RevisionInfo};
 use serde::Serialize;
 
@@ -12,15 +11,15 @@ use super::status;
 use crate::api::Client;
 use crate::api::election::DEFAULT_LEASE;
 use crate::error::Result;
-use crate::job::ask::suspended;
+use crate::job::Job;
+use crate::job::ask::Asker;
 use crate::job::report::Report;
-use crate::jobs::taints::guard::Guard;
-use crate::objects::inventory;
+use crate::jobs::with_job;
 use crate::policy::fetch;
-use crate::state::agents::Agents;
-use crate::state::source::{Detail, Fleet};
-use crate::trial::compare::{Change, Comparison, Difference, Failure, Groups};
-use crate::trial::{Cluster, Trial};
+use crate::state::guard::Guard;
+use crate::state::source::Source;
+use crate::trial::Trial;
+use crate::trial::compare::{Change, Difference, Failure, Groups};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,7 +33,7 @@ pub struct Plan {
     pub nodes: usize,
     /// On how many of them the candidate would write differently.
     pub changed: usize,
-    pub differences: Vec<Difference>,
+    pub differences: BTreeSet<Difference>,
     /// The differences, grouped; the most widespread first.
     pub changes: Vec<Change>,
     /// Where the candidate fails, whether or not the revision in force does too.
@@ -58,7 +57,7 @@ pub async fn plan(
     if is_suspended {
         in_force.revision = Some(last_in_force(client, policies, kind).await?);
     }
-    let current = in_force.revision.clone().ok_or_else(|| suspended(kind, &in_force))?;
+    let current = in_force.revision.clone().ok_or_else(|| Asker::live(client, policies, kind).suspended())?;
     let mut notes = notes(client, &report, &current).await;
     if kind == Kind::Taints && report.scope.healthz.is_some() {
         notes.push("Agents that are down count as down past their grace.".into());
@@ -68,31 +67,25 @@ pub async fn plan(
         notes.push(format!("A rollout is under way, so its revision counts as in force for {}.", canary.nodes));
     }
 
-    let detail = if matches!(kind, Kind::LabelMerge | Kind::LockExpiry) { Detail::Metadata } else { Detail::Whole };
-    let fleet = Fleet::new(&report.scope.label_selector, detail, detail);
-    let healthz = report.scope.healthz.as_ref().filter(|_| kind == Kind::Taints);
-    let agents = healthz.map(Agents::new);
-    let gpu_pods = matches!(kind, Kind::GpuPlacement | Kind::GpuPreemption | Kind::GpuUsage | Kind::PodOrder)
-        .then(inventory::pods);
-    fleet.nodes.list_once(client).await?;
-    if kind == Kind::LabelMerge || agents.is_some() {
-        fleet.cnrs.cache.list_once(client).await?;
-    }
-    if let Some(agents) = &agents {
-        agents.list_once(client).await?;
-    }
-    if let Some(pods) = &gpu_pods {
-        pods.list_once(client).await?;
-    }
-
-    let cluster =
-        Cluster { client, scope: &report.scope, fleet: &fleet, agents: agents.as_ref(), gpu_pods: gpu_pods.as_ref() };
-    let trial = Trial::new(cluster, policies, in_force, candidate.clone(), now.unwrap_or_else(|| client.now()));
-    fleet.imports.list_once(client, |fact| trial.reads(fact)).await?;
-    let comparisons: Vec<Comparison> = trial.run().try_collect().await?;
-    let troubled = comparisons.iter().filter(|it| it.troubled[1]).count();
-    let guard = healthz.map(|options| Guard::new(options, comparisons.len(), troubled));
-    Ok(Plan { guard, notes, ..summarise(&current, &candidate, comparisons) })
+    let source = &Source::new(client, report.scope, with_job!(kind, J => J::PARTS));
+    source.list().await?;
+    let now = now.unwrap_or_else(|| client.now());
+    let trial = Trial { source, policies, in_force, candidate: candidate.clone(), now, is_plan: true }.run().await?;
+    let mut failures = Groups::default();
+    trial.nodes.iter().for_each(|result| failures.add(&result.node.name, result.error.clone()));
+    Ok(Plan {
+        kind,
+        in_force: current.info(),
+        candidate: candidate.info(),
+        looked_at: trial.objects.len(),
+        nodes: trial.nodes.len(),
+        changed: trial.nodes.iter().filter(|result| result.changes).count(),
+        changes: trial.changes.changes(),
+        failures: failures.failures(),
+        guard: trial.guard(|_| true),
+        differences: trial.differences,
+        notes,
+    })
 }
 
 /// A fix is often planned while its kind is suspended, or after a first spec was refused.
@@ -103,38 +96,10 @@ async fn last_in_force(client: &Client, policies: &Policies, kind: Kind) -> Resu
     }
 }
 
-fn summarise(in_force: &Revision, candidate: &Revision, comparisons: Vec<Comparison>) -> Plan {
-    let nodes = comparisons.len();
-    let changed = comparisons.iter().filter(|it| !it.changes.is_empty()).count();
-    let (mut changes, mut failures) = (Groups::default(), Groups::default());
-    let (mut objects, mut differences) = (HashSet::new(), Vec::new());
-    for comparison in comparisons {
-        changes.add(&comparison.node, comparison.changes);
-        failures.add(&comparison.node, comparison.error);
-        objects.extend(comparison.objects);
-        differences.extend(comparison.differences);
-    }
-    differences.sort();
-    differences.dedup();
-    Plan {
-        kind: candidate.kind(),
-        in_force: in_force.info(),
-        candidate: candidate.info(),
-        looked_at: objects.len(),
-        nodes,
-        changed,
-        differences,
-        changes: changes.changes(),
-        failures: failures.failures(),
-        guard: None,
-        notes: Vec::new(),
-    }
-}
-
 /// What a reader must know of the controller, to trust a plan or an explanation.
 pub(crate) async fn notes(client: &Client, report: &Report, in_force: &Revision) -> Vec<String> {
     let (kind, namespace, mut notes) = (in_force.kind(), client.namespace(), Vec::new());
-    if *report == Report::default() && !matches!(status::leader(client, namespace, DEFAULT_LEASE).await, Ok(Some(_))) {
+    if report.is_default() && !matches!(status::leader(client, namespace, DEFAULT_LEASE).await, Ok(Some(_))) {
         notes.push(format!(
             "No controller shows in namespace {namespace}, so default flags are assumed; see --namespace."
         ));

@@ -8,15 +8,14 @@ use super::list;
 use crate::api::types::instant;
 use crate::api::{CNRS, Client, LEASES};
 use crate::error::{Error, Result};
-use crate::job::report::Report;
+use crate::job::report::{Report, Running};
 use crate::jobs::lock_expiry::locks::Locks;
-use crate::jobs::taints::guard::Guard;
 use crate::objects::cnr::Cnr;
 use crate::objects::lock::Lock;
-use crate::policy::Running;
+use crate::state::guard::Guard;
 
 #[derive(Debug, Serialize)]
-pub struct Status {
+pub struct ClusterStatus {
     pub policies: Vec<Running>,
     /// None if nobody holds the Lease, as with `--leader-elect=false`.
     pub leader: Option<Leader>,
@@ -69,7 +68,7 @@ impl Locked {
     }
 }
 
-impl Status {
+impl ClusterStatus {
     /// `lease` names the controller's Lease in the client's namespace. `policies` only lends its engine.
     pub async fn read(client: &Client, policies: &Policies, lease: &str) -> Result<Self> {
         let report = Report::read(client).await?;

@@ -20,7 +20,8 @@ use super::toleration::Candidate;
 use crate::api::{Client, NODES, Write};
 use crate::error::found;
 use crate::objects::cnr::Cnr;
-use crate::state::source::Fleet;
+use crate::state::Part;
+use crate::state::source::Source;
 
 /// A change to any Node's annotations makes a recent scheduler try again the pods that an extender has refused.
 /// One to a CNR does not.
@@ -28,7 +29,7 @@ const WAKE_UP: &str = "reeve.dev/cnr-taints-changed";
 const BETWEEN_WAKE_UPS: Duration = Duration::from_secs(1);
 
 pub(crate) struct CnrFilter {
-    fleet: Arc<Fleet>,
+    source: Arc<Source>,
     /// Few CNRs have a taint, and a call can name every node.
     tainted: Mutex<HashMap<Text, Tainted>>,
     /// The last node whose taints changed after they had kept a pod off.
@@ -41,8 +42,8 @@ struct Tainted {
 }
 
 impl CnrFilter {
-    pub fn new(fleet: &Arc<Fleet>) -> Arc<Self> {
-        Arc::new(Self { fleet: fleet.clone(), tainted: Mutex::default(), changed: watch::Sender::default() })
+    pub fn new(source: &Arc<Source>) -> Arc<Self> {
+        Arc::new(Self { source: source.clone(), tainted: Mutex::default(), changed: watch::Sender::default() })
     }
 
     pub fn routes(self: &Arc<Self>) -> Router {
@@ -61,12 +62,16 @@ impl CnrFilter {
         nodes.iter().map(refusal).collect()
     }
 
-    pub fn cnr_changed(&self, name: &Text) {
-        let (mut tainted, now) = (self.tainted.lock(), self.fleet.cnrs.cache.get(name));
+    /// A [`Listener`] of the source.
+    pub fn changed(&self, part: Part, name: &Text) {
+        if part != Part::Cnr {
+            return;
+        }
+        let (mut tainted, now) = (self.tainted.lock(), self.source.cnrs.cache.get(name));
         let refused_by = tainted.remove(name).filter(|before| before.has_refused).map(|before| before.cnr);
         let has_refused =
             refused_by.as_ref().zip(now.as_ref()).is_some_and(|(before, now)| before.taints == now.taints);
-        if refused_by.is_some() && !has_refused && self.fleet.nodes.get(name).is_some() {
+        if refused_by.is_some() && !has_refused && self.source.nodes.get(name).is_some() {
             self.changed.send_replace(name.clone());
         }
         tainted

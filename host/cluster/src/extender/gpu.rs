@@ -1,107 +1,103 @@
 //! The scheduler extender for GPU pods, which every replica serves.
 
-pub(crate) mod bind;
-pub(crate) mod binding;
-pub(crate) mod filter;
-pub(crate) mod preempt;
-pub(crate) mod queue;
-pub(crate) mod report;
+mod bind;
+mod binding;
+mod filter;
+mod preempt;
+mod queue;
+mod report;
 pub(crate) mod routes;
-pub(crate) mod score;
-pub(crate) mod view;
+mod score;
 
 use std::collections::HashMap;
-use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
 use parking_lot::Mutex;
-use reeve_engine::{Policies, Text};
+use reeve_engine::{Kind, Policies, Text};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::DRAIN;
 use crate::api::Client;
-use crate::api::cache::Cache;
-use crate::api::events::Events;
-use crate::objects::{Pod, inventory};
-use crate::state::source::Fleet;
+use crate::error::Result;
+use crate::job::ask::Asker;
+use crate::objects::Pod;
+use crate::state::source::Source;
+use crate::state::{NodeState, Part};
+use queue::BindQueues;
 
-/// What the routes share.
-pub(crate) struct State {
-    pub client: Client,
-    pub policies: Policies,
-    fleet: Arc<Fleet>,
-    pods: Cache<Pod>,
-    /// Built when first asked for, and dropped when the node, one of its pods or its queue changes.
-    views: Mutex<HashMap<Text, Arc<view::NodeView>>>,
-    /// By the node that each is nominated for.
-    nominated: Mutex<HashMap<Text, Vec<Arc<Pod>>>>,
-    bind_timeout: Duration,
-    queues: queue::BindQueues,
+pub(crate) struct GpuExtender {
+    client: Client,
+    policies: Policies,
+    source: Arc<Source>,
+    /// Each is built when first asked for, and dropped when the node, one of its pods or its queue changes.
+    states: Mutex<HashMap<Text, Arc<NodeState>>>,
+    queues: BindQueues,
     binds: TaskTracker,
     stopping: CancellationToken,
 }
 
-pub(crate) struct GpuExtender {
-    state: Arc<State>,
-}
-
 impl GpuExtender {
-    pub fn new(client: &Client, policies: &Policies, fleet: &Arc<Fleet>, bind_timeout: Duration) -> Self {
-        let state = State {
-            client: client.clone(),
-            policies: policies.clone(),
-            fleet: fleet.clone(),
-            pods: inventory::pods(),
-            views: Mutex::default(),
-            nominated: Mutex::default(),
-            bind_timeout,
-            queues: queue::BindQueues::default(),
-            binds: TaskTracker::new(),
-            stopping: CancellationToken::new(),
-        };
-        Self { state: state.into() }
+    pub fn new(source: &Arc<Source>, policies: &Policies) -> Arc<Self> {
+        let (states, queues, binds, stopping) = Default::default();
+        let (client, policies, source) = (source.client.clone(), policies.clone(), source.clone());
+        Arc::new(Self { client, policies, source, states, queues, binds, stopping })
     }
 
-    pub fn routes(&self) -> axum::Router {
-        routes::router(self.state.clone())
-    }
-
-    pub fn pods(&self) -> &Cache<Pod> {
-        &self.state.pods
-    }
-
-    pub fn node_changed(&self, node: &Text) {
-        self.state.forget_view(node);
-        self.state.queues.wake(node);
-    }
-
-    pub async fn watch(&self) -> Infallible {
-        let changed = |old: Option<&Pod>, new: Option<&Pod>| {
-            self.state.note_nomination(old, new);
-            for pod in [old, new].into_iter().flatten() {
-                let Some(node) = &pod.node else { continue };
-                self.state.queues.release(node, &pod.facts.uid);
-                self.node_changed(node);
-            }
-        };
-        self.state.pods.run(&self.state.client, changed).await
-    }
-
-    /// The leader's Events and metric.
-    pub async fn report(&self, events: &Events) -> Infallible {
-        self.state.report(events).await
-    }
-
-    pub async fn synced(&self) {
-        self.state.pods.synced().await;
+    /// A [`Listener`] of the source.
+    pub fn changed(&self, part: Part, node: &Text) {
+        if part == Part::GpuPods {
+            // A pod enters the cache before its reservation is released, so it never goes uncounted.
+            let pods = self.source.gpu_pods.on_node(node);
+            self.queues.release(node, |uid| pods.iter().any(|pod| pod.node.is_some() && pod.facts.uid == *uid));
+        }
+        if part == Part::GpuPods || part == Part::Node {
+            self.forget_state(node);
+            self.queues.wake(node);
+        }
     }
 
     /// Returns once the binds under way have ended or given their locks back.
     pub async fn stop(&self) {
-        self.state.stopping.cancel();
-        self.state.binds.close();
-        let _ = tokio::time::timeout(DRAIN, self.state.binds.wait()).await;
+        self.stopping.cancel();
+        self.binds.close();
+        let _ = timeout(DRAIN, self.binds.wait()).await;
     }
+
+    /// Asks `gpu-placement`. An error if no revision is in force.
+    fn asker(&self) -> Result<Asker<'_>> {
+        let asker = Asker::watching(&self.source, &self.policies, Kind::GpuPlacement);
+        if asker.in_force.revision.is_some() { Ok(asker) } else { Err(asker.suspended()) }
+    }
+
+    /// A node by the watches, with the binds that are under way. None unless it shares GPUs.
+    fn state(&self, name: &str) -> Option<Arc<NodeState>> {
+        let mut states = self.states.lock();
+        if let Some(state) = states.get(name) {
+            return Some(state.clone());
+        }
+        let reserved = self.queues.reserved(name);
+        let state = Arc::new(with_reserved(&self.source.cached(self.source.nodes.get(name)?), reserved)?);
+        states.insert(state.name().clone(), state.clone());
+        Some(state)
+    }
+
+    fn forget_state(&self, name: &str) {
+        self.states.lock().remove(name);
+    }
+
+    /// The watch never shows a pod that came and went while the watch was broken.
+    fn release_overdue(&self) {
+        for (node, overdue) in self.queues.overdue() {
+            self.queues.release(&node, |uid| *uid == overdue);
+            self.forget_state(&node);
+        }
+    }
+}
+
+/// `state` with those of the `reserved` pods that it does not have already. None unless the node shares GPUs.
+fn with_reserved(state: &NodeState, mut reserved: Vec<Arc<Pod>>) -> Option<NodeState> {
+    reserved.retain(|pod| state.gpu_pods().iter().all(|other| other.facts.uid != pod.facts.uid));
+    Some(state.with_gpu_pods(state.gpu_pods().iter().cloned().chain(reserved))).filter(|state| state.offer().is_some())
 }

@@ -1,85 +1,131 @@
-//! Asking the policy in force.
+//! How a job asks a policy.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use reeve_engine::facts::NodeFacts;
-use reeve_engine::{Decision, InForce, Kind, Node, Policies, Revision};
+use reeve_engine::log::Record;
+use reeve_engine::{Call, Decision, InForce, Instant, Kind, Policies, Revision};
+use serde::Serialize;
+use serde_json::json;
 
 use crate::api::Client;
 use crate::error::{Error, Result};
-use crate::state::imports::live_facts;
-use crate::tasks::all_of;
+use crate::metrics::observe_decision;
+use crate::state::source::Source;
+use crate::state::{NodeState, imports};
 
-/// The revision that decides about `node`.
-pub(crate) fn revision(policies: &Policies, kind: Kind, node: &Node) -> Result<Arc<Revision>> {
-    let in_force = policies.in_force(kind);
-    in_force.for_node(node).cloned().ok_or_else(|| suspended(kind, &in_force))
+/// What becomes of the answers.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    /// The host acts on them, so the calls are counted and logged.
+    Act,
+    /// They are only compared, and leave no trace. The policies are told this time.
+    Trial(Instant),
+    /// Each call is added to this list.
+    Explain(&'a Mutex<Vec<Explained>>),
 }
 
-/// Why `in_force` lacks a revision.
-pub(crate) fn suspended(kind: Kind, in_force: &InForce) -> Error {
-    let problem = in_force.problem.clone().unwrap_or_else(|| "this process does not load that kind".into());
-    Error::Suspended { kind, problem }
+/// A call as the decision log would have it.
+#[derive(Serialize)]
+pub struct Explained {
+    #[serde(flatten)]
+    pub record: Record,
+    pub printed: String,
+    /// What the host does with the answer, or why it waits.
+    pub host: Vec<String>,
 }
 
-/// Asks the revision of `node`, which gets the facts that it imports by live reads.
-pub(crate) async fn decide<D: Decision>(
-    client: &Client,
-    policies: &Policies,
-    node: &Node,
-    input: D,
-) -> Result<D::Answer> {
-    let revision = revision(policies, D::KIND, node)?;
-    let facts = live_facts(client, &revision, &node.name).await?;
-    ask(client, policies, &revision, input, [facts]).await
+/// Asks the revisions of one kind. It keeps those that it was made with, so a swap does not affect an outcome midway.
+#[derive(Clone)]
+pub(crate) struct Asker<'a> {
+    pub in_force: InForce,
+    pub purpose: Purpose<'a>,
+    /// The watches from which imported facts come. With None, they are read live.
+    pub watches: Option<&'a Source>,
+    kind: Kind,
+    client: &'a Client,
+    policies: &'a Policies,
 }
 
-pub(crate) async fn ask<D: Decision>(
-    client: &Client,
-    policies: &Policies,
-    revision: &Arc<Revision>,
-    input: D,
-    facts: impl IntoIterator<Item = NodeFacts>,
-) -> Result<D::Answer> {
-    let (now, recorder, asked) = (client.now(), policies.clone(), revision.clone());
-    let record = move |input: &D, call: &reeve_engine::Call<D::Answer>| {
-        recorder.record(&asked, now, input, call);
-        crate::metrics::observe_decision(D::KIND, call.answer.as_ref().err(), call.took);
-    };
-    let answer = policies.ask(revision, now, input, facts.into_iter().collect(), record).await;
-    answer.map_err(|cause| Error::Decision { kind: D::KIND, revision: revision.info().to_string(), cause })
-}
-
-/// Calls `decide_again` now, and whenever a node gets another revision of `kind`.
-pub(crate) async fn on_each_revision(policies: &Policies, kind: Kind, decide_again: impl Fn()) -> Infallible {
-    let mut in_force = policies.subscribe(kind);
-    loop {
-        let seen = in_force.borrow_and_update().clone();
-        decide_again();
-        let _ = in_force.wait_for(|next| !next.decides_like(&seen)).await;
+impl<'a> Asker<'a> {
+    /// Asks the revisions in force, to act on their answers. Imported facts are read live.
+    pub fn live(client: &'a Client, policies: &'a Policies, kind: Kind) -> Self {
+        Self { in_force: policies.in_force(kind), purpose: Purpose::Act, watches: None, kind, client, policies }
     }
-}
 
-/// Logs each swap and each refusal.
-pub(crate) async fn log_swaps(policies: &Policies) -> Infallible {
-    let log_kind = async |kind: Kind| -> Infallible {
-        let mut changes = policies.subscribe(kind);
-        loop {
-            let in_force = changes.borrow_and_update().clone();
-            let origin = in_force.origin.name();
-            if let Some((canary, revision)) = in_force.canary.as_ref().and_then(|it| Some((it, it.revision.as_ref()?)))
-            {
-                tracing::info!(%kind, "{} decides for {}", revision.info(), canary.nodes);
-            }
-            match (in_force.revision.map(|revision| revision.info()), in_force.problem) {
-                (Some(revision), None) => tracing::info!(%kind, origin, "{revision} is in force"),
-                (Some(revision), Some(problem)) => tracing::error!(%kind, "refused: {problem}; {revision} goes on"),
-                (None, Some(problem)) => tracing::warn!(%kind, "no decisions are made: {problem}"),
-                (None, None) => {}
-            }
-            let _ = changes.changed().await;
+    pub fn watching(source: &'a Source, policies: &'a Policies, kind: Kind) -> Self {
+        Self { watches: Some(source), ..Self::live(&source.client, policies, kind) }
+    }
+
+    /// Asks the revisions in force of another kind, for the same purpose.
+    pub fn of(&self, kind: Kind) -> Self {
+        Self { in_force: self.policies.in_force(kind), kind, ..*self }
+    }
+
+    /// Asks `revision` about every node.
+    pub fn with(&self, revision: Option<Arc<Revision>>) -> Self {
+        Self { in_force: InForce { revision, ..InForce::default() }, ..*self }
+    }
+
+    pub fn for_purpose(self, purpose: Purpose<'a>) -> Self {
+        Self { purpose, ..self }
+    }
+
+    pub fn now(&self) -> Instant {
+        if let Purpose::Trial(now) = self.purpose { now } else { self.client.now() }
+    }
+
+    /// The revision that decides about the node of `state`.
+    pub fn revision(&self, state: &NodeState) -> Result<&Arc<Revision>> {
+        self.in_force.for_node(&state.node.facts).ok_or_else(|| self.suspended())
+    }
+
+    /// Why there is no revision to ask.
+    pub fn suspended(&self) -> Error {
+        let problem = self.in_force.problem.clone().unwrap_or_else(|| "this process does not load that kind".into());
+        Error::Suspended { kind: self.kind, problem }
+    }
+
+    /// One call about the nodes of `states`, which must all have the same revision.
+    pub async fn ask<D: Decision>(&self, input: D, states: &[&NodeState]) -> Result<D::Answer> {
+        let (revision, now, mut facts) = (self.revision(states[0])?, self.now(), Vec::new());
+        for state in states.iter().filter(|_| !revision.reads().is_empty()) {
+            facts.push(self.facts(revision, state).await?);
         }
-    };
-    all_of(policies.kinds().iter().map(|kind| log_kind(*kind))).await
+        let facts = facts.into_iter().collect();
+        let answer = match self.purpose {
+            Purpose::Act => {
+                let (policies, asked, is_batch) = (self.policies.clone(), revision.clone(), states.len() > 1);
+                let record = move |input: &D, call: &Call<D::Answer>| {
+                    // A batch is the host's choice. If it fails, only the calls for its single nodes count.
+                    if call.answer.is_ok() || !is_batch {
+                        policies.record(&asked, now, input, call);
+                        observe_decision(D::KIND, call.answer.as_ref().err(), call.took);
+                    }
+                };
+                self.policies.ask(revision, now, input, facts, record).await
+            }
+            Purpose::Trial(_) => self.policies.ask(revision, now, input, facts, |_, _| ()).await,
+            Purpose::Explain(calls) => {
+                let call = revision.decide(now, &input, &facts);
+                let record = serde_json::from_value(json!(Record::new(revision, now, &input, &call)));
+                let record = record.map_err(|error| Error::Failed(error.to_string()))?;
+                calls.lock().push(Explained { record, printed: call.printed, host: Vec::new() });
+                call.answer
+            }
+        };
+        answer.map_err(|cause| Error::Decision { kind: D::KIND, revision: revision.info().to_string(), cause })
+    }
+
+    async fn facts(&self, revision: &Revision, state: &NodeState) -> Result<NodeFacts> {
+        let name = state.name();
+        let mut facts = self.watches.map_or_else(|| NodeFacts::new(name), |source| source.imports.watched(name));
+        if self.watches.is_some_and(|source| source.cnrs.cache.get(name).is_none()) {
+            facts.cnr.get_or_insert_default();
+        }
+        imports::read_missing(self.client, revision, &mut facts).await?;
+        state.add_gpu_facts(&mut facts, revision);
+        Ok(facts)
+    }
 }

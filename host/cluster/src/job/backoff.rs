@@ -129,6 +129,18 @@ impl WriteBackoff {
     }
 }
 
+impl Cause {
+    /// For `explain`.
+    pub fn describe(&self) -> String {
+        let why = if *self == Self::Undone {
+            "another writer keeps undoing this write"
+        } else {
+            "each write calls for another"
+        };
+        format!("Backoff: {why}, so it waits up to five minutes between them.")
+    }
+}
+
 impl Pause {
     /// An Event's reason and message. `what` is the part of `object` that keeps being rewritten.
     pub async fn explain(&self, client: &Client, object: Path, what: &str) -> Option<(&'static str, String)> {

@@ -5,6 +5,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::convert::Infallible;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -24,6 +25,9 @@ const SOONEST: Duration = Duration::from_secs(1);
 const LATEST: Duration = Duration::from_secs(24 * 3600);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 
+/// What `explain` says of a failed call in a loop.
+pub(crate) const RETRIES: &str = "Backoff: it asks again, after at most 30 s.";
+
 pub(crate) struct Queue {
     name: &'static str,
     waiting: Mutex<Waiting>,
@@ -38,9 +42,9 @@ struct Waiting {
 }
 
 impl Queue {
-    pub fn new(name: &'static str) -> Self {
+    pub fn new(name: &'static str) -> Arc<Self> {
         let depth = METRICS.queue_depth.with_label_values(&[name]);
-        Self { name, waiting: Mutex::default(), added: Notify::new(), depth }
+        Arc::new(Self { name, waiting: Mutex::default(), added: Notify::new(), depth })
     }
 
     pub fn add(&self, node: &Text) {

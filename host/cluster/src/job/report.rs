@@ -2,26 +2,23 @@
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::ConfigMap;
-use reeve_engine::{Kind, Origin, Policies, Text};
+use reeve_engine::{Kind, Origin, Policies, RevisionInfo, Text};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use tokio::time::{Instant, sleep};
+use serde_json::{Value, json};
+use tokio::time::sleep;
 
 use super::backoff::Cause;
-use super::{STATUS_CONFIG_MAP, Term};
+use super::term::Term;
 use crate::api::types::named;
 use crate::api::{CONFIG_MAPS, Client, Write};
 use crate::error::Result;
-use crate::jobs::label_merge::LabelReconciler;
-use crate::jobs::taints::TaintReconciler;
-use crate::jobs::taints::guard::Guard;
-use crate::policy::Running;
+use crate::state::guard::Guard;
 use crate::state::scope::Scope;
 
+pub(crate) const CONFIG_MAP: &str = "reeve-status";
 const KEY: &str = "report.json";
 pub(crate) const NODES_REPORTED: usize = 500;
 const PERIOD: Duration = Duration::from_millis(250);
@@ -30,18 +27,29 @@ const AFTER_FAILURE: Duration = Duration::from_secs(10);
 /// An unchanged report is checked this often, in case its ConfigMap was deleted.
 const RESYNC: Duration = Duration::from_secs(60);
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Report {
     pub policies: Vec<Running>,
     pub guard: Option<Guard>,
     pub scope: Scope,
-    #[serde(skip_serializing_if = "Waiting::is_empty")]
     pub waiting: Waiting,
 }
 
+/// What decides one kind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Running {
+    pub kind: Kind,
+    pub origin: Origin,
+    /// Empty if no decision of this kind is made.
+    #[serde(flatten)]
+    pub revision: RevisionInfo,
+    /// Why the revision last offered does not run, or why calls fail.
+    pub problem: Option<String>,
+}
+
 /// Why nodes do not have their writes yet. Each map is by node, and is cut at [`NODES_REPORTED`].
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Waiting {
     /// Since when, by agent.
@@ -52,34 +60,19 @@ pub(crate) struct Waiting {
     pub uncounted: bool,
 }
 
-impl Waiting {
-    fn of(labels: Option<&LabelReconciler>, taints: Option<&TaintReconciler>) -> Self {
-        fn cut<T>(all: Option<BTreeMap<Text, T>>) -> BTreeMap<Text, T> {
-            all.into_iter().flatten().take(NODES_REPORTED).collect()
-        }
-        Self {
-            agents_down: cut(taints.map(|taints| taints.agents.down())),
-            paused_labels: cut(labels.map(|labels| labels.backoff.paused())),
-            paused_taints: cut(taints.map(|taints| taints.backoff.paused())),
-            uncounted: taints.is_some_and(|taints| taints.is_uncounted.load(Relaxed)),
-        }
-    }
-
-    fn is_empty(&self) -> bool {
-        *self == Self::default()
-    }
-}
-
-impl PartialEq for Report {
-    fn eq(&self, other: &Self) -> bool {
-        json!(self) == json!(other)
-    }
+/// The first [`NODES_REPORTED`] entries.
+pub(crate) fn cut<T>(by_node: BTreeMap<Text, T>) -> BTreeMap<Text, T> {
+    by_node.into_iter().take(NODES_REPORTED).collect()
 }
 
 impl Report {
+    pub fn is_default(&self) -> bool {
+        json!(self) == json!(Self::default())
+    }
+
     /// No report reads as that of a controller with default flags and no policy folder.
     pub async fn read(client: &Client) -> Result<Self> {
-        let path = CONFIG_MAPS.within(client.namespace()).named(STATUS_CONFIG_MAP);
+        let path = CONFIG_MAPS.within(client.namespace()).named(CONFIG_MAP);
         let stored: Option<ConfigMap> = client.retry(|| client.get_whole(&path)).await?;
         let text = stored.and_then(|stored| stored.data?.remove(KEY));
         text.map_or(Ok(Self::default()), |text| serde_json::from_str(&text).map_err(|cause| path.undecodable(&cause)))
@@ -87,36 +80,30 @@ impl Report {
 
     async fn write(&self, client: &Client) -> Result<()> {
         let all = CONFIG_MAPS.within(client.namespace());
-        let path = all.clone().named(STATUS_CONFIG_MAP);
+        let path = all.clone().named(CONFIG_MAP);
         let data = BTreeMap::from([(KEY.into(), json!(self).to_string())]);
-        let wanted = ConfigMap { metadata: named(STATUS_CONFIG_MAP), data: Some(data), ..ConfigMap::default() };
+        let wanted = ConfigMap { metadata: named(CONFIG_MAP), data: Some(data), ..ConfigMap::default() };
         match client.get_whole::<ConfigMap>(&path).await? {
             Some(stored) if stored.data == wanted.data => Ok(()),
             Some(_) => client.write(Write::Merge, &path, &wanted).await.map(drop),
-            None if *self == Self::default() => Ok(()),
+            None if self.is_default() => Ok(()),
             None => client.write(Write::Create, &all, &wanted).await.map(drop),
         }
     }
 }
 
-pub(crate) async fn publish(
-    term: &Term<'_>,
-    scope: Scope,
-    labels: Option<&LabelReconciler>,
-    taints: Option<&TaintReconciler>,
-) -> Infallible {
-    let mut published: Option<(Report, Instant)> = None;
+pub(crate) async fn publish(term: &Term<'_>) -> Infallible {
+    let mut published: Option<(Value, tokio::time::Instant)> = None;
     loop {
         sleep(PERIOD).await;
         let policies = term.policies.kinds().iter().filter_map(|kind| describe(term.policies, *kind)).collect();
-        let guard = taints.and_then(|taints| *taints.guard.lock());
-        let report = Report { policies, guard, scope: scope.clone(), waiting: Waiting::of(labels, taints) };
-        if published.as_ref().is_some_and(|(last, at)| *last == report && at.elapsed() < RESYNC) {
+        let report = Report { policies, ..term.report.lock().clone() };
+        if published.as_ref().is_some_and(|(last, at)| *last == json!(report) && at.elapsed() < RESYNC) {
             continue;
         }
         match term.client.retry(|| report.write(&term.client)).await {
             Ok(()) => {
-                published = Some((report, Instant::now()));
+                published = Some((json!(report), tokio::time::Instant::now()));
                 sleep(AFTER_WRITE).await;
             }
             Err(error) => {

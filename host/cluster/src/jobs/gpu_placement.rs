@@ -1,167 +1,236 @@
-//! Asks `gpu-placement` where a pod fits: once for each GPU that it needs, and node by node if a call fails.
+//! `gpu-placement`: which GPUs of a node a pod gets. The extender asks, for its filter, its scores and its binds.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures::future::join_all;
 use reeve_engine::gpu_placement::{Input, Offer, Placement};
-use reeve_engine::{InForce, Kind, Revision};
+use reeve_engine::{Effects, Instant, Kind, Revision};
+use tokio::time::timeout;
 
 use crate::error::{Error, Result};
-use crate::extender::gpu::State;
-use crate::extender::gpu::view::NodeView;
-use crate::job::ask::{ask, suspended};
-use crate::objects::Pod;
-use crate::objects::gpushare::Request;
-use crate::state::imports::Reads;
+use crate::job::ask::Asker;
+use crate::job::report::Report;
+use crate::job::{About, Job, made_up};
+use crate::objects::gpushare::{Request, Shares};
+use crate::objects::{Node, Pod, inventory};
+use crate::state::scope::Scope;
+use crate::state::{NodeState, Part};
 
 /// Keeps one call far inside the limits on fuel and memory, and lets a long list use several cores.
 const OFFERS_PER_CALL: usize = 125;
 /// For asking node by node. A policy that is slow to fail on every node must not hold up the scheduler.
 const ONE_BY_ONE: Duration = Duration::from_secs(5);
+/// In gpushare's words.
+pub(crate) const NO_GPUS: &str = "The node is not for GPU share, need skip";
+
+/// One pod to place.
+pub(crate) struct GpuPlacement(Arc<Pod>);
 
 /// Where a pod fits on one node.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fit {
-    pub gpus: Vec<u32>,
-    /// The lowest of its GPUs' scores.
+    /// The size of each GPU that the pod gets.
+    pub gpus: Shares,
+    /// The lowest of those GPUs' scores.
     pub score: u8,
 }
 
 /// Why a pod does not fit on a node.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Unschedulable {
+    #[error("{0}")]
     Refused(String),
     /// The policy's call failed.
-    Failed(Arc<Error>),
+    #[error(transparent)]
+    Failed(Box<Error>),
     /// No preemption can help.
+    #[error("{0}")]
     Unresolvable(String),
 }
 
-impl std::fmt::Display for Unschedulable {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Refused(why) | Self::Unresolvable(why) => why.fmt(formatter),
-            Self::Failed(error) => error.fmt(formatter),
-        }
+impl Fit {
+    /// `pod` with the annotations that its Binding carries.
+    pub fn placed(&self, pod: &Pod, now: Instant) -> Pod {
+        pod.with_annotations(pod.placed(&self.gpus, now))
+    }
+
+    /// Such as `GPU 0 and 3`.
+    pub fn describe_gpus(&self) -> String {
+        format!("GPU {}", Vec::from_iter(self.gpus.keys().map(u32::to_string)).join(" and "))
     }
 }
 
-/// Keeps the revisions that were in force when it was made, so that a swap does not affect an answer midway.
-pub(crate) struct Placer<'a> {
-    state: &'a State,
-    in_force: InForce,
-    reads: Reads,
-}
+impl Job for GpuPlacement {
+    const KIND: Kind = Kind::GpuPlacement;
+    const PARTS: &[Part] = &[Part::NodeStatus, Part::GpuPods, Part::PendingPods];
+    type Outcome = Result<Fit, Unschedulable>;
 
-impl<'a> Placer<'a> {
-    pub fn new(state: &'a State) -> Result<Self> {
-        let in_force = state.policies.in_force(Kind::GpuPlacement);
-        match in_force.revision {
-            Some(_) => Ok(Self { state, in_force, reads: Reads::Watched }),
-            None => Err(suspended(Kind::GpuPlacement, &in_force)),
+    fn is_on(scope: &Scope) -> bool {
+        scope.shares_gpus
+    }
+
+    fn skips(_: &Scope, node: &Node) -> Option<&'static str> {
+        inventory::lack_of_gpus(node)
+    }
+
+    fn subjects(_: &NodeState, pending: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
+        let about = |pod: &Pod| About::new(format!("pod {pod}"), format!("the place of pod {pod}"));
+        pending.iter().map(|pod| (about(pod), Self(pod.clone()))).collect()
+    }
+
+    /// A pod that asks for a quarter of the node's first GPU.
+    fn made_up(state: &mut NodeState, now: Instant) -> Vec<(About, Self)> {
+        let pod = made_up::pod("made-up", made_up::first_gpu(state, now).size.div_ceil(4), now);
+        vec![(About::new("a made-up pod", "the place of a made-up pod"), Self(pod.into()))]
+    }
+
+    async fn evaluate(&self, state: &NodeState, asker: &Asker<'_>) -> Result<Self::Outcome> {
+        match place_on(&self.0, state, asker).await {
+            Err(Unschedulable::Failed(error)) => Err(*error),
+            outcome => Ok(outcome),
         }
     }
 
-    /// For a bind, which must not go by a watch that may be broken.
-    pub fn reading_live(self) -> Self {
-        Self { reads: Reads::Live, ..self }
+    fn effects(&self, state: &NodeState, outcome: Option<&Self::Outcome>) -> Effects {
+        let effect =
+            |fit: &Fit| (format!("on {}", state.name()), format!("{}, score {}", fit.describe_gpus(), fit.score));
+        outcome.into_iter().flatten().map(effect).collect()
     }
 
-    pub async fn place_on(&self, pod: &Pod, view: Arc<NodeView>) -> Result<Fit, Unschedulable> {
-        self.place(pod, &[view]).await.remove(0)
-    }
-
-    /// One result for each node.
-    pub async fn place(&self, pod: &Pod, views: &[Arc<NodeView>]) -> Vec<Result<Fit, Unschedulable>> {
-        let mut offers = Vec::from_iter(views.iter().map(|view| view.offer.clone()));
-        let request = match pod.request() {
-            Ok(request) => request,
-            Err(flaw) => return vec![Err(Unschedulable::Unresolvable(flaw)); offers.len()],
-        };
-        let unplaced =
-            |offer: &Arc<Offer>| has_the_gpus(request, offer).map(|()| Fit { gpus: Vec::new(), score: u8::MAX });
-        let mut fits = Vec::from_iter(offers.iter().map(unplaced));
-        for round in 1..=request.gpus {
-            let open = Vec::from_iter((0..offers.len()).filter(|position| fits[*position].is_ok()));
-            if open.is_empty() {
-                break;
+    fn explain(&self, state: &NodeState, outcome: Option<&Self::Outcome>, _: &Report, now: Instant) -> Vec<String> {
+        match (state.stuck(Some(&self.0), now), outcome) {
+            (Some(why), _) => vec![format!("The filter refuses the node, which is {why}.")],
+            (None, Some(Ok(fit))) => {
+                let (score, gpus) = (fit.score, fit.describe_gpus());
+                let wait = state.obstacle(Some(&self.0)).map(|obstacle| format!("A bind waits: {}.", obstacle.what));
+                let passes = format!("The filter passes the node with a score of {score}, and a bind takes {gpus}.");
+                [passes].into_iter().chain(wait).collect()
             }
-            let question = Question { placer: self, pod, share: request.share, views, offers: &offers };
-            for (position, answer) in question.ask_by_revision(open).await {
-                match (answer, &mut fits[position]) {
-                    (Ok(Placement::Fits(choice)), Ok(fit)) => {
-                        fit.gpus.push(choice.gpu);
-                        fit.score = fit.score.min(choice.score);
-                        if round < request.gpus {
-                            Arc::make_mut(&mut offers[position]).gpus.retain(|gpu| gpu.index != choice.gpu);
-                        }
+            (None, Some(Err(why))) => vec![format!("The filter refuses the node: {why}")],
+            (None, None) => vec!["The filter refuses the node.".into()],
+        }
+    }
+}
+
+pub(crate) async fn place_on(pod: &Pod, state: &NodeState, asker: &Asker<'_>) -> Result<Fit, Unschedulable> {
+    place(pod, &[state], asker).await.remove(0)
+}
+
+/// Where `pod` fits on each node, beside the pods that are nominated for that node.
+pub(crate) async fn place(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec<Result<Fit, Unschedulable>> {
+    let mut reserved = Vec::new();
+    for (position, state) in states.iter().enumerate().filter(|(_, state)| !state.nominated.is_empty()) {
+        reserved.push((position, with_nominated(pod, state, asker).await));
+    }
+    let mut states = states.to_vec();
+    reserved.iter().for_each(|(position, state)| states[*position] = state);
+    choose_gpus(pod, &states, asker).await
+}
+
+/// Keeps room from `pod` for the nominated pods of its priority or more, by making them tenants.
+pub(crate) async fn with_nominated(pod: &Pod, state: &NodeState, asker: &Asker<'_>) -> NodeState {
+    let mut state = state.clone();
+    let mut nominated = std::mem::take(&mut state.nominated);
+    nominated.retain(|other| other.facts.priority >= pod.facts.priority && other.facts.uid != pod.facts.uid);
+    nominated.retain(|other| state.gpu_pods().iter().all(|queued| queued.facts.uid != other.facts.uid));
+    nominated.sort_by_key(|other| (Reverse(other.facts.priority), other.facts.created));
+    for other in nominated {
+        if let Some(Ok(fit)) = choose_gpus(&other, &[&state.without(&[])], asker).await.pop() {
+            state =
+                state.with_gpu_pods(state.gpu_pods().iter().cloned().chain([fit.placed(&other, asker.now()).into()]));
+        }
+    }
+    state
+}
+
+/// A node on which a pod may still fit.
+struct Open<'a> {
+    position: usize,
+    state: &'a NodeState,
+    /// Without the GPUs that the pod has been given already.
+    offer: Arc<Offer>,
+}
+
+/// Asks the policy once for each GPU that `pod` needs.
+async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec<Result<Fit, Unschedulable>> {
+    let request = match pod.request() {
+        Ok(request) => request,
+        Err(flaw) => return vec![Err(Unschedulable::Unresolvable(flaw)); states.len()],
+    };
+    let (mut fits, mut open) = (Vec::new(), Vec::new());
+    for (position, state) in states.iter().enumerate() {
+        let offer = usable_offer(request, state).map(|offer| open.push(Open { position, state, offer }));
+        fits.push(offer.map(|()| Fit { gpus: Shares::new(), score: u8::MAX }));
+    }
+    let revision = |node: &Open| asker.revision(node.state).ok();
+    // A call goes to one revision, so the nodes of a rollout's step go together.
+    if asker.in_force.canary.is_some() {
+        open.sort_by_cached_key(|node| revision(node).map(Arc::as_ptr).map(|revision| revision.addr()));
+    }
+    for round in 1..=request.gpus {
+        let by_revision =
+            open.chunk_by(|one, other| revision(one).map(Arc::as_ptr) == revision(other).map(Arc::as_ptr));
+        let batches = by_revision.flat_map(|nodes| nodes.chunks(revision(&nodes[0]).map_or(1, |it| batch_size(it))));
+        let calls = Vec::from_iter(batches.map(|batch| ask_batch(pod, request.share, batch, asker)));
+        let mut answers = join_all(calls).await.into_iter().flatten();
+        open.retain_mut(|node| {
+            let result = &mut fits[node.position];
+            match (answers.next(), &mut *result) {
+                (Some(Ok(Placement::Fits(choice))), Ok(fit)) => {
+                    let chosen = node.offer.gpus.iter().filter(|gpu| gpu.index == choice.gpu);
+                    fit.gpus.extend(chosen.map(|gpu| (gpu.index, gpu.total)));
+                    fit.score = fit.score.min(choice.score);
+                    if round < request.gpus {
+                        Arc::make_mut(&mut node.offer).gpus.retain(|gpu| gpu.index != choice.gpu);
                     }
-                    (Ok(Placement::Refused(why)), fit) => *fit = Err(Unschedulable::Refused(why)),
-                    (Err(error), fit) => *fit = Err(Unschedulable::Failed(error)),
-                    (Ok(Placement::Fits(_)), Err(_)) => {}
                 }
+                (Some(Ok(Placement::Refused(why))), _) => *result = Err(Unschedulable::Refused(why)),
+                (Some(Err(error)), _) => *result = Err(Unschedulable::Failed(error.into())),
+                _ => {}
             }
+            result.is_ok()
+        });
+        if open.is_empty() {
+            break;
         }
-        fits
     }
+    fits
 }
 
-/// Whether the node would have room if it had no pods. So the policy never gets an offer with no GPU left.
-fn has_the_gpus(Request { gpus, share }: Request, offer: &Offer) -> Result<(), Unschedulable> {
+/// The node's offer, if the node would have room with no pods. So the policy never gets an offer with no GPU left.
+fn usable_offer(Request { gpus, share }: Request, state: &NodeState) -> Result<Arc<Offer>, Unschedulable> {
+    let offer = state.offer().ok_or_else(|| Unschedulable::Unresolvable(NO_GPUS.into()))?;
     let usable = offer.gpus.iter().filter(|gpu| gpu.healthy && gpu.total >= share).count() as u64;
     let why = || format!("The node has {usable} healthy, uncordoned GPUs of {share} or more, and the pod needs {gpus}");
-    if usable >= gpus { Ok(()) } else { Err(Unschedulable::Unresolvable(why())) }
+    if usable >= gpus { Ok(offer.clone()) } else { Err(Unschedulable::Unresolvable(why())) }
 }
 
-/// An offer's position, and what the policy said of it.
-type Answer = (usize, Result<Placement, Arc<Error>>);
-
-struct Question<'a> {
-    placer: &'a Placer<'a>,
-    pod: &'a Pod,
-    share: u64,
-    views: &'a [Arc<NodeView>],
-    /// Those of the views, less the GPUs that are chosen already.
-    offers: &'a [Arc<Offer>],
+fn batch_size(revision: &Revision) -> usize {
+    revision.largest_batch.load(Relaxed).min(OFFERS_PER_CALL)
 }
 
-impl Question<'_> {
-    /// Each offer at one of `positions` goes to its node's revision.
-    async fn ask_by_revision(&self, positions: Vec<usize>) -> Vec<Answer> {
-        let in_force = &self.placer.in_force;
-        let revision = |position: usize| in_force.for_node(&self.offers[position].node);
-        let is_canarys = |position: &usize| revision(*position).map(|it| it.id()) != in_force.id();
-        let (canarys, others): (Vec<_>, Vec<_>) = positions.into_iter().partition(is_canarys);
-        let calls = canarys.chunks(OFFERS_PER_CALL).chain(others.chunks(OFFERS_PER_CALL));
-        let calls = Vec::from_iter(calls.map(|positions| self.ask(revision(positions[0]), positions)));
-        join_all(calls).await.concat()
+/// One answer for each node. If the call fails, each node is asked about alone: one node's offer can make a call fail,
+/// and must cost the pod only that node.
+async fn ask_batch(pod: &Pod, request: u64, batch: &[Open<'_>], asker: &Asker<'_>) -> Vec<Result<Placement>> {
+    let error = match ask(pod, request, batch, asker).await {
+        Ok(placements) => return placements.into_iter().map(Ok).collect(),
+        Err(error) if batch.len() == 1 => return vec![Err(error)],
+        Err(error) => error,
+    };
+    let alone = Vec::from_iter(batch.chunks(1).map(|node| timeout(ONE_BY_ONE, ask(pod, request, node, asker))));
+    let answers = join_all(alone).await;
+    // If no node fails alone, the batch was too much work for one call. Later batches are smaller.
+    if let Some(revision) = asker.revision(batch[0].state).ok().filter(|_| answers.iter().flatten().all(Result::is_ok))
+    {
+        revision.largest_batch.fetch_min(batch.len().div_ceil(4), Relaxed);
     }
+    answers.into_iter().map(|answer| Ok(answer.map_err(|_| error.clone())??.remove(0))).collect()
+}
 
-    /// One node's offer can make the call fail, and must cost the pod only that node.
-    async fn ask(&self, revision: Option<&Arc<Revision>>, positions: &[usize]) -> Vec<Answer> {
-        let error = match self.call(revision, positions).await {
-            Ok(placements) => return positions.iter().copied().zip(placements.into_iter().map(Ok)).collect(),
-            Err(error) if positions.len() == 1 => return vec![(positions[0], Err(error))],
-            Err(error) => error,
-        };
-        let alone =
-            async |position: usize| match tokio::time::timeout(ONE_BY_ONE, self.call(revision, &[position])).await {
-                Ok(answer) => (position, answer.map(|mut placements| placements.remove(0))),
-                Err(_) => (position, Err(error.clone())),
-            };
-        join_all(Vec::from_iter(positions.iter().copied().map(alone))).await
-    }
-
-    async fn call(&self, revision: Option<&Arc<Revision>>, positions: &[usize]) -> Result<Vec<Placement>, Arc<Error>> {
-        let Placer { state, in_force, reads } = self.placer;
-        let revision = revision.ok_or_else(|| suspended(Kind::GpuPlacement, in_force))?;
-        let offers = positions.iter().map(|position| self.offers[*position].clone()).collect();
-        let input = Input { pod: self.pod.facts.clone(), request: self.share, offers };
-        let mut facts = Vec::new();
-        for position in positions.iter().filter(|_| !revision.reads().is_empty()) {
-            facts.push(state.facts(revision, &self.views[*position], *reads).await?);
-        }
-        Ok(ask(&state.client, &state.policies, revision, input, facts).await?)
-    }
+async fn ask(pod: &Pod, request: u64, nodes: &[Open<'_>], asker: &Asker<'_>) -> Result<Vec<Placement>> {
+    let (offers, states): (_, Vec<_>) = nodes.iter().map(|node| (node.offer.clone(), node.state)).unzip();
+    asker.ask(Input { pod: pod.facts.clone(), request, offers }, &states).await
 }

@@ -1,153 +1,151 @@
-//! The leader's work on each reading: ask `gpu-usage`, warn, and evict within the guards.
+//! `gpu-usage`: what becomes of pods that use more of a GPU than their share.
 
-use std::collections::HashMap;
+mod reconciler;
+
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use governor::DefaultDirectRateLimiter;
-use parking_lot::Mutex;
-use reeve_engine::gpu_usage::{Gpu, Tenant, Verdict};
-use reeve_engine::{Kind, Text};
+use reeve_engine::gpu_usage::{Gpu, Input, Tenant, Verdict};
+use reeve_engine::{Decision, Effects, Instant, Kind, Text};
 
-use crate::api::cache::Cache;
-use crate::api::events::Subject;
-use crate::api::limiter;
 use crate::error::Result;
-use crate::job::Term;
-use crate::job::ask::{ask, on_each_revision, revision};
-use crate::job::evict::evict;
-use crate::job::queue::Queue;
-use crate::metrics::METRICS;
-use crate::objects::reading::Reading;
-use crate::objects::{Node, Pod, inventory};
-use crate::state::imports::Reads;
-use crate::state::readings;
-use crate::tasks::together;
+use crate::job::ask::Asker;
+use crate::job::made_up::{self, MINUTE};
+use crate::job::report::Report;
+use crate::job::term::Term;
+use crate::job::{About, Job};
+use crate::objects::inventory::{self, Row, Table};
+use crate::objects::{Node, Pod, PodId};
+use crate::state::scope::Scope;
+use crate::state::{NodeState, Part};
 
-const POLL: Duration = Duration::from_secs(2);
 /// No pod is evicted on an older reading.
 const FRESH: Duration = Duration::from_secs(10);
-/// A pod that a disruption budget keeps must not use up the rate, or stand in the way of the next.
-const AFTER_REFUSAL: Duration = Duration::from_secs(120);
 
-struct Overuse<'a> {
-    term: &'a Term<'a>,
-    pods: &'a Cache<Pod>,
-    readings: Cache<Reading>,
-    /// None: no pod is evicted.
-    rate: Option<DefaultDirectRateLimiter>,
-    /// By UID.
-    refused: Mutex<HashMap<Text, Instant>>,
-}
+/// One GPU, as the last reading found it.
+pub(crate) struct GpuUsage(Input);
 
-pub(crate) async fn run(term: &Term<'_>, pods: &Cache<Pod>, evict_qps: f64) -> Infallible {
-    // Until an agent measures, the controller needs no right to watch Leases.
-    while !term.fleet.nodes.all().iter().any(|node| readings::namespace(node).is_some()) {
-        tokio::time::sleep(POLL).await;
-    }
-    let readings = Cache::new("gpu-usage", readings::within(term.client.namespace()));
-    let job = &Overuse { term, pods, readings, rate: limiter(evict_qps, 1), refused: Mutex::default() };
-    let queue = &Queue::new("gpu-usage");
-    together!(
-        job.readings.run(&term.client, |_: Option<&Reading>, new: Option<&Reading>| new
-            .iter()
-            .for_each(|it| queue.add(&it.node))),
-        on_each_revision(term.policies, Kind::GpuUsage, || job
-            .readings
-            .all()
-            .iter()
-            .for_each(|it| queue.add(&it.node))),
-        queue.run(|node| job.reconcile(node)),
-        report_other_namespaces(term),
-    )
-}
-
-async fn report_other_namespaces(Term { client, events, fleet, .. }: &Term<'_>) -> Infallible {
-    loop {
-        for node in fleet.nodes.all() {
-            if let Some(other) = readings::namespace(&node).filter(|it| it != client.namespace()) {
-                let message =
-                    format!("Its agent runs in namespace {other}, and the controller in {}", client.namespace());
-                events.warn(Subject::node(&node), "GpuUsageIgnored", &message);
-            }
-        }
-        tokio::time::sleep(30 * POLL).await;
-    }
-}
-
-impl Overuse<'_> {
-    /// A failed call is not tried again: the next reading brings the next call.
-    async fn reconcile(&self, name: Text) -> Result<Option<Duration>> {
-        let Term { client, policies, events, fleet } = self.term;
-        let (Some(node), Some(reading)) = (fleet.nodes.get(&name), self.readings.on_node(&name).pop()) else {
-            return Ok(None);
+impl GpuUsage {
+    /// Each GPU that has tenants and was read whole.
+    fn on(state: &NodeState) -> Vec<Self> {
+        let (Some(reading), Some(table)) = (&state.reading, Table::published(&state.node)) else { return Vec::new() };
+        let subject = |(row, tenants): (Row, Vec<(&Pod, u64)>)| {
+            let gpu = reading.gpus.iter().find(|gpu| gpu.index == row.index && gpu.flaw.is_none())?;
+            let tenant = |(pod, share): (&Pod, u64)| {
+                let (read, share) = (gpu.pod(&pod.facts.uid)?, inventory::share_in_mebibytes(pod, share, table.unit));
+                let over_for = read.over_for_millis.unwrap_or(0).saturating_mul(1_000_000);
+                (!pod.terminating).then(|| Tenant { pod: pod.facts.clone(), share, used: read.used, over_for })
+            };
+            let tenants = Vec::from_iter(tenants.into_iter().filter_map(tenant));
+            let gpu = Gpu { index: row.index, total: gpu.total, used: gpu.used, tenants, ..Gpu::default() };
+            (!gpu.tenants.is_empty()).then(|| Self(Input { node: state.node.facts.clone(), gpu }))
         };
-        let Ok(revision) = revision(policies, Kind::GpuUsage, &node.facts) else { return Ok(None) };
-        let pods = self.pods.on_node(&name);
-        for input in readings::inputs(&node, &pods, &reading, client.now()) {
-            let mut facts = fleet.facts(client, &revision, &name, Reads::Watched).await?;
-            inventory::add_facts(&mut facts, &revision, &node, &pods);
-            let verdicts = ask(client, policies, &revision, input.clone(), [facts]).await;
-            let Ok(verdicts) = verdicts.inspect_err(|error| events.failed(&node, error)) else { continue };
-            for (tenant, verdict) in input.gpu.tenants.iter().zip(&verdicts) {
-                let pod = pods.iter().find(|pod| pod.facts.uid == tenant.pod.uid);
-                if let (Some(pod), Verdict::Warn(reason) | Verdict::Evict(reason)) = (pod, verdict) {
-                    events.warn_of(Subject::pod(pod), "GpuOverShare", "", reason);
-                }
-            }
-            self.evict_one(&node, &reading, &input.gpu, &verdicts).await?;
-        }
-        Ok(None)
+        state.gpus().into_iter().filter_map(subject).collect()
     }
 
-    async fn evict_one(&self, node: &Node, reading: &Reading, gpu: &Gpu, verdicts: &[Verdict]) -> Result<()> {
-        let (client, name) = (&self.term.client, &node.facts.name);
-        self.refused.lock().retain(|_, when| when.elapsed() < AFTER_REFUSAL);
-        let victim = victim(gpu, verdicts, |tenant| !self.refused.lock().contains_key(&tenant.pod.uid));
-        let (Some(rate), Some((tenant, reason))) = (&self.rate, victim) else { return Ok(()) };
-        let is_clear = |pods: &[Arc<Pod>]| obstacle(reading, gpu.index, pods, client.now()).is_none();
-        // The watch is asked first, so that the live reads too are limited by the rate.
-        if !is_clear(&self.pods.on_node(name)) || rate.check().is_err() {
-            return Ok(());
+    /// The tenants that get an Event, each with the policy's reason.
+    fn warned<'a>(&'a self, verdicts: &'a [Verdict]) -> impl Iterator<Item = (&'a Tenant, &'a str)> {
+        self.0.gpu.tenants.iter().zip(verdicts).filter_map(|(tenant, verdict)| match verdict {
+            Verdict::Warn(reason) | Verdict::Evict(reason) => Some((tenant, &**reason)),
+            Verdict::Allow => None,
+        })
+    }
+
+    /// A reading costs a GPU at most one pod: of the tenants that the policy would evict, the one furthest over its share.
+    fn victim<'a>(
+        &'a self,
+        verdicts: &'a [Verdict],
+        may_go: impl Fn(&Tenant) -> bool,
+    ) -> Option<(&'a Tenant, &'a str)> {
+        let to_evict = |(tenant, verdict): (&'a Tenant, &'a Verdict)| match verdict {
+            Verdict::Evict(reason) if may_go(tenant) => Some((tenant, &**reason)),
+            _ => None,
+        };
+        self.0.gpu.tenants.iter().zip(verdicts).filter_map(to_evict).max_by_key(|(tenant, _)| tenant.excess())
+    }
+
+    /// Why no pod of the GPU is evicted just now. This needs no memory of earlier evictions, so it holds across leaders.
+    fn obstacle(&self, state: &NodeState, now: Instant) -> Option<&'static str> {
+        let reading = state.reading.as_ref()?;
+        let stays = |uid: &Text| state.gpu_pods().iter().any(|pod| pod.facts.uid == *uid && !pod.terminating);
+        let mut counted = reading.gpus.iter().filter(|gpu| gpu.index == self.0.gpu.index).flat_map(|gpu| &gpu.pods);
+        if state.scope.gpu_evict_qps <= 0.0 {
+            Some("the controller runs without --gpu-evict-qps")
+        } else if u128::from(now.abs_diff(reading.time)) > FRESH.as_nanos() {
+            Some("the reading is more than 10 s old")
+        } else {
+            counted
+                .any(|pod| pod.used > 0 && !stays(&pod.uid))
+                .then_some("the reading counts a pod that is leaving the GPU")
         }
-        let live = Vec::from_iter(inventory::read_pods(client, name).await?.into_iter().map(Arc::new));
-        let pod = live.iter().find(|pod| pod.facts.uid == tenant.pod.uid);
-        let Some(pod) = pod.filter(|_| is_clear(&live)) else { return Ok(()) };
-        let message = format!("Evicted from {name}: {reason}");
-        if !evict(self.term, pod, &message, &METRICS.gpu_evictions).await {
-            self.refused.lock().insert(pod.facts.uid.clone(), Instant::now());
-        }
-        Ok(())
     }
 }
 
-/// Of those that the policy would evict, the one that is furthest over its share, with the reason.
-pub(crate) fn victim<'a>(
-    gpu: &'a Gpu,
-    verdicts: &'a [Verdict],
-    may_go: impl Fn(&Tenant) -> bool,
-) -> Option<(&'a Tenant, &'a str)> {
-    let to_evict = |(tenant, verdict): (&'a Tenant, &'a Verdict)| match verdict {
-        Verdict::Evict(reason) if may_go(tenant) => Some((tenant, &**reason)),
-        _ => None,
-    };
-    gpu.tenants.iter().zip(verdicts).filter_map(to_evict).max_by_key(|(tenant, _)| tenant.excess())
+fn id(tenant: &Tenant) -> PodId {
+    PodId::new(&tenant.pod.namespace, &tenant.pod.name)
 }
 
-/// Why no pod of a GPU is evicted on `reading`. It needs no memory of earlier evictions, so it holds across leaders.
-pub(crate) fn obstacle(
-    reading: &Reading,
-    gpu: u32,
-    live: &[Arc<Pod>],
-    now: reeve_engine::Instant,
-) -> Option<&'static str> {
-    let stays = |uid: &Text| live.iter().any(|pod| pod.facts.uid == *uid && !pod.terminating);
-    let mut counted =
-        reading.gpus.iter().filter(|it| it.index == gpu).flat_map(|it| &it.pods).filter(|pod| pod.used > 0);
-    if u128::from(now.abs_diff(reading.time)) > FRESH.as_nanos() {
-        Some("the reading is more than 10 s old")
-    } else {
-        counted.any(|pod| !stays(&pod.uid)).then_some("the reading counts a pod that is leaving the GPU")
+impl Job for GpuUsage {
+    const KIND: Kind = Kind::GpuUsage;
+    const PARTS: &[Part] = &[Part::NodeStatus, Part::GpuPods, Part::Reading];
+    type Outcome = Vec<Verdict>;
+
+    fn is_on(scope: &Scope) -> bool {
+        scope.shares_gpus
+    }
+
+    fn skips(_: &Scope, node: &Node) -> Option<&'static str> {
+        inventory::lack_of_gpus(node)
+    }
+
+    fn subjects(state: &NodeState, _: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
+        let about = |Self(input): &Self| About {
+            pods: input.gpu.tenants.iter().map(id).collect(),
+            ..About::new(input.subject(), "the verdict on a pod")
+        };
+        Self::on(state).into_iter().map(|gpu| (about(&gpu), gpu)).collect()
+    }
+
+    /// A full GPU, with one pod within its share, and another that has used three times its share for an hour.
+    fn made_up(state: &mut NodeState, now: Instant) -> Vec<(About, Self)> {
+        let tenant = |name, used, minutes: Instant| Tenant {
+            pod: made_up::pod(name, 0, now).facts,
+            share: 4096,
+            used,
+            over_for: (minutes * MINUTE).unsigned_abs(),
+        };
+        let tenants = vec![tenant("made-up-within", 4096, 0), tenant("made-up-over", 12_288, 60)];
+        let gpu =
+            Gpu { index: made_up::first_gpu(state, now).index, total: 16_384, used: 16_384, tenants, ..Gpu::default() };
+        let input = Input { node: state.node.facts.clone(), gpu };
+        vec![(About::new("a made-up GPU", "the verdict on a made-up pod"), Self(input))]
+    }
+
+    async fn evaluate(&self, state: &NodeState, asker: &Asker<'_>) -> Result<Vec<Verdict>> {
+        asker.ask(self.0.clone(), &[state]).await
+    }
+
+    fn effects(&self, state: &NodeState, verdicts: Option<&Vec<Verdict>>) -> Effects {
+        let verdicts = verdicts.map_or(&[][..], Vec::as_slice);
+        let warned = self.warned(verdicts).map(|(tenant, _)| (tenant, "warned"));
+        let evicted = self.victim(verdicts, |_| state.scope.gpu_evict_qps > 0.0).map(|(tenant, _)| (tenant, "evicted"));
+        warned.chain(evicted).map(|(tenant, what)| (format!("pod {}", id(tenant)), what.into())).collect()
+    }
+
+    fn explain(&self, state: &NodeState, verdicts: Option<&Vec<Verdict>>, _: &Report, now: Instant) -> Vec<String> {
+        let verdicts = verdicts.map_or(&[][..], Vec::as_slice);
+        let mut lines =
+            Vec::from_iter(self.warned(verdicts).map(|(tenant, _)| format!("Pod {} gets an Event.", id(tenant))));
+        lines.extend(self.victim(verdicts, |_| true).map(|(tenant, _)| match self.obstacle(state, now) {
+            Some(why) => format!("Pod {} is not evicted now: {why}.", id(tenant)),
+            None => format!("The leader evicts pod {}, as its rate and the pod's disruption budget allow.", id(tenant)),
+        }));
+        lines.extend(lines.is_empty().then(|| "Nothing is done.".into()));
+        lines
+    }
+
+    async fn lead(term: &Term<'_>) -> Infallible {
+        reconciler::run(term).await
     }
 }

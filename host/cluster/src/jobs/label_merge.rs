@@ -1,100 +1,94 @@
-//! Keeps one CNR for each Node, with the labels that the `label-merge` policy decides.
+//! `label-merge`: which labels a node's CNR carries.
 
-pub(crate) mod input;
-pub(crate) mod patch;
-pub(crate) mod sweep;
+mod patch;
+mod reconciler;
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
-use reeve_engine::facts::NodeFacts;
-use reeve_engine::label_merge::Change;
-use reeve_engine::{Kind, Revision, Text};
-use serde_json::json;
+use reeve_engine::label_merge::{Change, Input};
+use reeve_engine::{Decision, Effects, Instant, Kind, Text};
+use serde_json::Value;
 
-use crate::api::CNRS;
-use crate::api::events::Subject;
 use crate::error::Result;
-use crate::job::Term;
-use crate::job::ask::{ask, on_each_revision, revision};
-use crate::job::backoff::{Attempt, WriteBackoff};
-use crate::job::queue::Queue;
-use crate::objects::Node;
-use crate::objects::cnr::Cnr;
-use crate::state::imports::Reads;
-use crate::tasks::together;
+use crate::job::ask::Asker;
+use crate::job::backoff::Cause;
+use crate::job::queue::RETRIES;
+use crate::job::report::Report;
+use crate::job::term::Term;
+use crate::job::{About, Job};
+use crate::objects::cnr::marks;
+use crate::objects::{Node, Pod};
+use crate::state::scope::Scope;
+use crate::state::{NodeState, Part};
+use patch::patch;
 
-const STALE_POLL: Duration = Duration::from_secs(1);
+/// The labels of one CNR.
+pub(crate) struct LabelMerge(Input);
 
-pub(crate) struct LabelReconciler {
-    pub queue: Queue,
-    pub backoff: WriteBackoff,
-    sweep_period: Duration,
-}
-
-impl LabelReconciler {
-    pub fn new(sweep_period: Duration) -> Self {
-        Self { queue: Queue::new("labels"), backoff: WriteBackoff::default(), sweep_period }
-    }
-
-    pub async fn run(&self, term: &Term<'_>) -> Infallible {
-        let add = |node: &Text| self.queue.add(node);
-        together!(
-            self.queue.run(|node| self.reconcile(term, node)),
-            on_each_revision(term.policies, Kind::LabelMerge, || term.fleet.each_node(add)),
-            term.fleet.on_each_install(add),
-            sweep::run(term, self.sweep_period),
-        )
-    }
-
-    async fn reconcile(&self, term: &Term<'_>, name: Text) -> Result<Option<Duration>> {
-        let Term { client, policies, events, fleet } = term;
-        let node = fleet.nodes.get(&name).filter(|node| fleet.selects(node) && !node.terminating);
-        let Some(node) = node.filter(|_| fleet.has_cnrs()) else {
-            self.backoff.forget(&name);
-            return Ok(None);
-        };
-        if !fleet.nodes.is_fresh() {
-            return Ok(Some(STALE_POLL));
-        }
-        let stored = fleet.cnrs.read(client, &name).await?;
-        let absent = Cnr::default();
-        let cnr = stored.as_deref().unwrap_or(&absent);
-        if cnr.terminating {
-            return Ok(None);
-        }
-        let revision = revision(policies, Kind::LabelMerge, &node.facts)?;
-        // A failure holds back the labels. The CNR and its owner are no decision of the policy's.
-        let (again, change, facts) = match merge(term, &revision, &node, cnr).await {
-            Ok((change, facts)) => (Ok(change.ask_again_after.map(Duration::from_nanos)), change, Some(facts)),
-            Err(error) => (Err(error), Change::default(), None),
-        };
-        let Some(patch) = patch::patch(&node, cnr, &change) else { return again };
-
-        let decided_on = (&node.uid, &node.facts.labels, &node.facts.annotations, revision.id(), json!(facts));
-        let attempt = Attempt::new(&patch, decided_on);
-        if let Some(pause) = self.backoff.pause(&name, attempt) {
-            if let Some((reason, message)) =
-                pause.explain(client, CNRS.named(&name), "the CNR, its labels or its owner").await
-            {
-                events.warn(stored.map_or_else(|| Subject::node(&node), |cnr| Subject::cnr(&cnr)), reason, &message);
-            }
-            return Ok(Some(pause.left));
-        }
-        fleet.cnrs.write(client, &name, stored.as_deref(), patch).await?;
-        self.backoff.wrote(client, &name, attempt);
-        again
+impl LabelMerge {
+    /// A CNR that does not exist yet counts as having no labels.
+    fn of(state: &NodeState) -> Self {
+        let cnr = state.cnr.clone().unwrap_or_default();
+        let copied = cnr.copied_keys().into_iter().map(Text::from).collect();
+        Self(Input { node: state.node.facts.clone(), cnr_labels: cnr.labels.clone(), copied })
     }
 }
 
-/// The policy's answer, and the facts that it could read. While their watch is stale, it changes nothing for now.
-async fn merge(term: &Term<'_>, revision: &Arc<Revision>, node: &Node, cnr: &Cnr) -> Result<(Change, NodeFacts)> {
-    if term.fleet.imports.is_stale(|fact| revision.reads().contains(&fact)) {
-        let ask_again_after = Some(STALE_POLL.as_nanos() as u64);
-        return Ok((Change { ask_again_after, ..Change::default() }, NodeFacts::default()));
+/// The write for `change`; None if nothing differs. After a failed call, the CNR and its owner are still written.
+fn write_for(state: &NodeState, change: Option<&Change>) -> Option<Value> {
+    let cnr = state.cnr.clone().unwrap_or_default();
+    patch(&state.node, &cnr, change.unwrap_or(&Change::default())).filter(|_| !cnr.terminating)
+}
+
+impl Job for LabelMerge {
+    const KIND: Kind = Kind::LabelMerge;
+    const PARTS: &[Part] = &[Part::Cnr];
+    type Outcome = Change;
+
+    fn is_on(scope: &Scope) -> bool {
+        scope.cnr_lifecycle
     }
-    let facts = term.fleet.facts(&term.client, revision, &node.facts.name, Reads::Watched).await?;
-    let change = ask(&term.client, term.policies, revision, input::input(node, cnr), [facts.clone()]).await;
-    Ok((change.inspect_err(|error| term.events.failed(node, error))?, facts))
+
+    fn skips(scope: &Scope, node: &Node) -> Option<&'static str> {
+        let reasons = [
+            (!scope.cnr_lifecycle, "the controller keeps no CNRs"),
+            (!scope.selects(node), "the node is outside the controller's --label-selector"),
+            (node.terminating, "the Node is being deleted"),
+        ];
+        reasons.into_iter().find_map(|(applies, why)| applies.then_some(why))
+    }
+
+    fn subjects(state: &NodeState, _: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
+        vec![(About::cnr(state), Self::of(state))]
+    }
+
+    async fn evaluate(&self, state: &NodeState, asker: &Asker<'_>) -> Result<Change> {
+        let mut change = asker.ask(self.0.clone(), &[state]).await?;
+        // A mark makes a taint reeve's to remove, so no policy may set one.
+        let is_mark = |(key, _): &(Text, Text)| key.starts_with(marks::PREFIX);
+        if change.set.iter().any(is_mark) {
+            change.set = change.set.iter().filter(|label| !is_mark(label)).cloned().collect();
+        }
+        Ok(change)
+    }
+
+    fn effects(&self, state: &NodeState, change: Option<&Change>) -> Effects {
+        self.0.effects(change.filter(|_| write_for(state, change).is_some()))
+    }
+
+    fn explain(&self, state: &NodeState, change: Option<&Change>, report: &Report, _: Instant) -> Vec<String> {
+        let verb = if state.cnr.is_some() { "patches" } else { "creates" };
+        let write = write_for(state, change).map(|patch| format!("It {verb} the CNR: {patch}"));
+        let backoff = report.waiting.paused_labels.get(state.name()).map(Cause::describe);
+        match (change, write) {
+            (Some(_), None) => vec!["Nothing differs, or the CNR is being deleted, so it writes nothing.".into()],
+            (Some(_), Some(write)) => [write].into_iter().chain(backoff).collect(),
+            (None, write) => ["It changes no label.".into(), RETRIES.into()].into_iter().chain(write).collect(),
+        }
+    }
+
+    async fn lead(term: &Term<'_>) -> Infallible {
+        reconciler::run(term).await
+    }
 }

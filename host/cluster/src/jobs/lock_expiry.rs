@@ -1,5 +1,164 @@
-//! Node locks.
+//! `lock-expiry`: whether a lock on a Node is still in force. The leader removes an expired lock on a key that it
+//! reaps. On any key, the next caller takes an expired lock over.
 
 pub(crate) mod locks;
-pub(crate) mod reaper;
-pub(crate) mod rules;
+mod rules;
+
+use std::collections::BTreeSet;
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::join_all;
+use reeve_engine::lock_expiry::{self, Input, OwnerState, Verdict};
+use reeve_engine::{Effects, Instant, Kind, Text, pairs};
+
+use crate::api::events::Subject;
+use crate::error::Result;
+use crate::job::ask::Asker;
+use crate::job::made_up::{self, MINUTE};
+use crate::job::queue::Queue;
+use crate::job::report::Report;
+use crate::job::term::Term;
+use crate::job::{About, Job};
+use crate::metrics::METRICS;
+use crate::objects::lock::{BIND_KEY, Format, Lock};
+use crate::objects::{Node, Pod};
+use crate::state::locks::StandingLock;
+use crate::state::scope::Scope;
+use crate::state::source::Source;
+use crate::state::{NodeState, Part};
+use locks::Locks;
+
+/// Owners are read this often, not watched: locks are few and brief, and pods are many.
+const OWNER_POLL: Duration = Duration::from_secs(2);
+
+/// One lock.
+pub(crate) struct LockExpiry {
+    /// The name of its effect.
+    what: String,
+    lock: lock_expiry::Lock,
+}
+
+impl LockExpiry {
+    fn of(StandingLock { lock, since, owner, owner_pod }: &StandingLock) -> Self {
+        let extra = |pod: &Pod| pairs(pod.terminating.then_some(("terminating", "true")));
+        let told = lock_expiry::Lock {
+            key: lock.key.as_str().into(),
+            value: lock.value.as_str().into(),
+            stamped: lock.stamped,
+            standing_since: *since,
+            owner: *owner,
+            owner_pod: owner_pod.as_ref().map(|pod| reeve_engine::Pod { extra: extra(pod), ..pod.facts.clone() }),
+        };
+        Self { what: format!("lock {}", lock.key), lock: told }
+    }
+}
+
+/// Binds ignore the label selector, so the reaping of their locks must too.
+fn is_reaped(scope: &Scope, node: &Node, key: &str) -> bool {
+    key == BIND_KEY || scope.reap_locks.iter().any(|reaped| reaped == key) && scope.selects(node)
+}
+
+impl Job for LockExpiry {
+    const KIND: Kind = Kind::LockExpiry;
+    const PARTS: &[Part] = &[Part::Locks];
+    type Outcome = Verdict;
+
+    fn is_on(_: &Scope) -> bool {
+        true
+    }
+
+    fn subjects(state: &NodeState, _: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
+        let subject = |standing: &StandingLock| {
+            let about = About::node(state, format!("the lock {}", standing.lock.key));
+            (About { pods: Vec::from_iter(standing.lock.owner.clone()), ..about }, Self::of(standing))
+        };
+        state.locks.iter().map(subject).collect()
+    }
+
+    fn made_up(state: &mut NodeState, now: Instant) -> Vec<(About, Self)> {
+        let subject = |what: &str, key: &str, minutes: Instant, owner: OwnerState| {
+            let since = now.saturating_sub(minutes * MINUTE);
+            let owner_pod = (owner == OwnerState::Waiting).then(|| made_up::pod("made-up", 0, since));
+            let value = Format::of(key).value(since, owner_pod.as_ref().map(Pod::id).as_ref());
+            let lock = Lock { key: key.into(), value, stamped: Some(since), owner: None, token: None };
+            (
+                About::node(state, what),
+                Self { what: what.into(), ..Self::of(&StandingLock { lock, since, owner, owner_pod }) },
+            )
+        };
+        vec![
+            subject("a made-up lock of 1m with no owner", "gpu", 1, OwnerState::Anonymous),
+            subject("a made-up lock of 10m whose owner waits", BIND_KEY, 10, OwnerState::Waiting),
+        ]
+    }
+
+    async fn evaluate(&self, state: &NodeState, asker: &Asker<'_>) -> Result<Verdict> {
+        asker.ask(Input { node: state.node.facts.clone(), lock: self.lock.clone() }, &[state]).await
+    }
+
+    /// A lock that is held now may be over by the time that a revision is in force, so the time left counts.
+    fn effects(&self, _: &NodeState, verdict: Option<&Verdict>) -> Effects {
+        let effect = |verdict: &Verdict| match verdict {
+            Verdict::Expire(_) => "expired".into(),
+            Verdict::Hold(left) => {
+                format!("held for {}", humantime::format_duration(Duration::from_secs(left / 1_000_000_000)))
+            }
+        };
+        verdict.map(|verdict| (self.what.clone(), effect(verdict))).into_iter().collect()
+    }
+
+    fn explain(&self, state: &NodeState, verdict: Option<&Verdict>, _: &Report, _: Instant) -> Vec<String> {
+        let action = match verdict {
+            Some(Verdict::Expire(_)) if is_reaped(&state.scope, &state.node, &self.lock.key) => {
+                "The leader removes the lock."
+            }
+            Some(Verdict::Expire(_)) => "The next caller takes the lock over. The leader does not reap this key here.",
+            Some(Verdict::Hold(_)) => "The lock stays, and other callers are refused.",
+            None => "The lock stays, and other callers get the error.",
+        };
+        vec![action.into()]
+    }
+
+    async fn lead(term: &Term<'_>) -> Infallible {
+        let Source { nodes, scope, .. } = term.source;
+        let keys = &BTreeSet::from_iter(scope.reap_locks.iter().map(String::as_str).chain([BIND_KEY]));
+        let reap_node = async |name: Text| {
+            let Some(node) = nodes.get(&name) else { return Ok(None) };
+            let reaped = keys.iter().filter(|key| is_reaped(scope, &node, key));
+            let locks = Vec::from_iter(reaped.filter_map(|key| Lock::read(&node.facts.annotations, key)));
+            let outcomes = join_all(Vec::from_iter(locks.iter().map(|lock| reap(term, &name, lock)))).await;
+            Ok(outcomes.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().min())
+        };
+        term.reconcile::<Self, _>(&Queue::new("locks"), &[Part::Node], reap_node).await
+    }
+}
+
+/// Removes the lock that the watch shows as `watched`, if it has expired. Returns when to look again.
+async fn reap(term: &Term<'_>, node: &str, watched: &Lock) -> Result<Option<Duration>> {
+    let (Term { client, policies, events, source, .. }, key) = (term, &watched.key);
+    // Nearly every bind lock is given back within this time, and needs no read.
+    let age = watched.stamped.map(|stamped| Duration::from_nanos(client.now().abs_diff(stamped)));
+    if let Some(left) = age.and_then(|age| OWNER_POLL.checked_sub(age)).filter(|_| key == BIND_KEY) {
+        return Ok(Some(left));
+    }
+    let Some((metadata, standing)) = source.read_lock(node, key).await? else { return Ok(None) };
+    let (state, asker) = (NodeState::of_metadata(&metadata), Asker::live(client, policies, Kind::LockExpiry));
+    let reason = match term.evaluate(&LockExpiry::of(&standing), &state, &asker).await? {
+        Verdict::Hold(left) if standing.lock.owner.is_some() => {
+            return Ok(Some(Duration::from_nanos(left).min(OWNER_POLL)));
+        }
+        Verdict::Hold(left) => return Ok(Some(Duration::from_nanos(left))),
+        Verdict::Expire(reason) => reason,
+    };
+    Locks::new(client, policies).remove(&metadata, &standing).await?;
+    if !client.is_dry_run() {
+        METRICS.locks_expired.inc();
+        // Where the device plugin does not give the bind lock back, every bind ends in this way.
+        if key != BIND_KEY || standing.owner != OwnerState::Done {
+            events.done(Subject::node(&state.node), "LockExpired", &format!("Removed the lock {key}: {reason}"));
+        }
+    }
+    Ok(None)
+}

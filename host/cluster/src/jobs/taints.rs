@@ -1,133 +1,128 @@
-//! Taints a node's CNR and evicts its reclaimed pods, as the `taints` policy decides from the health of its agents.
-//!
-//! Each node is evaluated from the watches. A taint that is no longer wanted is removed there and then. A new taint
-//! or an eviction is only noted, and separate loops act on those notes:
-//!
-//! ```text
-//! watches → evaluate ─ removals ────────────────────────────────────────────────────→ write
-//!              └ desired taints → guard → rate limit → evaluate again on live reads → write, evict
-//! ```
+//! `taints`: which taints a node's CNR carries, and whether its reclaimed pods are evicted.
 
-pub(crate) mod add;
-pub(crate) mod desired;
-pub(crate) mod evaluation;
-pub(crate) mod evict;
-pub(crate) mod guard;
-pub(crate) mod input;
-pub(crate) mod write;
+mod desired;
+mod evaluation;
+mod limited;
+mod reconciler;
 
-use std::collections::HashMap;
 use std::convert::Infallible;
-use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
-use parking_lot::Mutex;
-use reeve_engine::{Kind, Text};
+use reeve_engine::taints::{AgentState, Health, Input, Taint, Verdict};
+use reeve_engine::{Decision, Effects, Instant, Kind};
 
-use crate::api::cache::Cache;
-use crate::api::events::Events;
-use crate::api::{CRDS, Client};
 use crate::error::Result;
-use crate::job::Term;
-use crate::job::ask::on_each_revision;
-use crate::job::backoff::WriteBackoff;
-use crate::job::queue::Queue;
-use crate::objects::cnr::taints::{CRD_NAME, Shape};
-use crate::state::agents::Agents;
-use crate::state::healthz::Healthz;
-use crate::state::source::Fleet;
-use crate::tasks::together;
-use desired::DesiredTaints;
-use guard::Guard;
+use crate::job::ask::Asker;
+use crate::job::backoff::Cause;
+use crate::job::queue::RETRIES;
+use crate::job::report::Report;
+use crate::job::term::Term;
+use crate::job::{About, Job};
+use crate::objects::{Node, Pod};
+use crate::state::scope::Scope;
+use crate::state::{NodeState, Part};
+use evaluation::Evaluation;
 
-pub(crate) struct TaintReconciler {
-    options: Healthz,
-    pub agents: Agents,
-    /// The CNR CRD, which says how a taint is spelt.
-    shape: Cache<Shape>,
-    pub queue: Queue,
-    pub backoff: WriteBackoff,
-    /// When each CNR last got a new reason for the same taints.
-    reason_written: Mutex<HashMap<Text, Instant>>,
-    desired: Mutex<DesiredTaints>,
-    /// As it was last worked out, for the leader's report.
-    pub guard: Mutex<Option<Guard>>,
-    /// The same: a taint or an eviction waits, since the guard has no complete count.
-    pub is_uncounted: AtomicBool,
+/// reeve's taints on one CNR.
+pub(crate) struct Taints(Input);
+
+impl Taints {
+    fn of(state: &NodeState, now: Instant) -> Self {
+        let NodeState { node, scope, agents, cnr, .. } = state;
+        let current = cnr.as_ref().map(|cnr| cnr.our_taints(scope.watches_agents_of(node), now)).unwrap_or_default();
+        let health = Health { agents: agents.clone(), conditions: node.conditions.clone(), cordoned: node.cordoned };
+        Self(Input { node: node.facts.clone(), health, current })
+    }
 }
 
-impl TaintReconciler {
-    pub fn new(options: &Healthz) -> Self {
-        Self {
-            options: options.clone(),
-            agents: Agents::new(options),
-            shape: Cache::new("cnr-crd", CRDS.all().with_field("metadata.name", CRD_NAME)),
-            queue: Queue::new("taints"),
-            backoff: WriteBackoff::default(),
-            reason_written: Mutex::default(),
-            desired: Mutex::default(),
-            guard: Mutex::default(),
-            is_uncounted: AtomicBool::default(),
-        }
+impl Job for Taints {
+    const KIND: Kind = Kind::Taints;
+    const PARTS: &[Part] = &[Part::NodeStatus, Part::Cnr, Part::CnrTaints, Part::TaintShape, Part::Agents];
+    type Outcome = Evaluation;
+
+    fn is_on(scope: &Scope) -> bool {
+        scope.healthz.is_some()
     }
 
-    /// Every replica watches, so that a new leader already knows for how long each agent has been down.
-    pub async fn watch(&self, client: &Client, fleet: &Fleet) -> Infallible {
-        let add = |node: &Text| self.queue.add(node);
-        let crd_changed = |_: Option<&Shape>, _: Option<&Shape>| fleet.each_node(add);
-        together!(self.agents.watch(client, fleet, add), self.shape.run(client, crd_changed))
+    fn skips(scope: &Scope, node: &Node) -> Option<&'static str> {
+        let why = "taints are off, or else the node is outside the selectors and loses reeve's taints";
+        (!scope.watches_agents_of(node)).then_some(why)
     }
 
-    pub async fn synced(&self) {
-        tokio::join!(self.agents.synced(), self.shape.synced());
+    fn subjects(state: &NodeState, _: &[Arc<Pod>], now: Instant) -> Vec<(About, Self)> {
+        vec![(About::cnr(state), Self::of(state, now))]
     }
 
-    pub fn node_changed(&self, client: &Client, fleet: &Fleet, node: &Text) {
-        self.agents.observe(fleet, node, client.now());
-        self.queue.add(node);
+    async fn evaluate(&self, state: &NodeState, asker: &Asker<'_>) -> Result<Evaluation> {
+        let verdict = asker.ask(self.0.clone(), &[state]).await?;
+        Ok(Evaluation::new(state, self.0.current.clone(), verdict))
     }
 
-    pub async fn run(&self, term: &Term<'_>) -> Infallible {
-        let client = if self.options.dry_run { term.client.dry_run() } else { term.client.clone() };
-        let term = &Term { events: Events::new(&client), client, ..*term };
-        *self.desired.lock() = DesiredTaints::default();
-        let add = |node: &Text| self.queue.add(node);
-        together!(
-            self.queue.run(|node| self.reconcile(term, node)),
-            on_each_revision(term.policies, Kind::Taints, || term.fleet.each_node(add)),
-            term.fleet.on_each_install(add),
-            self.report_guard(term),
-            self.add_taints(term),
-            self.evict_pods(term),
-        )
-    }
-
-    fn watches_are_fresh(&self, Term { fleet, policies, .. }: &Term<'_>) -> bool {
-        let in_force = policies.in_force(Kind::Taints);
-        let imports_are_fresh = !fleet.imports.is_stale(|fact| in_force.reads(fact));
-        fleet.nodes.is_fresh() && fleet.cnrs.cache.is_fresh() && self.agents.are_fresh() && imports_are_fresh
-    }
-
-    /// Notes what the policy wants for a node, and writes the part of it that adds no taint.
-    async fn reconcile(&self, term: &Term<'_>, name: Text) -> Result<Option<Duration>> {
-        let Some(node) = term.fleet.nodes.get(&name).filter(|_| term.fleet.has_cnrs()) else {
-            self.desired.lock().forget(&name);
-            self.backoff.forget(&name);
-            self.reason_written.lock().remove(&name);
-            return Ok(None);
+    fn effects(&self, state: &NodeState, evaluation: Option<&Evaluation>) -> Effects {
+        let (Some(evaluation), Some(healthz)) = (evaluation, &state.scope.healthz) else { return self.0.effects(None) };
+        // A CNR that is missing is about to be created, if this controller keeps CNRs.
+        let Some(cnr) = state.cnr.clone().or_else(|| state.scope.cnr_lifecycle.then(Arc::default)) else {
+            return Effects::new();
         };
-        let revision = term.policies.in_force(Kind::Taints).for_node(&node.facts).map(|it| it.id().to_owned());
-        let evaluated = self.evaluate(term, &node).await;
-        self.desired.lock().note(&name, revision, evaluated.as_ref().ok(), Instant::now());
-        let mut evaluation = evaluated?;
-
-        // A stale watch may show an agent as ready that is not.
-        if !evaluation.removals().is_empty() && !self.watches_are_fresh(term) {
-            let Some(live) = self.evaluate_live(term, &name).await? else { return Ok(None) };
-            evaluation = live;
-        }
-        let ask_again = evaluation.verdict.ask_again_after.map(Duration::from_nanos);
-        let pause = self.write(term, &evaluation.without_additions()).await?;
-        Ok(pause.into_iter().chain(ask_again).min())
+        let (additions, adds) = (cnr.lacks(&evaluation.verdict.taints), healthz.taint_qps > 0.0);
+        let mut taints = evaluation.clone().without_additions().verdict.taints;
+        let evict_reclaimed_pods = evaluation.evicts() && healthz.evict_qps > 0.0 && (adds || additions.is_empty());
+        taints.extend(additions.into_iter().filter(|_| adds));
+        self.0.effects(Some(&Verdict { taints, evict_reclaimed_pods, ..Verdict::default() }))
     }
+
+    fn flaw(evaluation: &Evaluation) -> Option<String> {
+        evaluation.flaw.clone()
+    }
+
+    fn is_troubled(&self, evaluation: Option<&Evaluation>) -> bool {
+        self.0.health.agents.iter().any(|agent| agent.state != AgentState::Ready)
+            || evaluation.map_or(!self.0.current.is_empty(), Evaluation::wants_action)
+    }
+
+    fn explain(&self, state: &NodeState, evaluation: Option<&Evaluation>, report: &Report, _: Instant) -> Vec<String> {
+        let (Some(evaluation), Some(healthz)) = (evaluation, &state.scope.healthz) else {
+            return vec!["It changes no taint.".into(), RETRIES.into()];
+        };
+        if evaluation.cnr.is_none() {
+            return vec!["It waits for the node to have a CNR.".into()];
+        }
+        let guard = report.guard.unwrap_or_default();
+        let wait = |is_held: bool, qps: f64, flag: &str| match (is_held, report.waiting.uncounted, qps > 0.0) {
+            (true, ..) => format!("Guard: it waits, since the disruption guard is {guard}."),
+            (_, true, _) => "Guard: it waits, since a watch is stale or a node is not decided.".into(),
+            (.., true) => {
+                format!("Rate limit: it waits for its turn, which comes {qps} times a second over all nodes ({flag}).")
+            }
+            _ => format!("Rate limit: it never will, since {flag} is 0."),
+        };
+        let mut actions = Vec::from_iter(evaluation.flaw.iter().map(|flaw| format!("It {flaw}.")));
+        actions.extend(list(&evaluation.removals()).map(|taints| format!("It removes {taints} at once.")));
+        if let Some(taints) = list(&evaluation.additions()) {
+            actions.push(format!("It is to add {taints}."));
+            actions.push(wait(guard.holds_taints, healthz.taint_qps, "--healthz-taint-qps"));
+            actions.extend(report.waiting.paused_taints.get(state.name()).map(Cause::describe));
+        }
+        if evaluation.may_evict() {
+            actions.push("It is to evict any reclaimed pods.".into());
+            actions.push(wait(guard.holds_evictions, healthz.evict_qps, "--healthz-evict-qps"));
+        } else if evaluation.verdict.evict_reclaimed_pods {
+            actions.push("It evicts no pod before the taints are on the CNR, and one keeps reclaimed pods off.".into());
+        }
+        if actions.is_empty() {
+            actions.push("The CNR has the taints that are wanted, so it changes none.".into());
+        } else if healthz.dry_run {
+            actions.push("With --healthz-dry-run, it only logs that.".into());
+        }
+        actions
+    }
+
+    async fn lead(term: &Term<'_>) -> Infallible {
+        reconciler::run(term).await
+    }
+}
+
+/// None if there are no taints.
+fn list(taints: &[Taint]) -> Option<String> {
+    (!taints.is_empty()).then(|| Vec::from_iter(taints.iter().map(Taint::to_string)).join(", "))
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Facts, Object, OwnerReference, intern, null_as_default};
+use super::{Object, OwnerReference, Reduced, intern, null_as_default};
 
 /// A minimal CNR CRD, for a cluster without Katalyst.
 pub const CNR_CRD: &str = include_str!("cnr/crd.yaml");
@@ -46,7 +46,7 @@ pub(crate) struct Spec {
     taints: Vec<Value>,
 }
 
-impl Facts for Cnr {
+impl Reduced for Cnr {
     type Spec = Spec;
     type Status = IgnoredAny;
 

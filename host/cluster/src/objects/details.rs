@@ -10,7 +10,7 @@ use reeve_engine::facts::{
 use serde_json::Value;
 
 use super::intern::intern;
-use super::{Facts, Object, cnr, quantity};
+use super::{Object, Reduced, cnr, quantity};
 
 /// The details of the Node or the CNR of this name.
 #[derive(PartialEq)]
@@ -30,7 +30,7 @@ pub(crate) struct Status {
     topology_policy: Value,
 }
 
-impl Facts for Details<NodeDetails> {
+impl Reduced for Details<NodeDetails> {
     type Spec = Value;
     type Status = Status;
 
@@ -46,7 +46,7 @@ impl Facts for Details<NodeDetails> {
     }
 }
 
-impl Facts for Details<CnrDetails> {
+impl Reduced for Details<CnrDetails> {
     type Spec = Value;
     type Status = Status;
 

@@ -148,7 +148,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::objects::Facts;
+    use crate::objects::Reduced;
 
     fn pod(count: &str, init: &[u64], main: &[u64]) -> Pod {
         let container = |size: &u64| json!({"resources": {"limits": {"aliyun.com/gpu-mem": size.to_string()}}});

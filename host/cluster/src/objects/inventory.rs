@@ -1,21 +1,16 @@
 //! Which GPUs a node has, and which pods hold them.
 
 use std::borrow::Borrow;
-use std::sync::Arc;
 
-use reeve_engine::facts::{Device, Fact, NodeFacts};
+use reeve_engine::Lookup;
 use reeve_engine::gpu_placement::{Gpu, Offer, Tenant};
-use reeve_engine::{Lookup, Revision, gpu_preemption};
 use serde::{Deserialize, Serialize};
 
 use super::cordons::Cordons;
 use super::gpushare::Shares;
 use super::{GPU_TABLE, Node, Pod};
-use crate::api::cache::Cache;
-use crate::api::{Client, PODS, Path};
 use crate::error::Result;
 
-const UNENDED: &str = "status.phase!=Succeeded,status.phase!=Failed";
 /// More than any machine has. It bounds what a wrong `gpu-count` can cost.
 const MAX_GPUS: u64 = 256;
 
@@ -117,17 +112,9 @@ impl Table {
     }
 }
 
-/// Every pod that asks for GPU memory and has not ended. The API server can select only by the latter.
-pub(crate) fn pods() -> Cache<Pod> {
-    Cache::new("gpu-pods", PODS.all().with("fieldSelector", UNENDED)).keeping(Pod::uses_gpu)
-}
-
-pub(crate) fn on_node(node: &str) -> Path {
-    PODS.all().with_field("spec.nodeName", node)
-}
-
-pub(crate) async fn read_pods(client: &Client, node: &str) -> Result<Vec<Pod>> {
-    client.list(&on_node(node), Pod::uses_gpu).await
+/// Why the GPU kinds decide nothing about `node`.
+pub(crate) fn lack_of_gpus(node: &Node) -> Option<&'static str> {
+    (node.gpu_memory == 0 || Table::rows(node).is_empty()).then_some("the node shares no GPU")
 }
 
 /// What `pod` holds of each GPU. On a node with one GPU, it counts against that without an extender too.
@@ -176,34 +163,6 @@ pub(crate) fn offer(node: &Node, pods: &[impl Borrow<Pod>]) -> Option<Offer> {
     };
     let gpus = Vec::from_iter(gpus(node, pods).into_iter().map(gpu));
     (!gpus.is_empty()).then(|| Offer { node: node.facts.clone(), gpus })
-}
-
-/// Adds to `facts` what `revision` imports about the node's GPUs and their tenants.
-pub(crate) fn add_facts(facts: &mut NodeFacts, revision: &Revision, node: &Node, pods: &[impl Borrow<Pod>]) {
-    let [devices, tenants] = [Fact::Gpu, Fact::Tenants].map(|fact| revision.reads().contains(&fact));
-    for (row, pods) in (devices || tenants).then(|| gpus(node, pods)).into_iter().flatten() {
-        facts.tenants.extend(tenants.then(|| (row.index, pods.iter().map(|(pod, _)| pod.facts.clone()).collect())));
-        facts.gpu.extend(devices.then(|| (row.index, Device { uuid: row.uuid.into(), model: row.model.into() })));
-    }
-}
-
-/// The input of `gpu-preemption`, with no tenant proposed.
-pub(crate) fn preemption_input(
-    node: &Node,
-    pods: &[Arc<Pod>],
-    pod: reeve_engine::Pod,
-    request: u64,
-) -> gpu_preemption::Input {
-    let tenant =
-        |(pod, memory): (&Pod, u64)| gpu_preemption::Tenant { pod: pod.facts.clone(), memory, proposed: false };
-    let gpu = |(row, tenants): (Row, Vec<(&Pod, u64)>)| gpu_preemption::Gpu {
-        index: row.index,
-        total: row.size,
-        tenants: tenants.into_iter().filter(|(pod, _)| !pod.terminating).map(tenant).collect(),
-        extra: Default::default(),
-    };
-    let gpus = gpus(node, pods).into_iter().filter(|(row, _)| row.healthy).map(gpu).collect();
-    gpu_preemption::Input { pod, request, node: node.facts.clone(), gpus }
 }
 
 #[cfg(test)]

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::PodId;
-use crate::jobs::lock_expiry::locks::BIND_KEY;
 
+/// The lock that reeve's extender takes to bind a GPU pod.
+pub(crate) const BIND_KEY: &str = "reeve.dev/gpu-lock";
 pub(crate) const HOLDERS: &str = "reeve.dev/lock-holders";
 pub(crate) const HAMI_KEY: &str = "hami.io/mutex.lock";
 /// The keys of Volcano, HAMi and reeve.

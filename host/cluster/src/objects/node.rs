@@ -4,7 +4,7 @@ use reeve_engine::taints::Condition;
 use reeve_engine::{Instant, Text};
 use serde::Deserialize;
 
-use super::{Facts, GpuAmounts, Object, intern, null_as_default, timestamp};
+use super::{GpuAmounts, Object, Reduced, intern, null_as_default, timestamp};
 
 /// The annotation in which the agent lists the node's GPUs.
 pub(crate) const GPU_TABLE: &str = "reeve.dev/gpus";
@@ -53,7 +53,7 @@ struct NodeCondition {
     last_transition_time: Option<Instant>,
 }
 
-impl Facts for Node {
+impl Reduced for Node {
     type Spec = Spec;
     type Status = Status;
 

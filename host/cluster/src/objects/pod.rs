@@ -1,12 +1,13 @@
 //! What is kept of a pod.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
-use reeve_engine::{Lookup, Text};
+use reeve_engine::{Lookup, Text, pairs};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Facts, GpuAmounts, Object, PodId, null_as_default};
+use super::{GpuAmounts, Object, PodId, Reduced, null_as_default};
 
 /// The soft and the hard limit of a container's GPU memory, in MiB, as NVIDIA's container toolkit reads them.
 pub(crate) const LIMIT_VARIABLES: [&str; 2] = ["NVIDIA_GPU_MEMORY_REQUEST", "NVIDIA_GPU_MEMORY_LIMIT"];
@@ -62,6 +63,13 @@ impl Pod {
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self.facts.annotations.value(key)
+    }
+
+    /// The pod as it is once these annotations are merged in.
+    pub fn with_annotations(&self, more: BTreeMap<String, String>) -> Self {
+        let more = more.into_iter().map(|(key, value)| (key.into(), value.into()));
+        let annotations = pairs(self.facts.annotations.iter().cloned().chain(more));
+        Self { facts: reeve_engine::Pod { annotations, ..self.facts.clone() }, ..self.clone() }
     }
 
     /// A merge patch of annotations that fails if the pod has changed since it was read.
@@ -174,7 +182,7 @@ impl Spec {
     }
 }
 
-impl Facts for Pod {
+impl Reduced for Pod {
     type Spec = Spec;
     type Status = Status;
 
@@ -215,10 +223,6 @@ impl Facts for Pod {
                 extra: Default::default(),
             },
         }
-    }
-
-    fn node(&self) -> Option<&Text> {
-        self.node.as_ref()
     }
 }
 

@@ -4,7 +4,7 @@ use reeve_engine::{Instant, Lookup, Text};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, Object, timestamp};
+use super::{Object, Reduced, timestamp};
 
 /// The Lease's annotation, and the label that selects such Leases.
 pub(crate) const GPU_USAGE: &str = "reeve.dev/gpu-usage";
@@ -67,7 +67,7 @@ pub(crate) struct LeaseSpec {
     lease_duration_seconds: i32,
 }
 
-impl Facts for Reading {
+impl Reduced for Reading {
     type Spec = LeaseSpec;
     type Status = IgnoredAny;
 
@@ -80,10 +80,6 @@ impl Facts for Reading {
             expires: time.saturating_add(i64::from(spec.lease_duration_seconds) * 1_000_000_000),
             gpus: gpus.unwrap_or_default(),
         }
-    }
-
-    fn node(&self) -> Option<&Text> {
-        Some(&self.node)
     }
 }
 

@@ -25,7 +25,7 @@ pub(crate) struct Applied {
 pub(crate) async fn read(client: &Client, kind: Kind, spec_digest: &str) -> Result<Attribution> {
     let path = POLICIES.named(kind.name()).metadata_only(true);
     let reply = client.read(&path).await?;
-    let (metadata, managed): (Meta, Managed) = (reply.facts()?, reply.decode()?);
+    let (metadata, managed): (Meta, Managed) = (reply.reduce()?, reply.decode()?);
     let applied = metadata.annotations.value(APPLIED).and_then(|text| serde_json::from_str::<Applied>(text).ok());
     let by = match applied.filter(|applied| applied.spec_digest == spec_digest) {
         Some(applied) => applied.by,

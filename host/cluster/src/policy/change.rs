@@ -103,11 +103,11 @@ mod tests {
     use super::*;
     use crate::policy::history::tests::{b_after_a, pinned};
     use crate::policy::progress::RolloutStatus;
-    use crate::policy::spec::Source;
+    use crate::policy::spec::ModuleSource;
 
     #[test]
     fn only_other_bytes_need_a_trial() {
-        let moved = PinnedRevision { source: Source::Oci(Default::default()), ..pinned("b") };
+        let moved = PinnedRevision { source: ModuleSource::Oci(Default::default()), ..pinned("b") };
         let mut status = b_after_a();
         assert!(!accept(&mut status, Kind::Taints, &moved) && accept(&mut status, Kind::Taints, &pinned("c")));
         assert_eq!([status.current, status.previous], [Some(moved), Some(pinned("a"))]);

@@ -10,7 +10,7 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use reeve_engine::signature::Provenance;
 use reeve_engine::{Kind, LoadError, RawModule, digest};
 
-use super::spec::{MODULE_KEY, Source};
+use super::spec::{MODULE_KEY, ModuleSource};
 use crate::api::types::named;
 use crate::api::{CONFIG_MAPS, Client, Write};
 use crate::error::{Error, Result, found};
@@ -116,8 +116,8 @@ impl ModuleConfigMap {
         self
     }
 
-    pub fn source(&self) -> Source {
-        Source::ConfigMap { name: self.name.clone(), key: self.key.clone() }
+    pub fn source(&self) -> ModuleSource {
+        ModuleSource::ConfigMap { name: self.name.clone(), key: self.key.clone() }
     }
 
     /// One that exists already must hold the same module.

@@ -4,7 +4,7 @@ use reeve_engine::{Kind, Lookup};
 
 use super::config_map::{ModuleConfigMap, Stored};
 use super::object::Policy;
-use super::spec::{Source, Spec};
+use super::spec::{ModuleSource, Spec};
 use super::status::Status;
 use crate::api::cache::Cache;
 use crate::api::types::delete_if;
@@ -14,7 +14,7 @@ use crate::objects::Meta;
 
 const COPY_OF: &str = "reeve.dev/copy-of";
 
-pub(crate) async fn create(client: &Client, kind: Kind, stored: Stored) -> Result<Source> {
+pub(crate) async fn create(client: &Client, kind: Kind, stored: Stored) -> Result<ModuleSource> {
     let copy = ModuleConfigMap::new(&format!("reeve-{kind}-copy"), stored).labelled(COPY_OF, kind);
     copy.create(client).await?;
     Ok(copy.source())

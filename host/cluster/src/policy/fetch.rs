@@ -7,7 +7,7 @@ use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use reeve_engine::{Builtin, Engine, Kind, RawModule, Revision, Settings, digest};
 
 use super::config_map::{self, Stored};
-use super::spec::Source;
+use super::spec::ModuleSource;
 use super::status::PinnedRevision;
 use crate::api::Client;
 use crate::error::{Error, Result};
@@ -16,7 +16,7 @@ use crate::tasks::blocking;
 pub(crate) struct Fetched {
     pub module: RawModule,
     /// With any tag resolved.
-    pub source: Source,
+    pub source: ModuleSource,
     /// What its ConfigMap holds, if it comes from one.
     pub stored: Option<Stored>,
 }
@@ -26,18 +26,18 @@ pub(crate) async fn module(
     client: &Client,
     engine: &Engine,
     kind: Kind,
-    source: &Source,
+    source: &ModuleSource,
     namespace: &str,
 ) -> Result<Fetched> {
     let (limit, mut source) = (engine.limits().size, source.clone());
     let module = match &mut source {
-        Source::Builtin { name } => Builtin::named(kind, name.as_deref()).map_err(Error::Refused)?.module(),
-        Source::Oci(artifact) => artifact.pull(Some((client, namespace)), engine).await?,
-        Source::ConfigMap { name, key } => {
+        ModuleSource::Builtin { name } => Builtin::named(kind, name.as_deref()).map_err(Error::Refused)?.module(),
+        ModuleSource::Oci(artifact) => artifact.pull(Some((client, namespace)), engine).await?,
+        ModuleSource::ConfigMap { name, key } => {
             let stored = config_map::read(client, namespace, name, key).await?;
             return blocking(move || Ok(Fetched { module: stored.unpack(limit)?, source, stored: Some(stored) })).await;
         }
-        Source::Unknown(source) => {
+        ModuleSource::Unknown(source) => {
             return Err(Error::Refused(format!("this reeve does not know the source {source}; upgrade it")));
         }
     };
@@ -74,7 +74,7 @@ pub(crate) async fn revision(
     let (expected, settings) = (pinned.digest_here(kind), pinned.info.settings.clone());
     // A built-in is in memory with no signature, and a status can name its digest under any source.
     if let Some(module) = engine.find(expected).filter(|it| !engine.verifier().has_keys() || it.is_signed())
-        && !matches!(pinned.source, Source::Builtin { .. })
+        && !matches!(pinned.source, ModuleSource::Builtin { .. })
     {
         return blocking(move || Ok(Arc::new(Revision::new(module, kind, settings)?))).await;
     }

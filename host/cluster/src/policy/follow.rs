@@ -112,7 +112,9 @@ fn problem(policy: &Policy) -> Option<String> {
 
 impl Follower {
     /// No kind is decided until its Policy, or the lack of one, is known.
-    pub fn new(policies: &Policies) -> Self {
+    /// With `awaits_status`, nor is a kind whose Policy has no status yet. When a Policy is installed together with the
+    /// controller, the built-in would otherwise run for a moment first.
+    pub fn new(policies: &Policies, awaits_status: bool) -> Self {
         policies
             .kinds()
             .iter()
@@ -121,15 +123,9 @@ impl Follower {
             objects: Cache::new("policies", POLICIES.all()),
             changes: watch::Sender::new(()),
             policies: policies.clone(),
-            awaits_status: false,
+            awaits_status,
             tried: watch::Sender::default(),
         }
-    }
-
-    /// Makes no decisions of a kind while its Policy has no status yet. When a Policy is installed together with the
-    /// controller, the built-in would otherwise run for a moment first.
-    pub fn awaiting_status(self, awaits_status: bool) -> Self {
-        Self { awaits_status, ..self }
     }
 
     /// Waits for the Policy objects to be listed, and briefly for their modules: a registry may be down for long.
@@ -194,9 +190,9 @@ impl Follower {
     }
 
     pub async fn run(&self, client: &Client) -> Infallible {
-        let changed = |_: Option<&Policy>, _: Option<&Policy>| self.changes.send_replace(());
+        let changed = |_: &[&Policy]| self.changes.send_replace(());
         let kinds = self.policies.kinds().iter().map(|kind| self.follow(client, *kind));
-        together!(self.objects.run(client, changed), all_of(kinds))
+        together!(self.objects.run(client, &changed), all_of(kinds))
     }
 
     async fn follow(&self, client: &Client, kind: Kind) -> Infallible {

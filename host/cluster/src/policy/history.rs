@@ -105,10 +105,10 @@ impl Status {
 #[cfg(test)]
 pub(crate) mod tests {
     use super::*;
-    use crate::policy::spec::Source;
+    use crate::policy::spec::ModuleSource;
 
     pub fn pinned(digest: &str) -> PinnedRevision {
-        let source = Source::ConfigMap { name: digest.into(), key: String::new() };
+        let source = ModuleSource::ConfigMap { name: digest.into(), key: String::new() };
         let info = reeve_engine::RevisionInfo { id: digest.into(), ..Default::default() };
         PinnedRevision { digest: digest.into(), info, source, ..PinnedRevision::default() }
     }

@@ -10,7 +10,7 @@ use super::change::reason_for;
 use super::copies;
 use super::fetch::{self, Fetched};
 use super::object::Policy;
-use super::spec::Source;
+use super::spec::ModuleSource;
 use super::status::{PinnedRevision, Reason};
 use crate::api::{Client, POLICIES};
 use crate::error::{Error, Result};
@@ -73,9 +73,9 @@ impl Loader {
         Ok(self.last.insert(loaded).outcome.as_ref().map(|(pinned, _)| pinned))
     }
 
-    fn next_retry<T>(&mut self, source: &Source, outcome: &Result<T>) -> Option<Instant> {
+    fn next_retry<T>(&mut self, source: &ModuleSource, outcome: &Result<T>) -> Option<Instant> {
         // An artifact is often signed a moment after its push, and no watch shows that.
-        let may_be_signed = |error: &Error| error.is_untrusted() && matches!(source, Source::Oci(_));
+        let may_be_signed = |error: &Error| error.is_untrusted() && matches!(source, ModuleSource::Oci(_));
         if outcome.as_ref().is_err_and(|error| reason_for(error) == Reason::Unavailable || may_be_signed(error)) {
             return self.retries.next().map(|pause| Instant::now() + pause);
         }
@@ -102,6 +102,6 @@ impl Loader {
 
     pub async fn builtin(&self) -> Result<PinnedRevision> {
         let builtin = fetch::builtin(&self.engine, self.kind).await?;
-        Ok(PinnedRevision::new(&builtin, Source::default(), self.client.namespace()))
+        Ok(PinnedRevision::new(&builtin, ModuleSource::default(), self.client.namespace()))
     }
 }

@@ -10,7 +10,7 @@ use super::status::{ConditionExt, READY, Status};
 use crate::api::events::Subject;
 use crate::api::{Client, POLICIES, Write};
 use crate::error::Result;
-use crate::objects::{Facts, Meta, Object};
+use crate::objects::{Meta, Object, Reduced};
 
 #[derive(Default, PartialEq)]
 pub(crate) struct Policy {
@@ -22,7 +22,7 @@ pub(crate) struct Policy {
     pub status: Status,
 }
 
-impl Facts for Policy {
+impl Reduced for Policy {
     type Spec = Spec;
     type Status = Status;
 

@@ -7,14 +7,14 @@
 //!                                        └─→ Undone
 //! ```
 
-use reeve_engine::{Instant, Kind, Node, digest, format_instant, parse_instant, syntax};
+use reeve_engine::{Instant, Kind, Node, format_instant, parse_instant, syntax};
 use serde::{Deserialize, Serialize};
 
 use super::history::REPLACED;
 use super::status::{PinnedRevision, Reason, Status};
-use super::trial_result::TrialResult;
 use super::{Bound, Rollout, Step};
 use crate::objects::selector::Selector;
+use crate::trial::{TrialResult, rank};
 
 const DEFAULT_MAX_FAILED: Bound = Bound::Percent(50);
 
@@ -45,11 +45,6 @@ pub(crate) struct ReachedStep {
     /// For a percent: the highest [`rank`] that it selects. Storing this makes the share exact in a small cluster.
     #[serde(skip_serializing_if = "Option::is_none")]
     up_to: Option<String>,
-}
-
-/// A node's place in the order in which shares take nodes. It depends on the name alone.
-pub(crate) fn rank(node: &str) -> String {
-    digest(node.as_bytes())["sha256:".len()..][..16].into()
 }
 
 impl ReachedStep {
@@ -203,7 +198,7 @@ mod tests {
 
     use super::*;
     use crate::policy::history::tests::{b_after_a, pinned};
-    use crate::policy::trial_result::NodeResult;
+    use crate::trial::NodeResult;
 
     const MINUTE: Instant = 60_000_000_000;
 
@@ -216,7 +211,7 @@ mod tests {
             edit(number, &mut result);
             result
         };
-        TrialResult { nodes: (0..10).map(node).collect(), guard_allows: Some(2), ..TrialResult::default() }
+        TrialResult { nodes: (0..10).map(node).collect(), healthz: Some(Default::default()), ..TrialResult::default() }
     }
 
     fn failing_on(count: usize, in_force_too: usize) -> TrialResult {

@@ -12,10 +12,10 @@ use super::object::Policy;
 use super::progress::{Progress, RolloutStatus};
 use super::request::{Action, Request};
 use super::status::{PinnedRevision, Status};
-use super::trial_result::{TrialResult, Trials};
 use super::{attribution, fetch};
 use crate::error::{Error, Result};
-use crate::job::Term;
+use crate::job::term::Term;
+use crate::trial::{Trial, TrialResult};
 
 /// During a step the trial is repeated this often, or for a tenth of the time if that is less often.
 const RETRIAL: Duration = Duration::from_secs(2);
@@ -23,7 +23,6 @@ const RETRIAL: Duration = Duration::from_secs(2);
 pub(crate) struct Promoter<'a> {
     term: &'a Term<'a>,
     follower: &'a Follower,
-    trials: &'a dyn Trials,
     kind: Kind,
     /// The last trial of the rollout's revision, and until when it counts.
     last_trial: Option<(Arc<TrialResult>, Instant)>,
@@ -32,8 +31,8 @@ pub(crate) struct Promoter<'a> {
 }
 
 impl<'a> Promoter<'a> {
-    pub fn new(term: &'a Term<'a>, follower: &'a Follower, trials: &'a dyn Trials, kind: Kind) -> Self {
-        Self { term, follower, trials, kind, last_trial: None, _target: None }
+    pub fn new(term: &'a Term<'a>, follower: &'a Follower, kind: Kind) -> Self {
+        Self { term, follower, kind, last_trial: None, _target: None }
     }
 
     /// Tries a revision that has just loaded, and begins its rollout.
@@ -137,8 +136,10 @@ impl<'a> Promoter<'a> {
         let changed = async {
             drop(changes.wait_for(|()| !self.follower.objects.get(self.kind.name()).is_some_and(is_unchanged)).await)
         };
+        let Term { source, policies, client, .. } = self.term;
+        let trial = Trial { source, policies, in_force, candidate, now: client.now(), is_plan: false };
         let trial = tokio::select! {
-            trial = self.trials.run(in_force, candidate) => Arc::new(trial?),
+            trial = trial.run() => Arc::new(trial?),
             () = changed => return Err(Error::Superseded { kind: self.kind }),
         };
         self.last_trial = Some((trial.clone(), Instant::now() + RETRIAL.max(started.elapsed() * 9)));

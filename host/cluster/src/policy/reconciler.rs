@@ -15,14 +15,13 @@ use super::loader::{LoadKey, Loader};
 use super::object::Policy;
 use super::progress::RolloutStatus;
 use super::promoter::Promoter;
-use super::spec::Source;
+use super::spec::ModuleSource;
 use super::status::{ACCEPTED, ConditionExt, PinnedRevision, READY, Reason, Status, accepted};
-use super::trial_result::Trials;
 use crate::api::CONFIG_MAPS;
 use crate::api::cache::{Cache, Phase};
 use crate::error::{Error, Result};
-use crate::job::Term;
 use crate::job::backoff::{Attempt, Cause, WriteBackoff};
+use crate::job::term::Term;
 use crate::metrics::METRICS;
 use crate::objects::Meta;
 use crate::tasks::{all_of, together};
@@ -32,14 +31,14 @@ const DURING_A_STEP: Duration = Duration::from_millis(500);
 const AFTER_CONFLICT: Duration = Duration::from_millis(250);
 const AFTER_FAILURE: Duration = Duration::from_secs(2);
 
-pub(crate) async fn run(term: &Term<'_>, follower: &Follower, trials: &dyn Trials) -> Infallible {
+pub(crate) async fn run(term: &Term<'_>, follower: &Follower) -> Infallible {
     let _ = follower.objects.phases().wait_for(|phase| *phase == Phase::Listed).await;
     let config_maps = &Cache::new("configmaps", CONFIG_MAPS.within(term.client.namespace()).metadata_only(true));
-    let changed = |_: Option<&Meta>, _: Option<&Meta>| follower.changes.send_replace(());
+    let changed = |_: &[&Meta]| follower.changes.send_replace(());
     let mut reconcilers = Vec::new();
     for &kind in term.policies.kinds() {
         let loader = Loader::new(&term.client, term.policies.engine(), kind);
-        let promoter = Promoter::new(term, follower, trials, kind);
+        let promoter = Promoter::new(term, follower, kind);
         let backoff = WriteBackoff::default();
         reconcilers.push(
             SpecReconciler {
@@ -56,7 +55,7 @@ pub(crate) async fn run(term: &Term<'_>, follower: &Follower, trials: &dyn Trial
             .run(),
         );
     }
-    together!(config_maps.run(&term.client, changed), all_of(reconcilers))
+    together!(config_maps.run(&term.client, &changed), all_of(reconcilers))
 }
 
 /// Looks after the Policy of one kind.
@@ -190,7 +189,7 @@ impl SpecReconciler<'_> {
         }
         // A tag is resolved once for each change of the spec, not at each restart.
         let has_loaded = status.condition(ACCEPTED).is_some_and(|it| it.is_true() || it.has_reason(Reason::Failing));
-        if matches!(policy.spec.source, Source::Oci(_)) && has_loaded {
+        if matches!(policy.spec.source, ModuleSource::Oci(_)) && has_loaded {
             self.loader.forget_failure();
             return None;
         }
@@ -257,7 +256,7 @@ impl SpecReconciler<'_> {
         self.config_map(&policy.spec.source).map(|source| source.resource_version.clone())
     }
 
-    fn config_map(&self, source: &Source) -> Option<Arc<Meta>> {
+    fn config_map(&self, source: &ModuleSource) -> Option<Arc<Meta>> {
         self.config_maps.get(&format!("{}/{}", self.term.client.namespace(), source.config_map()?))
     }
 }

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use kube::{CustomResource, CustomResourceExt};
-use reeve_engine::{Kind, Settings, digest};
+use reeve_engine::{Kind, Settings, short_digest};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -38,7 +38,7 @@ pub(crate) const MODULE_KEY: &str = "policy.wasm";
 #[schemars(transform = without_defaults, extend("default" = {}, "x-kubernetes-map-type" = "atomic"))]
 pub(crate) struct Spec {
     /// Where the component comes from. Left out, it is `builtin: {}`, the policy that comes with reeve.
-    pub source: Source,
+    pub source: ModuleSource,
     /// The policy's settings, each a string, a number or a boolean.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "any_object")]
@@ -57,7 +57,7 @@ pub(crate) struct Spec {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("maxProperties" = 1))]
-pub(crate) enum Source {
+pub(crate) enum ModuleSource {
     Builtin {
         /// `cel`, whose settings are expressions. Left out, it is the kind's own.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -77,13 +77,13 @@ pub(crate) enum Source {
     Unknown(Value),
 }
 
-impl Default for Source {
+impl Default for ModuleSource {
     fn default() -> Self {
         Self::Builtin { name: None }
     }
 }
 
-impl Source {
+impl ModuleSource {
     pub fn config_map(&self) -> Option<&str> {
         if let Self::ConfigMap { name, .. } = self { Some(name) } else { None }
     }
@@ -115,7 +115,7 @@ pub struct Oci {
 impl Spec {
     /// Tells one spec from the next. It leaves out `suspend`, which must not end a rollback or restart a rollout.
     pub fn digest(&self) -> String {
-        digest(json!([self.source, self.settings, self.rollout]).to_string().as_bytes())["sha256:".len()..][..12].into()
+        short_digest(json!([self.source, self.settings, self.rollout]).to_string().as_bytes(), 12)
     }
 
     pub fn rollout(&self) -> Result<Option<Rollout>> {

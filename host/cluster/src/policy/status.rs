@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::history::Entry;
 use super::progress::RolloutStatus;
 use super::request::Request;
-use super::spec::{Source, any_object, any_objects, without_defaults};
+use super::spec::{ModuleSource, any_object, any_objects, without_defaults};
 use crate::api::types::timestamp;
 
 pub(crate) const ACCEPTED: &str = "Accepted";
@@ -60,7 +60,7 @@ pub(crate) struct PinnedRevision {
     #[serde(flatten)]
     pub info: RevisionInfo,
     pub digest: String,
-    pub source: Source,
+    pub source: ModuleSource,
     /// Of the ConfigMap or the pull secret.
     pub namespace: String,
 }
@@ -172,16 +172,16 @@ pub(crate) fn accepted(pinned: &PinnedRevision) -> String {
 }
 
 impl PinnedRevision {
-    pub fn new(revision: &Revision, source: Source, namespace: &str) -> Self {
+    pub fn new(revision: &Revision, source: ModuleSource, namespace: &str) -> Self {
         let mut info = revision.info();
         // The same bytes may have been loaded from elsewhere too, with a signature.
-        info.signed_by.take_if(|_| matches!(source, Source::Builtin { .. }));
+        info.signed_by.take_if(|_| matches!(source, ModuleSource::Builtin { .. }));
         Self { info, digest: revision.module().digest().into(), source, namespace: namespace.into() }
     }
 
     /// The digest of the module that this build of reeve must run for the revision.
     pub fn digest_here(&self, kind: Kind) -> &str {
-        let Source::Builtin { name } = &self.source else { return &self.digest };
+        let ModuleSource::Builtin { name } = &self.source else { return &self.digest };
         Builtin::named(kind, name.as_deref()).map_or(&self.digest, |builtin| builtin.digest())
     }
 

@@ -9,8 +9,7 @@ use reeve_engine::taints::{Agent, AgentState};
 use reeve_engine::{Instant, Text};
 
 use super::healthz::Healthz;
-use super::source::Fleet;
-use crate::api::cache::Cache;
+use crate::api::cache::{Cache, OnChange};
 use crate::api::{Client, PODS, Path};
 use crate::error::Result;
 use crate::objects::Pod;
@@ -50,20 +49,14 @@ impl Agents {
             Watched {
                 name: name.as_str().into(),
                 grace: grace.as_nanos().try_into().unwrap_or(u64::MAX),
-                pods: Cache::new(&format!("agent:{name}"), path.clone()),
+                pods: Cache::new(&format!("agent:{name}"), path.clone()).by_node(|pod| pod.node.as_ref()),
                 path,
             }
         });
         Self { watched: watched.collect(), states: Mutex::default() }
     }
 
-    pub async fn watch(&self, client: &Client, fleet: &Fleet, changed: impl Fn(&Text) + Sync) -> Infallible {
-        let on_change = |old: Option<&Pod>, new: Option<&Pod>| {
-            for node in [old, new].into_iter().flatten().filter_map(|pod| pod.node.as_ref()) {
-                self.observe(fleet, node, client.now());
-                changed(node);
-            }
-        };
+    pub async fn watch(&self, client: &Client, on_change: OnChange<'_, Pod>) -> Infallible {
         all_of(self.watched.iter().map(|agent| agent.pods.run(client, on_change))).await
     }
 
@@ -82,13 +75,13 @@ impl Agents {
         self.watched.iter().all(|agent| agent.pods.is_fresh())
     }
 
-    /// A node's agents by the watches. It notes when each went down or came up.
-    pub fn observe(&self, fleet: &Fleet, node: &Text, now: Instant) -> Vec<Agent> {
+    /// A node's agents by the watches. While the Node `exists`, this notes when each went down or came up.
+    pub fn observe(&self, node: &Text, exists: bool, now: Instant) -> Vec<Agent> {
         let mut states = self.states.lock();
         let last = states.remove(node).unwrap_or_default();
         let next = |(at, agent): (usize, &Watched)| agent.next(&agent.pods.on_node(node), last.get(at), now);
         let agents: Vec<_> = self.watched.iter().enumerate().map(next).collect();
-        states.extend(fleet.nodes.get(node).map(|_| (node.clone(), agents.clone())));
+        states.extend(exists.then(|| (node.clone(), agents.clone())));
         agents
     }
 

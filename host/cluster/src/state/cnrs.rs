@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use reeve_engine::Text;
 use serde_json::{Value, json};
 
-use super::source::Detail;
-use crate::api::cache::{Cache, OnChange};
+use super::source::Reads;
+use crate::api::cache::{Cache, Phase};
 use crate::api::{CNRS, Client, Write};
 use crate::error::Result;
 use crate::objects::MANAGER;
@@ -17,38 +17,38 @@ use crate::objects::cnr::{API_VERSION, Cnr, KIND};
 
 pub(crate) struct Cnrs {
     pub cache: Cache<Cnr>,
-    detail: Detail,
-    /// Written to since the watch last spoke of them.
+    metadata_only: bool,
+    /// The CNRs that reeve has written since the watch last showed them.
     superseded: Mutex<HashSet<Text>>,
 }
 
 impl Cnrs {
-    pub fn new(detail: Detail) -> Self {
-        let cache = Cache::new("cnrs", CNRS.all().metadata_only(detail == Detail::Metadata));
-        Self { cache, detail, superseded: Mutex::default() }
+    pub fn new(metadata_only: bool) -> Self {
+        let cache = Cache::new("cnrs", CNRS.all().metadata_only(metadata_only));
+        Self { cache, metadata_only, superseded: Mutex::default() }
     }
 
-    pub async fn watch(&self, client: &Client, changed: impl Fn(&Text)) -> Infallible {
-        self.cache.run(client, self.on_change(changed)).await
+    pub fn are_installed(&self) -> bool {
+        self.cache.phase() == Phase::Listed
     }
 
-    fn on_change(&self, changed: impl Fn(&Text)) -> impl OnChange<Cnr> {
-        move |old: Option<&Cnr>, new: Option<&Cnr>| {
-            let Some(Cnr { name, .. }) = new.or(old) else { return };
-            if self.superseded.lock().remove(name) || old.map(Cnr::relevant) != new.map(Cnr::relevant) {
-                changed(name);
+    pub async fn watch(&self, client: &Client, changed: impl Fn(&Text) + Sync) -> Infallible {
+        let on_change = |states: &[&Cnr]| {
+            let only_status_changed = matches!(states, [old, new] if old.relevant() == new.relevant());
+            if self.superseded.lock().remove(&states[0].name) || !only_status_changed {
+                changed(&states[0].name);
             }
-        }
+        };
+        self.cache.run(client, &on_change).await
     }
 
-    pub async fn read(&self, client: &Client, name: &str) -> Result<Option<Arc<Cnr>>> {
+    pub async fn read(&self, client: &Client, name: &str, reads: Reads) -> Result<Option<Arc<Cnr>>> {
         // A broken watch would miss the very change that is to be repaired.
         let is_current = self.cache.is_fresh() && !self.superseded.lock().contains(name);
-        if is_current { Ok(self.cache.get(name)) } else { self.read_live(client, name).await }
-    }
-
-    pub async fn read_live(&self, client: &Client, name: &str) -> Result<Option<Arc<Cnr>>> {
-        Ok(client.get(&CNRS.named(name).metadata_only(self.detail == Detail::Metadata)).await?.map(Arc::new))
+        if reads == Reads::Watched && (is_current || self.cache.phase() == Phase::NotInstalled) {
+            return Ok(self.cache.get(name));
+        }
+        Ok(client.get(&CNRS.named(name).metadata_only(self.metadata_only)).await?.map(Arc::new))
     }
 
     /// Merges `patch` into `cnr` unless that has changed, or makes a CNR of it where there was none. One that has a

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use reeve_engine::Instant;
 
-use crate::jobs::lock_expiry::locks::BIND_KEY;
 use crate::objects::inventory::{Table, Unit};
-use crate::objects::lock::Lock;
+use crate::objects::lock::{BIND_KEY, Lock};
 use crate::objects::{Node, Pod, PodId};
 
 /// What the next bind to a node has to wait for.
+#[derive(Clone)]
 pub(crate) struct Obstacle {
     since: Instant,
     pub what: String,

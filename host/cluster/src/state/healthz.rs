@@ -7,9 +7,7 @@ use clap::Args;
 use reeve_engine::flags::{Switch, default_flags, duration, rate};
 use serde::{Deserialize, Serialize};
 
-use super::source::Fleet;
 use crate::error::{Error, Result};
-use crate::objects::Node;
 use crate::objects::selector::Selector;
 
 /// Stored in the leader's report, so the fields keep their names.
@@ -79,10 +77,6 @@ impl Healthz {
 
     pub fn grace_of(&self, agent: &str) -> Duration {
         self.agent_graces.iter().rev().find_map(|graces| graces.get(agent)).copied().unwrap_or(self.grace)
-    }
-
-    pub fn covers(&self, fleet: &Fleet, node: &Node) -> bool {
-        fleet.selects(node) && self.node_selector.matches(&node.facts.labels)
     }
 
     pub fn check(&self) -> Result<()> {

@@ -1,106 +1,89 @@
-//! The facts about a Node and its CNR that a revision imports: from watches, or read live.
+//! The facts about a Node and its CNR that a revision imports. Each is watched only while some revision reads it.
 
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures::future::OptionFuture;
 use reeve_engine::facts::{CnrDetails, Fact, NodeDetails, NodeFacts};
-use reeve_engine::{Kind, Policies, Revision, Text};
+use reeve_engine::{InForce, Kind, Policies, Revision, Text};
+use tokio::sync::{Notify, watch};
+use tokio::time::timeout;
 
-use super::on_demand::{Demand, OnDemand};
-use super::source::Fleet;
-use crate::api::{CNRS, Client, NODES};
+use crate::api::cache::Cache;
+use crate::api::{CNRS, Client, NODES, Resource};
 use crate::error::Result;
+use crate::objects::Reduced;
 use crate::objects::details::Details;
 use crate::tasks::together;
 
-/// Watches of their own, so that the fleet's stay as small as they are for the built-ins.
+/// A revision goes in force a moment after its trial, and should not need a second list.
+const LINGER: Duration = Duration::from_secs(3);
+
+/// Watches of their own, so that the other watches stay as small as the built-ins need.
 pub(crate) struct Imports {
     nodes: OnDemand<NodeDetails>,
     cnrs: OnDemand<CnrDetails>,
 }
 
+/// Keeps a watch running until it is dropped.
+pub(crate) type Demand = watch::Receiver<()>;
+
 impl Imports {
     pub fn new() -> Self {
-        Self { nodes: OnDemand::new("node-facts", NODES), cnrs: OnDemand::new("cnr-facts", CNRS) }
+        Self {
+            nodes: OnDemand::new("node-facts", Fact::Node, NODES),
+            cnrs: OnDemand::new("cnr-facts", Fact::Cnr, CNRS),
+        }
     }
 
     pub async fn watch(&self, client: &Client, changed: impl Fn(Fact, &Text) + Sync) -> Infallible {
-        together!(
-            self.nodes.watch(client, |name| changed(Fact::Node, name)),
-            self.cnrs.watch(client, |name| changed(Fact::Cnr, name)),
-        )
+        together!(self.nodes.watch(client, &changed), self.cnrs.watch(client, &changed))
     }
 
-    /// The other facts come from what the extender watches anyway.
-    pub fn demand(&self, reads: impl Fn(Fact) -> bool) -> [Option<Demand>; 2] {
-        [reads(Fact::Node).then(|| self.nodes.demand()), reads(Fact::Cnr).then(|| self.cnrs.demand())]
+    /// Starts the watches that `in_force` calls for. The facts about GPUs are in the node's state already.
+    pub fn demand(&self, in_force: &InForce) -> [Option<Demand>; 2] {
+        [self.nodes.demand(in_force), self.cnrs.demand(in_force)]
     }
 
     /// Demands what the revisions of `kind` read, as they come and go.
     pub async fn follow(&self, policies: &Policies, kind: Kind) -> Infallible {
         let (mut changes, mut _demands) = (policies.subscribe(kind), [None, None]);
         loop {
-            let in_force = changes.borrow_and_update().clone();
-            _demands = self.demand(|fact| in_force.reads(fact));
+            _demands = self.demand(&changes.borrow_and_update());
             let _ = changes.changed().await;
         }
     }
 
-    /// Waits for the first lists of what `reads` calls for.
-    pub async fn synced(&self, reads: impl Fn(Fact) -> bool) {
-        let [nodes, cnrs] = self.demand(reads);
-        if nodes.is_some() {
-            self.nodes.cache.synced().await;
-        }
-        if cnrs.is_some() {
-            self.cnrs.cache.synced().await;
-        }
+    /// Waits for the first lists of what `in_force` reads.
+    pub async fn synced(&self, in_force: &InForce) {
+        let [nodes, cnrs] = self.demand(in_force);
+        OptionFuture::from(nodes.as_ref().map(|_| self.nodes.cache.synced())).await;
+        OptionFuture::from(cnrs.as_ref().map(|_| self.cnrs.cache.synced())).await;
     }
 
-    /// For a command that looks and leaves.
-    pub async fn list_once(&self, client: &Client, reads: impl Fn(Fact) -> bool) -> Result<()> {
-        if reads(Fact::Node) {
-            self.nodes.cache.list_once(client).await?;
-        }
-        if reads(Fact::Cnr) {
-            self.cnrs.cache.list_once(client).await?;
-        }
-        Ok(())
+    /// Lists in place of the watches, for a command.
+    pub async fn list_once(&self, client: &Client, in_force: &InForce) -> Result<()> {
+        OptionFuture::from(in_force.reads(Fact::Node).then(|| self.nodes.cache.list_once(client))).await.transpose()?;
+        OptionFuture::from(in_force.reads(Fact::Cnr).then(|| self.cnrs.cache.list_once(client)))
+            .await
+            .transpose()
+            .map(drop)
     }
 
-    /// Whether a watch that `reads` calls for may have missed a change.
-    pub fn is_stale(&self, reads: impl Fn(Fact) -> bool) -> bool {
-        reads(Fact::Node) && self.nodes.is_stale() || reads(Fact::Cnr) && self.cnrs.is_stale()
+    /// Whether a watch that `in_force` calls for may have missed a change.
+    pub fn is_stale(&self, in_force: &InForce) -> bool {
+        self.nodes.is_stale(in_force) || self.cnrs.is_stale(in_force)
     }
-}
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Reads {
-    /// An object that the watches have not shown yet is read live all the same.
-    Watched,
-    Live,
-}
-
-impl Fleet {
-    pub async fn facts(&self, client: &Client, revision: &Revision, name: &Text, reads: Reads) -> Result<NodeFacts> {
-        let mut facts = NodeFacts::new(name);
-        let is_watched = |fact| reads == Reads::Watched && revision.reads().contains(&fact);
-        if is_watched(Fact::Node) {
-            facts.node = self.imports.nodes.get(name);
-        }
-        if is_watched(Fact::Cnr) {
-            facts.cnr = self.imports.cnrs.get(name).or_else(|| self.cnrs.cache.get(name).is_none().then(Arc::default));
-        }
-        completed(client, revision, facts).await
+    /// What the watches that are running have shown of a node.
+    pub fn watched(&self, node: &Text) -> NodeFacts {
+        NodeFacts { node: self.nodes.get(node), cnr: self.cnrs.get(node), ..NodeFacts::new(node) }
     }
 }
 
-pub(crate) async fn live_facts(client: &Client, revision: &Revision, name: &Text) -> Result<NodeFacts> {
-    completed(client, revision, NodeFacts::new(name)).await
-}
-
-/// Reads live what `revision` reads and `facts` lacks. An object that is gone has empty facts.
-async fn completed(client: &Client, revision: &Revision, mut facts: NodeFacts) -> Result<NodeFacts> {
+/// Reads live what `revision` imports and `facts` lacks. An object that is gone has empty facts.
+pub(crate) async fn read_missing(client: &Client, revision: &Revision, facts: &mut NodeFacts) -> Result<()> {
     if revision.reads().contains(&Fact::Node) && facts.node.is_none() {
         let node: Option<Details<NodeDetails>> = client.get(&NODES.named(&facts.name)).await?;
         facts.node = Some(node.map(|details| details.value).unwrap_or_default());
@@ -109,5 +92,57 @@ async fn completed(client: &Client, revision: &Revision, mut facts: NodeFacts) -
         let cnr: Option<Details<CnrDetails>> = client.get(&CNRS.named(&facts.name)).await?;
         facts.cnr = Some(cnr.map(|details| details.value).unwrap_or_default());
     }
-    Ok(facts)
+    Ok(())
+}
+
+struct OnDemand<T> {
+    fact: Fact,
+    cache: Cache<Details<T>>,
+    /// Each [`Demand`] is a receiver of this.
+    demands: watch::Sender<()>,
+    demanded: Notify,
+}
+
+impl<T> OnDemand<T>
+where
+    Details<T>: Reduced,
+{
+    fn new(name: &str, fact: Fact, resource: Resource) -> Self {
+        Self { fact, cache: Cache::new(name, resource.all()), demands: watch::Sender::new(()), demanded: Notify::new() }
+    }
+
+    fn demand(&self, in_force: &InForce) -> Option<Demand> {
+        in_force.reads(self.fact).then(|| self.demands.subscribe()).inspect(|_| self.demanded.notify_one())
+    }
+
+    fn is_stale(&self, in_force: &InForce) -> bool {
+        in_force.reads(self.fact) && !self.demands.is_closed() && !self.cache.is_fresh()
+    }
+
+    fn get(&self, name: &str) -> Option<Arc<T>> {
+        self.cache.get(name).map(|details| details.value.clone())
+    }
+
+    async fn watch(&self, client: &Client, changed: &(impl Fn(Fact, &Text) + Sync)) -> Infallible {
+        let fact = self.fact;
+        let on_change = |states: &[&Details<T>]| changed(fact, &states[0].name);
+        loop {
+            while self.demands.is_closed() {
+                self.demanded.notified().await;
+            }
+            tokio::select! {
+                never = self.cache.run(client, &on_change) => match never {},
+                () = self.unwanted() => self.cache.clear(),
+            }
+        }
+    }
+
+    async fn unwanted(&self) {
+        loop {
+            self.demands.closed().await;
+            if timeout(LINGER, self.demanded.notified()).await.is_err() {
+                return;
+            }
+        }
+    }
 }

@@ -1,15 +1,14 @@
-//! Gathers the facts about a standing lock, live, and asks `lock-expiry`.
+//! Reads a Node's lock, for how long the lock has stood, and its owner. Locks are few and brief, so these reads are live.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use reeve_engine::lock_expiry::{self, Input, OwnerState, Verdict};
-use reeve_engine::{Instant, Lookup, Policies, pairs};
+use reeve_engine::lock_expiry::OwnerState;
+use reeve_engine::{Instant, Lookup};
 
 use crate::api::{Client, NODES, Path};
 use crate::error::Result;
-use crate::job::ask::decide;
 use crate::objects::lock::Lock;
 use crate::objects::{Managed, Meta, Pod};
 
@@ -23,9 +22,13 @@ pub(crate) struct LockedNode {
     standing_since: Instant,
 }
 
-pub(crate) struct Owner {
-    pub state: OwnerState,
-    pub pod: Option<Pod>,
+/// A lock, with all that `lock-expiry` is told about it.
+#[derive(Clone)]
+pub(crate) struct StandingLock {
+    pub lock: Lock,
+    pub since: Instant,
+    pub owner: OwnerState,
+    pub owner_pod: Option<Pod>,
 }
 
 /// When this process first saw a lock.
@@ -40,18 +43,13 @@ struct Sighting {
 #[derive(Clone)]
 pub(crate) struct LockReader {
     client: Client,
-    policies: Policies,
     /// By node and key.
     first_seen: Arc<Mutex<HashMap<(String, String), Sighting>>>,
 }
 
 impl LockReader {
-    pub fn new(client: &Client, policies: &Policies) -> Self {
-        Self { client: client.clone(), policies: policies.clone(), first_seen: Arc::default() }
-    }
-
-    pub async fn read(&self, node: &str, key: &str) -> Result<LockedNode> {
-        self.read_watched(node, key, None).await
+    pub fn new(client: &Client) -> Self {
+        Self { client: client.clone(), first_seen: Arc::default() }
     }
 
     /// A lock that is given back and taken again with the same value is a new one.
@@ -61,10 +59,10 @@ impl LockReader {
 
     /// With `watch`, the caller vouches that [`forget_released`](Self::forget_released) has heard of every change to the
     /// Node for as long as that number has stayed the same.
-    pub async fn read_watched(&self, node: &str, key: &str, watch: Option<u64>) -> Result<LockedNode> {
+    pub async fn read(&self, node: &str, key: &str, watch: Option<u64>) -> Result<LockedNode> {
         let path = NODES.named(node).metadata_only(true);
         let reply = self.client.read(&path).await?;
-        let metadata: Meta = reply.facts()?;
+        let metadata: Meta = reply.reduce()?;
         let lock = Lock::read(&metadata.annotations, key);
         let place = (node.to_owned(), key.to_owned());
         let mut first_seen = self.first_seen.lock();
@@ -85,40 +83,18 @@ impl LockReader {
     }
 
     /// An owner that cannot be read is an error, never "gone".
-    pub async fn owner(&self, node: &LockedNode, lock: &Lock) -> Result<Owner> {
-        let Some(id) = &lock.owner else { return Ok(Owner { state: OwnerState::Anonymous, pod: None }) };
+    pub async fn standing(&self, node: &LockedNode, lock: &Lock) -> Result<StandingLock> {
+        let standing =
+            |owner, owner_pod| StandingLock { lock: lock.clone(), since: node.standing_since, owner, owner_pod };
+        let Some(id) = &lock.owner else { return Ok(standing(OwnerState::Anonymous, None)) };
         let pod = self.client.get::<Pod>(&Path::pod(id)).await?.filter(|pod| id.is(&pod.id()));
         let state = match pod.as_ref().filter(|pod| !pod.ended) {
             Some(pod) if pod.node.is_none() => OwnerState::Unbound,
             Some(pod) if pod.node.as_ref() == Some(&node.metadata.name) && !has_devices(pod) => OwnerState::Waiting,
             _ => OwnerState::Done,
         };
-        Ok(Owner { state, pod })
+        Ok(standing(state, pod))
     }
-
-    pub async fn evaluate_expiry(&self, node: &LockedNode, lock: &Lock, owner: &Owner) -> Result<Verdict> {
-        decide(&self.client, &self.policies, &node.metadata.as_node(), node.input(lock, owner)).await
-    }
-}
-
-impl LockedNode {
-    pub fn input(&self, lock: &Lock, owner: &Owner) -> Input {
-        Input {
-            node: self.metadata.as_node(),
-            lock: lock_expiry::Lock {
-                key: lock.key.as_str().into(),
-                value: lock.value.as_str().into(),
-                stamped: lock.stamped,
-                standing_since: self.standing_since,
-                owner: owner.state,
-                owner_pod: owner.pod.as_ref().map(owner_pod),
-            },
-        }
-    }
-}
-
-fn owner_pod(pod: &Pod) -> reeve_engine::Pod {
-    reeve_engine::Pod { extra: pairs(pod.terminating.then_some(("terminating", "true"))), ..pod.facts.clone() }
 }
 
 /// Whether the kubelet, gpushare, HAMi or Volcano has recorded that the pod's devices are handed out.

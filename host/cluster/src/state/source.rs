@@ -1,55 +1,248 @@
-//! The Nodes and CNRs that every part of the controller looks at.
+//! Where node states come from: watches, lists that a command makes once, or live reads.
 
 use std::convert::Infallible;
+use std::sync::{Arc, Weak};
 
-use reeve_engine::Text;
+use futures::future::OptionFuture;
+use parking_lot::RwLock;
+use reeve_engine::{InForce, Text};
 
+use super::agents::Agents;
 use super::cnrs::Cnrs;
 use super::imports::Imports;
-use crate::api::NODES;
-use crate::api::cache::{Cache, Phase};
-use crate::objects::Node;
-use crate::objects::selector::Selector;
+use super::locks::{LockReader, StandingLock};
+use super::scope::Scope;
+use super::{NodeState, Part, readings};
+use crate::api::cache::Cache;
+use crate::api::{CRDS, Client, NODES, PODS, Path};
+use crate::error::{Error, Result, found};
+use crate::objects::cnr::taints::{CRD_NAME, Shape};
+use crate::objects::lock::Lock;
+use crate::objects::reading::{Reading, lease_name};
+use crate::objects::{Meta, Node, Pod};
+use crate::tasks::{all_of, together};
 
-pub(crate) struct Fleet {
-    /// All of them: a selector on the watch could not tell a Node that left it from one that is gone.
+const UNENDED: &str = "status.phase!=Succeeded,status.phase!=Failed";
+
+/// Called with each part of a node that a watch shows changed.
+pub(crate) type Listener = dyn Fn(Part, &Text) + Send + Sync;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reads {
+    /// A part whose watch may be behind is read live all the same.
+    Watched,
+    Live,
+}
+
+pub(crate) struct Source {
+    pub client: Client,
+    pub scope: Arc<Scope>,
+    /// Every Node: a selector on the watch could not tell a Node that left the selector from a Node that is gone.
     pub nodes: Cache<Node>,
     pub cnrs: Cnrs,
+    pub agents: Agents,
+    /// Indexed by the node that each pod is bound to, or nominated for.
+    pub gpu_pods: Cache<Pod>,
+    /// Only the leader runs this watch.
+    pub readings: Cache<Reading>,
     pub imports: Imports,
-    selector: Selector,
+    taint_shape: Cache<Shape>,
+    locks: LockReader,
+    parts: Vec<Part>,
+    listeners: RwLock<Vec<Weak<Listener>>>,
 }
 
-/// How much of each object is needed.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Detail {
-    Metadata,
-    Whole,
+pub(crate) async fn read_gpu_pods(client: &Client, node: &str) -> Result<Vec<Arc<Pod>>> {
+    Ok(client.list(&Path::pods_on(node), Pod::uses_gpu).await?.into_iter().map(Arc::new).collect())
 }
 
-impl Fleet {
-    pub fn new(selector: &Selector, nodes: Detail, cnrs: Detail) -> Self {
-        let nodes = Cache::new("nodes", NODES.all().metadata_only(nodes == Detail::Metadata));
-        Self { nodes, cnrs: Cnrs::new(cnrs), imports: Imports::new(), selector: selector.clone() }
-    }
+/// For a read that only some roles are given the right to, because only some flags call for it.
+fn unless_forbidden<T: Default>(read: Result<T>) -> Result<T> {
+    if let Err(Error::Api { code: 403, .. }) = read { Ok(T::default()) } else { read }
+}
 
-    pub fn selects(&self, node: &Node) -> bool {
-        self.selector.matches(&node.facts.labels)
-    }
-
-    pub fn has_cnrs(&self) -> bool {
-        self.cnrs.cache.phase() == Phase::Listed
-    }
-
-    pub fn each_node(&self, visit: impl Fn(&Text)) {
-        self.nodes.all().iter().for_each(|node| visit(&node.facts.name));
-    }
-
-    /// Visits every node each time that the CNR CRD comes or goes.
-    pub async fn on_each_install(&self, visit: impl Fn(&Text)) -> Infallible {
-        let mut phases = self.cnrs.cache.phases();
-        loop {
-            let _ = phases.changed().await;
-            self.each_node(&visit);
+impl Source {
+    /// A source of states with at most these `parts`. It sends no request yet.
+    pub fn new(client: &Client, scope: Scope, parts: &[Part]) -> Self {
+        let gpu_pods = Cache::new("gpu-pods", PODS.all().with("fieldSelector", UNENDED)).keeping(Pod::uses_gpu);
+        Self {
+            client: client.clone(),
+            nodes: Cache::new("nodes", NODES.all().metadata_only(!parts.contains(&Part::NodeStatus))),
+            cnrs: Cnrs::new(!parts.contains(&Part::CnrTaints)),
+            agents: Agents::new(&scope.healthz.clone().unwrap_or_default()),
+            gpu_pods: gpu_pods.by_node(|pod| pod.node.as_ref().or(pod.nominated_node.as_ref())),
+            readings: Cache::new("gpu-usage", readings::within(client.namespace())),
+            imports: Imports::new(),
+            taint_shape: Cache::new("cnr-crd", CRDS.all().with_field("metadata.name", CRD_NAME)),
+            locks: LockReader::new(client),
+            scope: scope.into(),
+            parts: parts.into(),
+            listeners: RwLock::default(),
         }
+    }
+
+    fn has(&self, part: Part) -> bool {
+        self.parts.contains(&part)
+    }
+
+    /// `listener` is called until the returned handle is dropped.
+    pub fn listen(&self, listener: impl Fn(Part, &Text) + Send + Sync + 'static) -> Arc<Listener> {
+        let (listener, mut listeners) = (Arc::new(listener) as Arc<Listener>, self.listeners.write());
+        listeners.retain(|listener| listener.strong_count() > 0);
+        listeners.push(Arc::downgrade(&listener));
+        listener
+    }
+
+    pub fn notify(&self, part: Part, node: &Text) {
+        self.listeners.read().iter().filter_map(Weak::upgrade).for_each(|listener| listener(part, node));
+    }
+
+    fn notify_every_node(&self, part: Part) {
+        self.nodes.all().iter().for_each(|node| self.notify(part, &node.facts.name));
+    }
+
+    /// Runs the watches. Every replica does, so that a new leader already knows for how long each agent has been down.
+    pub async fn watch(&self) -> Infallible {
+        let client = &self.client;
+        let node_changed = |states: &[&Node]| {
+            let Some(node) = states.last() else { return };
+            self.locks.forget_released(&node.facts);
+            if self.has(Part::Agents) {
+                self.observe_agents(&node.facts.name);
+            }
+            self.notify(Part::Node, &node.facts.name);
+        };
+        let agent_changed = |pods: &[&Pod]| {
+            for node in pods.iter().filter_map(|pod| pod.node.as_ref()) {
+                self.observe_agents(node);
+                self.notify(Part::Agents, node);
+            }
+        };
+        let gpu_pod_changed = |pods: &[&Pod]| {
+            let nodes = pods.iter().filter_map(|pod| pod.node.as_ref().or(pod.nominated_node.as_ref()));
+            nodes.for_each(|node| self.notify(Part::GpuPods, node));
+        };
+        let crd_changed = |_: &[&Shape]| self.notify_every_node(Part::TaintShape);
+        let crd_comes_or_goes = async {
+            let mut phases = self.cnrs.cache.phases();
+            loop {
+                let _ = phases.changed().await;
+                self.notify_every_node(Part::Cnr);
+            }
+        };
+        together!(
+            self.nodes.run(client, &node_changed),
+            all_of(self.has(Part::Cnr).then(|| self.cnrs.watch(client, |name| self.notify(Part::Cnr, name)))),
+            all_of(self.has(Part::TaintShape).then(|| self.taint_shape.run(client, &crd_changed))),
+            all_of(self.has(Part::Agents).then(|| self.agents.watch(client, &agent_changed))),
+            all_of(self.has(Part::GpuPods).then(|| self.gpu_pods.run(client, &gpu_pod_changed))),
+            self.imports.watch(client, |fact, name| self.notify(Part::Import(fact), name)),
+            crd_comes_or_goes,
+        )
+    }
+
+    /// Returns once each watch has finished its first list.
+    pub async fn synced(&self) {
+        self.nodes.synced().await;
+        OptionFuture::from(self.has(Part::Cnr).then(|| self.cnrs.cache.synced())).await;
+        OptionFuture::from(self.has(Part::TaintShape).then(|| self.taint_shape.synced())).await;
+        OptionFuture::from(self.has(Part::Agents).then(|| self.agents.synced())).await;
+        OptionFuture::from(self.has(Part::GpuPods).then(|| self.gpu_pods.synced())).await;
+    }
+
+    /// Lists in place of the watches, for a command that looks at the whole cluster once.
+    pub async fn list(&self) -> Result<()> {
+        let client = &self.client;
+        self.nodes.list_once(client).await?;
+        OptionFuture::from(self.has(Part::Cnr).then(|| self.cnrs.cache.list_once(client))).await.transpose()?;
+        OptionFuture::from(self.has(Part::Agents).then(|| self.agents.list_once(client))).await.transpose()?;
+        OptionFuture::from(self.has(Part::GpuPods).then(|| self.gpu_pods.list_once(client))).await.transpose()?;
+        self.list_taint_shape().await
+    }
+
+    pub async fn list_taint_shape(&self) -> Result<()> {
+        if self.has(Part::TaintShape) {
+            unless_forbidden(self.taint_shape.list_once(&self.client).await)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether the watches of `parts`, and of the facts that `in_force` imports, have missed no change.
+    pub fn is_fresh(&self, parts: &[Part], in_force: &InForce) -> bool {
+        let is_fresh = |part: &Part| match part {
+            Part::Cnr => self.cnrs.cache.is_fresh(),
+            Part::Agents => self.agents.are_fresh(),
+            Part::GpuPods => self.gpu_pods.is_fresh(),
+            _ => true,
+        };
+        self.nodes.is_fresh() && parts.iter().all(is_fresh) && !self.imports.is_stale(in_force)
+    }
+
+    /// The node with only its GPU pods, by the watches. It sends no request.
+    pub fn cached(&self, node: Arc<Node>) -> NodeState {
+        let (bound, nominated) =
+            self.gpu_pods.on_node(&node.facts.name).into_iter().partition(|pod| pod.node.is_some());
+        NodeState { nominated, ..NodeState::new(self.scope.clone(), node, bound) }
+    }
+
+    pub async fn watched(&self, node: Arc<Node>, parts: &[Part]) -> Result<NodeState> {
+        self.complete(self.cached(node), parts, Reads::Watched).await
+    }
+
+    /// [`Error::NotFound`] if the Node is gone.
+    pub async fn live(&self, name: &str, parts: &[Part]) -> Result<NodeState> {
+        let (client, path) = (&self.client, NODES.named(name));
+        let pods = OptionFuture::from(parts.contains(&Part::GpuPods).then(|| read_gpu_pods(client, name)));
+        let (node, pods) = tokio::join!(client.read(&path), pods);
+        let state = self.cached(Arc::new(node?.reduce()?)).with_gpu_pods(pods.transpose()?.unwrap_or_default());
+        self.complete(state, parts, Reads::Live).await
+    }
+
+    async fn complete(&self, mut state: NodeState, parts: &[Part], reads: Reads) -> Result<NodeState> {
+        let (client, node) = (&self.client, state.node.clone());
+        let name = &node.facts.name;
+        for part in parts.iter().filter(|part| self.has(**part)) {
+            match part {
+                Part::Cnr => state.cnr = self.cnrs.read(client, name, reads).await?,
+                Part::TaintShape => state.taint_shape = self.taint_shape.get(CRD_NAME).as_deref().copied(),
+                Part::Agents if reads == Reads::Live => state.agents = self.agents.read_live(client, name).await?,
+                Part::Agents => state.agents = self.observe_agents(name),
+                Part::Locks => {
+                    for lock in Lock::all(&node.facts.annotations, &self.scope.reap_locks) {
+                        state.locks.extend(unless_forbidden(self.read_lock(name, &lock.key).await)?.map(|read| read.1));
+                    }
+                }
+                Part::Reading => state.reading = unless_forbidden(self.reading(&node).await)?,
+                _ => {}
+            }
+        }
+        Ok(state)
+    }
+
+    fn observe_agents(&self, node: &Text) -> Vec<reeve_engine::taints::Agent> {
+        self.agents.observe(node, self.nodes.get(node).is_some(), self.client.now())
+    }
+
+    /// The Node's metadata and its lock on `key`, by live reads. None if either is gone.
+    pub async fn read_lock(&self, node: &str, key: &str) -> Result<Option<(Meta, StandingLock)>> {
+        let watch = self.nodes.is_fresh().then(|| self.nodes.lists());
+        let Some(locked) = found(self.locks.read(node, key, watch).await)? else { return Ok(None) };
+        let Some(lock) = &locked.lock else { return Ok(None) };
+        let standing = self.locks.standing(&locked, lock).await?;
+        Ok(Some((locked.metadata, standing)))
+    }
+
+    /// The controller watches only the readings in its own namespace, so no other reading counts.
+    async fn reading(&self, node: &Node) -> Result<Option<Arc<Reading>>> {
+        let (client, name) = (&self.client, &node.facts.name);
+        let reading = match readings::namespace(node).filter(|namespace| namespace == client.namespace()) {
+            Some(namespace) if self.readings.is_fresh() => {
+                self.readings.get(&format!("{namespace}/{}", lease_name(name)))
+            }
+            Some(_) => readings::read(client, node).await?.map(Arc::new),
+            None => None,
+        };
+        Ok(reading.filter(|reading| client.now() < reading.expires))
     }
 }

@@ -1,14 +1,11 @@
 //! Use by node, GPU and pod. It serialises as gpushare's inspect route does.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use reeve_engine::Instant;
 use serde::Serialize;
 
-use super::diagnosis::Obstacle;
+use super::NodeState;
 use crate::objects::cordons::Cordons;
-use crate::objects::inventory::{self, Row, Table, Unit};
+use crate::objects::inventory::{Row, Table, Unit};
 use crate::objects::reading::{GpuReading, PodReading, Reading, UnsharedProcess};
 use crate::objects::{Node, Pod};
 
@@ -20,7 +17,7 @@ pub struct NodeUsage {
     #[serde(rename = "usedGPU")]
     pub used: u64,
     #[serde(rename = "devs")]
-    pub gpus: Vec<GpuUsage>,
+    pub gpus: Vec<DeviceUsage>,
     /// None where reeve's agent does not run.
     pub unit: Option<Unit>,
     /// Pods that are bound here, with what they hold on none of its GPUs. That counts in `used`.
@@ -45,7 +42,7 @@ pub enum Control {
 }
 
 #[derive(Debug, Serialize)]
-pub struct GpuUsage {
+pub struct DeviceUsage {
     #[serde(rename = "id")]
     pub index: u32,
     #[serde(rename = "totalGPU")]
@@ -101,14 +98,9 @@ impl Control {
 
 impl NodeUsage {
     /// None for a node that shares no GPU.
-    pub(crate) fn of(
-        node: &Node,
-        pods: &[Arc<Pod>],
-        reading: Option<&Reading>,
-        bind_timeout: Duration,
-        now: Instant,
-    ) -> Option<Self> {
-        let (gpus, cordons) = (Some(inventory::gpus(node, pods)).filter(|gpus| !gpus.is_empty())?, Cordons::of(node));
+    pub(crate) fn of(state: &NodeState, reading: Option<&Reading>, now: Instant) -> Option<Self> {
+        let (node, pods) = (&*state.node, state.gpu_pods());
+        let (gpus, cordons) = (Some(state.gpus()).filter(|gpus| !gpus.is_empty())?, Cordons::of(node));
         let share = |pod: &Pod, used: u64, read: Option<&PodReading>| PodUsage {
             name: pod.facts.name.to_string(),
             namespace: pod.facts.namespace.to_string(),
@@ -120,7 +112,7 @@ impl NodeUsage {
         let gpu = |(row, tenants): &(Row, Vec<(&Pod, u64)>)| {
             let read = reading.and_then(|reading| reading.gpus.iter().find(|gpu| gpu.index == row.index));
             let pod = |&(pod, used): &(&Pod, u64)| share(pod, used, read.and_then(|read| read.pod(&pod.facts.uid)));
-            GpuUsage {
+            DeviceUsage {
                 index: row.index,
                 total: row.size,
                 used: tenants.iter().fold(0, |used, (_, share)| used.saturating_add(*share)),
@@ -147,7 +139,7 @@ impl NodeUsage {
             gpus,
             unit: Table::published(node).map(|table| table.unit),
             unplaced,
-            stuck: Obstacle::on(node, pods).and_then(|obstacle| obstacle.stuck(bind_timeout, now)),
+            stuck: state.stuck(None, now),
             control: None,
         })
     }

@@ -3,8 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use reeve_engine::{CallError, Effects, Text};
+use reeve_engine::{Effects, Text};
 use serde::Serialize;
+
+use super::NodeResult;
+use crate::job::About;
 
 /// The `what` of a failed call.
 const ERROR: &str = "error";
@@ -39,44 +42,32 @@ pub struct Failure {
     pub nodes: Vec<String>,
 }
 
-/// One revision's call. A failed one has the effects of writing nothing.
-pub(crate) struct Outcome {
+/// What one revision does about one subject. After a failed call, the effects are those of writing nothing.
+pub(super) struct Outcome {
     pub effects: Effects,
-    pub error: Option<CallError>,
-}
-
-/// What one call was about.
-pub(crate) struct Subject {
-    pub object: String,
-    pub made_up: bool,
-    /// How a summary names its effects, where their own names will not do.
-    pub topic: Option<String>,
+    pub error: Option<String>,
+    /// The error counts against the revision.
+    pub fails: bool,
+    pub is_troubled: bool,
 }
 
 /// Both revisions on one node.
 #[derive(Default)]
-pub(crate) struct Comparison {
-    pub node: Text,
+pub(super) struct Comparison {
+    pub result: NodeResult,
     pub objects: Vec<String>,
     pub differences: Vec<Difference>,
     /// Summaries of what the candidate would write differently.
     pub changes: BTreeSet<String>,
-    /// The candidate's first failure.
-    pub error: Option<String>,
-    pub fails_in_force: bool,
-    /// Whether the guard counts the node as in trouble: under the revision in force, and under the candidate.
-    pub troubled: [bool; 2],
 }
 
 impl Comparison {
-    pub(crate) fn add(&mut self, subject: Subject, in_force: Outcome, candidate: Outcome) {
-        // A policy may well decline a lock or a pod that lacks something which all real ones have.
-        let counts = |error: &&CallError| !(subject.made_up && matches!(error, CallError::Declined(_)));
-        let failure = candidate.error.as_ref().filter(counts).map(CallError::to_string);
-        self.fails_in_force |= in_force.error.as_ref().filter(counts).is_some();
-
-        let [before, after] = [in_force, candidate].map(|Outcome { mut effects, error }| {
-            effects.extend(error.map(|error| (ERROR.into(), error.to_string())));
+    pub fn add(&mut self, about: About, made_up: bool, in_force: Outcome, candidate: Outcome) {
+        let failure = candidate.error.clone().filter(|_| candidate.fails);
+        self.result.fails_in_force |= in_force.fails;
+        self.result.troubled = [in_force.is_troubled, candidate.is_troubled];
+        let [before, after] = [in_force, candidate].map(|Outcome { mut effects, error, .. }| {
+            effects.extend(error.map(|error| (ERROR.into(), error)));
             effects
         });
         for what in BTreeSet::from_iter(before.keys().chain(after.keys())) {
@@ -84,15 +75,16 @@ impl Comparison {
             if in_force == candidate {
                 continue;
             }
-            let object = subject.object.clone();
-            let difference = Difference { made_up: subject.made_up, object, what: what.clone(), in_force, candidate };
+            let difference =
+                Difference { made_up, object: about.object.clone(), what: what.clone(), in_force, candidate };
             if failure.is_none() && what != ERROR {
-                self.changes.insert(summary(&difference, subject.topic.as_deref()));
+                self.changes.insert(summary(&difference, about.topic.as_deref()));
+                self.result.changes = true;
             }
             self.differences.push(difference);
         }
-        self.error = self.error.take().or(failure);
-        self.objects.push(subject.object);
+        self.result.error = self.result.error.take().or(failure);
+        self.objects.push(about.object);
     }
 }
 
@@ -124,8 +116,8 @@ impl Groups {
     }
 
     /// The largest first.
-    fn sorted(self) -> impl Iterator<Item = (String, Vec<String>)> {
-        let mut groups = Vec::from_iter(self.0);
+    fn sorted(&self) -> impl Iterator<Item = (String, Vec<String>)> {
+        let mut groups = Vec::from_iter(self.0.clone());
         groups.sort_by_key(|(_, nodes)| std::cmp::Reverse(nodes.len()));
         groups.into_iter().map(|(group, mut nodes)| {
             nodes.sort();
@@ -133,11 +125,11 @@ impl Groups {
         })
     }
 
-    pub fn changes(self) -> Vec<Change> {
+    pub fn changes(&self) -> Vec<Change> {
         self.sorted().map(|(summary, nodes)| Change { summary, nodes }).collect()
     }
 
-    pub fn failures(self) -> Vec<Failure> {
+    pub fn failures(&self) -> Vec<Failure> {
         self.sorted().map(|(error, nodes)| Failure { error, nodes }).collect()
     }
 }
@@ -164,28 +156,23 @@ impl fmt::Display for Failure {
 mod tests {
     use super::*;
 
-    fn compare(made_up: bool, error: Option<CallError>) -> Comparison {
-        let effects = |pairs: &[(&str, &str)]| {
-            pairs.iter().map(|(key, value)| (format!("label {key}"), value.to_string())).collect()
+    fn compare(error: Option<&str>) -> Comparison {
+        let outcome = |labels: [(&str, &str); 3], error: Option<&str>| Outcome {
+            effects: labels.map(|(key, value)| (format!("label {key}"), value.into())).into(),
+            error: error.map(String::from),
+            fails: error.is_some(),
+            is_troubled: false,
         };
-        let in_force = Outcome { effects: effects(&[("a", "1"), ("b", "1"), ("c", "1")]), error: None };
-        let candidate = Outcome { effects: effects(&[("b", "1"), ("c", "2"), ("d", "1")]), error };
+        let (in_force, candidate) = ([("a", "1"), ("b", "1"), ("c", "1")], [("b", "1"), ("c", "2"), ("d", "1")]);
         let mut comparison = Comparison::default();
-        comparison.add(Subject { object: String::new(), made_up, topic: None }, in_force, candidate);
+        comparison.add(About::default(), false, outcome(in_force, None), outcome(candidate, error));
         comparison
     }
 
     #[test]
     fn a_node_either_changes_or_fails() {
-        assert_eq!(Vec::from_iter(compare(false, None).changes), ["adds `d`", "changes `c`", "removes `a`"]);
-        let failed = compare(false, Some(CallError::Stack));
-        assert!(failed.changes.is_empty() && failed.error.is_some());
-    }
-
-    #[test]
-    fn declining_is_a_failure_only_for_a_real_subject() {
-        let declined = || Some(CallError::Declined(String::new()));
-        assert!(compare(false, declined()).error.is_some() && compare(true, declined()).error.is_none());
-        assert!(compare(true, Some(CallError::Stack)).error.is_some());
+        assert_eq!(Vec::from_iter(compare(None).changes), ["adds `d`", "changes `c`", "removes `a`"]);
+        let failed = compare(Some("it trapped"));
+        assert!(failed.changes.is_empty() && failed.result.error.is_some());
     }
 }

@@ -7,7 +7,7 @@ use rustls_pki_types::{SignatureVerificationAlgorithm, SubjectPublicKeyInfoDer};
 use webpki::{RawPublicKeyEntity, ring};
 
 use crate::engine::read_at_most;
-use crate::{LoadError, digest};
+use crate::{LoadError, short_digest};
 
 /// cosign 2 hashes with SHA-256 whatever the key, and cosign 3 by the key's size.
 const ALGORITHMS: [&dyn SignatureVerificationAlgorithm; 4] =
@@ -34,7 +34,7 @@ impl PublicKey {
     }
 
     fn new(der: SubjectPublicKeyInfoDer<'static>) -> Result<Self, String> {
-        let key = Self { id: digest(&der)["sha256:".len()..][..16].into(), der };
+        let key = Self { id: short_digest(&der, 16), der };
         // Only an algorithm that fits the key gets as far as the signature.
         if !key.attempts(b"", b"").any(|outcome| outcome == Err(webpki::Error::InvalidSignatureForPublicKey)) {
             return Err("expected a key of ECDSA P-256, ECDSA P-384 or RSA".into());

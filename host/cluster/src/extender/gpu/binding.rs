@@ -1,16 +1,15 @@
 //! The steps of a bind that only decide: whether the pod may be bound, whether it must wait, and its Binding. No I/O.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
-use reeve_engine::gpu_placement::Offer;
-use reeve_engine::{Instant, pairs};
+use reeve_engine::Instant;
 
 use crate::api::types::named;
 use crate::error::{Error, Result};
 use crate::jobs::gpu_placement::Fit;
 use crate::objects::{Pod, PodId};
+use crate::state::NodeState;
 
 /// For how many nanoseconds after its Allocate a pod may be asked for again: see [`may_be_asked_for_again`].
 const REPEAT_WINDOW: u64 = 1_000_000_000;
@@ -36,12 +35,11 @@ pub(crate) fn needs_binding(pod: &Pod, asked_for: &PodId, node: &str) -> Result<
 }
 
 /// A pod of the node that the kubelet has still to ask for. An Allocate names no pod, so `pod` must not join it.
-pub(crate) fn must_wait_for<'a>(pod: &Pod, offer: &Offer, on_node: &'a [Arc<Pod>], now: Instant) -> Option<&'a Pod> {
-    let has_several_gpus = offer.gpus.len() > 1;
-    on_node
-        .iter()
-        .map(|other| &**other)
-        .find(|other| other.awaits_memory() || has_several_gpus && may_be_asked_for_again(other, pod, now))
+pub(crate) fn must_wait_for<'a>(pod: &Pod, state: &'a NodeState, now: Instant) -> Option<&'a Pod> {
+    let has_several_gpus = state.offer().is_some_and(|offer| offer.gpus.len() > 1);
+    let is_in_the_way =
+        |other: &&Pod| other.awaits_memory() || has_several_gpus && may_be_asked_for_again(other, pod, now);
+    state.bound_pods().map(Arc::as_ref).find(is_in_the_way)
 }
 
 /// Say pod A is deleted by force just as the kubelet asks for it, and the agent takes that call for pod B of the same
@@ -53,46 +51,27 @@ fn may_be_asked_for_again(served: &Pod, next: &Pod, now: Instant) -> bool {
     is_recent && !served.admitted && served.served().iter().any(|container| next_asks_for(container.gpu_memory))
 }
 
-fn annotations(pod: &Pod, offer: &Offer, fit: &Fit, now: Instant) -> BTreeMap<String, String> {
-    let gpus = offer.gpus.iter().filter(|gpu| fit.gpus.contains(&gpu.index));
-    pod.placed(&gpus.map(|gpu| (gpu.index, gpu.total)).collect(), now)
-}
-
 /// The Binding's metadata. The server refuses it if the pod has changed since it was read.
-pub(crate) fn binding(pod: &Pod, offer: &Offer, fit: &Fit, now: Instant) -> ObjectMeta {
+pub(crate) fn binding(pod: &Pod, fit: &Fit, now: Instant) -> ObjectMeta {
     ObjectMeta {
         uid: Some(pod.facts.uid.to_string()),
         resource_version: Some(pod.resource_version.to_string()),
-        annotations: Some(annotations(pod, offer, fit, now)),
+        annotations: Some(pod.placed(&fit.gpus, now)),
         ..named(&pod.facts.name)
     }
 }
 
-/// `pod` with the annotations of that Binding.
-pub(crate) fn placed(pod: &Pod, offer: &Offer, fit: &Fit, now: Instant) -> Pod {
-    let mut all =
-        BTreeMap::from_iter(pod.facts.annotations.iter().map(|(key, value)| (key.to_string(), value.to_string())));
-    all.extend(annotations(pod, offer, fit, now));
-    Pod { facts: reeve_engine::Pod { annotations: pairs(all), ..pod.facts.clone() }, ..pod.clone() }
-}
-
 #[cfg(test)]
 mod tests {
-    use reeve_engine::gpu_placement::Gpu;
+    use reeve_engine::pairs;
 
     use super::*;
-    use crate::objects::Container;
     use crate::objects::gpushare::{GPU_SIZE, INDEX};
+    use crate::objects::{Container, Node};
 
     fn pod(size: u64) -> Pod {
         let gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_memory: size }];
         Pod { gpu_memory: size, names_gpu_memory: true, gpu_containers, resource_version: "7".into(), ..Pod::default() }
-    }
-
-    fn offer(gpus: u32) -> Offer {
-        let gpu =
-            |index| Gpu { index, total: 8 + u64::from(index), tenants: Vec::new(), healthy: true, extra: [].into() };
-        Offer { gpus: (0..gpus).map(gpu).collect(), ..Offer::default() }
     }
 
     #[test]
@@ -111,7 +90,9 @@ mod tests {
         let mut served = pod(4);
         served.facts.annotations = pairs(served.advanced(&[(0, 8)].into(), 0));
         let waits = |size, gpus, other: &Pod, now| {
-            must_wait_for(&pod(size), &offer(gpus), &[other.clone().into()], now).is_some()
+            let node = Node { gpu_memory: 8 * gpus, gpu_count: Some(gpus), ..Node::default() };
+            let bound = Pod { node: Some("n".into()), ..other.clone() };
+            must_wait_for(&pod(size), &NodeState::new(Arc::default(), node.into(), vec![bound.into()]), now).is_some()
         };
         assert!(waits(2, 1, &pod(4), 0));
         assert!(waits(4, 2, &served, 0));
@@ -122,7 +103,7 @@ mod tests {
 
     #[test]
     fn the_binding_names_the_gpu_and_the_version_of_the_pod() {
-        let metadata = binding(&pod(4), &offer(2), &Fit { gpus: vec![1], score: 0 }, 0);
+        let metadata = binding(&pod(4), &Fit { gpus: [(1, 9)].into(), score: 0 }, 0);
         let annotations = metadata.annotations.unwrap();
         assert_eq!([&annotations[INDEX], &annotations[GPU_SIZE], &metadata.resource_version.unwrap()], ["1", "9", "7"]);
     }

@@ -5,36 +5,38 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use reeve_engine::Text;
+use tokio::time::timeout;
 
-use super::State;
 use super::score::Candidate;
-use super::view::NodeView;
+use super::{GpuExtender, with_reserved};
 use crate::error::{Error, Result};
-use crate::jobs::gpu_placement::{Placer, Unschedulable};
+use crate::job::Job;
+use crate::job::ask::Asker;
+use crate::jobs::gpu_placement::{GpuPlacement, NO_GPUS, Unschedulable, place};
 use crate::objects::Pod;
+use crate::state::NodeState;
 use crate::state::diagnosis::LargestGpu;
 
 const LIVE_READS: usize = 16;
 const LIVE_DEADLINE: Duration = Duration::from_secs(2);
-const NO_GPUS: &str = "The node is not for GPU share, need skip";
 
-pub(crate) type Verdict = Result<Candidate, Unschedulable>;
+pub(super) type Verdict = Result<Candidate, Unschedulable>;
 
-impl State {
+impl GpuExtender {
     /// One verdict for each of `nodes`.
-    pub(crate) async fn filter(&self, pod: Pod, nodes: &[Text]) -> Result<Vec<Verdict>> {
+    pub(super) async fn filter(&self, pod: Pod, nodes: &[Text]) -> Result<Vec<Verdict>> {
         if pod.gpu_memory == 0 {
             return Ok(vec![Ok(Candidate::default()); nodes.len()]);
         }
-        let placer = Placer::new(self)?;
+        let asker = self.asker()?;
         self.queues.await_earlier_binds(&pod).await;
         self.release_overdue();
-        let mut views = Vec::from_iter(nodes.iter().map(|name| self.view(name)));
-        let mut verdicts = self.verdicts(&placer, &pod, &views).await;
+        let mut states = Vec::from_iter(nodes.iter().map(|name| self.state(name)));
+        let mut verdicts = verdicts_on(&pod, &states, &asker).await;
         if verdicts.iter().all(Result::is_err) {
-            // The scheduler may have seen a pod end before our watch did, and would now park this one for minutes.
-            self.refresh_some(nodes, &mut views).await;
-            verdicts = self.verdicts(&placer, &pod, &views).await;
+            // The scheduler may have seen a pod end before the watch did, and would now park this pod for minutes.
+            self.refresh_some(nodes, &mut states).await;
+            verdicts = verdicts_on(&pod, &states, &asker).await;
         }
         if verdicts.iter().all(Result::is_err) {
             return self.explained(&pod, verdicts);
@@ -43,39 +45,22 @@ impl State {
         Ok(verdicts)
     }
 
-    async fn refresh_some(&self, nodes: &[Text], views: &mut [Option<Arc<NodeView>>]) {
-        let picked = fastrand::choose_multiple(nodes.iter().zip(views), LIVE_READS);
-        let refreshed = picked.into_iter().map(|(name, view)| async move {
-            let queued = view.as_ref().map(|view| view.queued.clone()).unwrap_or_default();
-            if let Ok(Ok(live)) = tokio::time::timeout(LIVE_DEADLINE, self.read_view(name, queued)).await {
-                *view = live.map(Arc::new);
+    async fn refresh_some(&self, nodes: &[Text], states: &mut [Option<Arc<NodeState>>]) {
+        let picked = fastrand::choose_multiple(nodes.iter().zip(states), LIVE_READS);
+        let refreshed = picked.into_iter().map(|(name, state)| async move {
+            let pods = state.iter().flat_map(|state| state.gpu_pods());
+            let queued = pods.filter(|pod| pod.node.is_none()).cloned().collect();
+            if let Ok(Ok(live)) = timeout(LIVE_DEADLINE, self.source.live(name, GpuPlacement::PARTS)).await {
+                *state = with_reserved(&live, queued).map(Arc::new);
             }
         });
         join_all(Vec::from_iter(refreshed)).await;
     }
 
-    async fn verdicts(&self, placer: &Placer<'_>, pod: &Pod, views: &[Option<Arc<NodeView>>]) -> Vec<Verdict> {
-        let now = self.client.now();
-        let mut offered = Vec::new();
-        for view in views.iter().flatten() {
-            offered.push(self.with_nominated(placer, pod, view.clone()).await);
-        }
-        let mut fits = placer.place(pod, &offered).await.into_iter();
-        let verdict = |view: &Option<Arc<NodeView>>| {
-            let placed = view.as_ref().and_then(|view| Some((view, fits.next()?)));
-            let (view, fit) = placed.ok_or_else(|| Unschedulable::Unresolvable(NO_GPUS.into()))?;
-            match self.stuck(view, pod, now) {
-                Some(why) => Err(Unschedulable::Unresolvable(format!("The node is {why}"))),
-                None => Ok(Candidate::new(fit?.score, view.queue_length(), view.obstacle_to(pod), now)),
-            }
-        };
-        views.iter().map(verdict).collect()
-    }
-
     /// For a pod that fits nowhere. A policy that fails on all nodes gives an error, after which the scheduler soon tries
-    /// again. One that fails on a single node must not, since the scheduler does not preempt after an error.
+    /// again. A policy that fails on a single node must not, since the scheduler does not preempt after an error.
     fn explained(&self, pod: &Pod, verdicts: Vec<Verdict>) -> Result<Vec<Verdict>> {
-        let nodes = self.fleet.nodes.all();
+        let nodes = self.source.nodes.all();
         let largest = LargestGpu::of(nodes.iter().map(|node| &**node));
         if let Some(why) = largest.and_then(|largest| largest.rules_out(pod)) {
             return Ok(vec![Err(Unschedulable::Unresolvable(why)); verdicts.len()]);
@@ -88,4 +73,20 @@ impl State {
             _ => Ok(verdicts),
         }
     }
+}
+
+async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], asker: &Asker<'_>) -> Vec<Verdict> {
+    let (offered, now) = (Vec::from_iter(states.iter().flatten().map(Arc::as_ref)), asker.now());
+    let mut fits = place(pod, &offered, asker).await.into_iter();
+    let verdict = |state: &Option<Arc<NodeState>>| {
+        let placed = state.as_ref().and_then(|state| Some((state, fits.next()?)));
+        let (state, fit) = placed.ok_or_else(|| Unschedulable::Unresolvable(NO_GPUS.into()))?;
+        if let Some(why) = state.stuck(Some(pod), now) {
+            return Err(Unschedulable::Unresolvable(format!("The node is {why}")));
+        }
+        // The kubelet has to serve these pods before a new one.
+        let queue_length = state.gpu_pods().iter().filter(|pod| pod.node.is_none() || pod.awaits_memory()).count();
+        Ok(Candidate::new(fit?.score, queue_length, state.obstacle(Some(pod)), now))
+    };
+    states.iter().map(verdict).collect()
 }

@@ -82,10 +82,11 @@ impl BindQueues {
         }
     }
 
-    pub fn release(&self, node: &str, uid: &str) {
+    /// Ends the reservations of the pods whose UID `is_released`.
+    pub fn release(&self, node: &str, is_released: impl Fn(&Text) -> bool) {
         let mut reservations = self.reservations.lock();
         let Some(here) = reservations.get_mut(node) else { return };
-        here.retain(|it| *it.pod.facts.uid != *uid);
+        here.retain(|it| !is_released(&it.pod.facts.uid));
         if here.is_empty() {
             reservations.remove(node);
         }

@@ -12,21 +12,21 @@ use reeve_engine::Text;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::State;
+use super::GpuExtender;
 use super::filter::Verdict;
 use super::preempt::Victims;
 use super::score::scores;
 use crate::error::{Error, Result};
 use crate::extender::messages::{self, Candidates, Refusal, counted, unreadable};
 use crate::jobs::gpu_placement::Unschedulable;
-use crate::objects::{Facts, Node, Object, Pod, PodId, null_as_default};
+use crate::objects::{Node, Object, Pod, PodId, Reduced, null_as_default};
 use crate::state::usage::NodeUsage;
 
 const MAX_BIND_BODY: usize = 64 << 10;
 
-type Shared = extract::State<Arc<State>>;
+type Shared = extract::State<Arc<GpuExtender>>;
 
-pub(crate) fn router(state: Arc<State>) -> Router {
+pub(crate) fn router(extender: Arc<GpuExtender>) -> Router {
     Router::new()
         .route("/gpushare-scheduler/filter", post(filter))
         .route("/gpushare-scheduler/prioritize", post(prioritize))
@@ -34,30 +34,30 @@ pub(crate) fn router(state: Arc<State>) -> Router {
         .route("/gpushare-scheduler/bind", post(bind).layer(DefaultBodyLimit::max(MAX_BIND_BODY)))
         .route("/gpushare-scheduler/inspect", get(inspect_all))
         .route("/gpushare-scheduler/inspect/{node}", get(inspect))
-        .with_state(state)
+        .with_state(extender)
 }
 
-async fn place<'a>(state: &State, verb: &str, body: &'a [u8]) -> Result<(Candidates<'a>, Vec<Verdict>)> {
+async fn place<'a>(extender: &GpuExtender, verb: &str, body: &'a [u8]) -> Result<(Candidates<'a>, Vec<Verdict>)> {
     let work = async {
         let (pod, candidates) = messages::read(body)?;
-        let verdicts = state.filter(Pod::reduce(pod), &candidates.names).await?;
+        let verdicts = extender.filter(Pod::reduce(pod), &candidates.names).await?;
         Ok((candidates, verdicts))
     };
     counted(verb, work.await)
 }
 
-async fn filter(state: Shared, body: Bytes) -> Response {
+async fn filter(extender: Shared, body: Bytes) -> Response {
     let refusal = |verdict: Verdict| {
         let why = verdict.err()?;
         Some(Refusal { reason: why.to_string(), is_unresolvable: matches!(why, Unschedulable::Unresolvable(_)) })
     };
-    let placed = place(&state, "filter", &body).await;
+    let placed = place(&extender, "filter", &body).await;
     messages::filtered(placed.map(|(candidates, verdicts)| (candidates, verdicts.into_iter().map(refusal).collect())))
 }
 
 /// Its answer has no place for an error, and the scheduler goes on without the scores.
-async fn prioritize(state: Shared, body: Bytes) -> Response {
-    match place(&state, "prioritize", &body).await {
+async fn prioritize(extender: Shared, body: Bytes) -> Response {
+    match place(&extender, "prioritize", &body).await {
         Ok((Candidates { names, .. }, verdicts)) => {
             let scored = names.into_iter().zip(scores(&Vec::from_iter(verdicts.into_iter().map(Result::ok))));
             Json(Value::from_iter(scored.map(|(name, score)| json!({"Host": name, "Score": score})))).into_response()
@@ -68,11 +68,11 @@ async fn prioritize(state: Shared, body: Bytes) -> Response {
 }
 
 /// Its answer has no place for an error either. Anything but a 200 ends the scheduler's attempt with no victim.
-async fn preempt(state: Shared, body: Bytes) -> Response {
+async fn preempt(extender: Shared, body: Bytes) -> Response {
     #[derive(Deserialize)]
     #[serde(rename_all = "PascalCase")]
     struct Arguments {
-        pod: Object<<Pod as Facts>::Spec, <Pod as Facts>::Status>,
+        pod: Object<<Pod as Reduced>::Spec, <Pod as Reduced>::Status>,
         node_name_to_victims: Option<BTreeMap<Text, Proposal>>,
         node_name_to_meta_victims: Option<BTreeMap<Text, Proposal>>,
     }
@@ -104,7 +104,7 @@ async fn preempt(state: Shared, body: Bytes) -> Response {
         (node, Victims { uids, violations })
     };
     let proposals = arguments.node_name_to_meta_victims.into_iter().chain(arguments.node_name_to_victims).flatten();
-    let revised = state.preempt(&Pod::reduce(arguments.pod), proposals.map(victims).collect()).await;
+    let revised = extender.preempt(&Pod::reduce(arguments.pod).into(), proposals.map(victims).collect()).await;
     let answer = |(node, Victims { uids, violations }): (Text, _)| {
         let pods = Value::from_iter(uids.iter().map(|uid| json!({"UID": uid})));
         (node.to_string(), json!({"Pods": pods, "NumPDBViolations": violations}))
@@ -112,7 +112,7 @@ async fn preempt(state: Shared, body: Bytes) -> Response {
     Json(json!({"NodeNameToMetaVictims": serde_json::Map::from_iter(revised.into_iter().map(answer))})).into_response()
 }
 
-async fn bind(extract::State(state): Shared, body: Bytes) -> Json<Value> {
+async fn bind(extract::State(extender): Shared, body: Bytes) -> Json<Value> {
     #[derive(Deserialize)]
     struct Arguments {
         #[serde(rename = "PodName", alias = "podName")]
@@ -125,27 +125,29 @@ async fn bind(extract::State(state): Shared, body: Bytes) -> Json<Value> {
         node: String,
     }
     // A task of its own, so that a scheduler that hangs up cannot leave the lock behind.
-    let bound = state.binds.clone().spawn(async move {
+    let bound = extender.binds.clone().spawn(async move {
         let Arguments { name, namespace, uid, node } = serde_json::from_slice(&body).map_err(unreadable)?;
-        state.bind(&PodId::new(&namespace, &name).with_uid(uid.as_deref().filter(|uid| !uid.is_empty())), &node).await
+        extender
+            .bind(&PodId::new(&namespace, &name).with_uid(uid.as_deref().filter(|uid| !uid.is_empty())), &node)
+            .await
     });
     let bound = bound.await.unwrap_or_else(|error| Err(Error::Failed(error.to_string())));
     Json(json!({"Error": counted("bind", bound).err().map(|error| error.to_string()).unwrap_or_default()}))
 }
 
-fn usage(state: &State, node: &Node) -> Option<NodeUsage> {
-    NodeUsage::of(node, &state.pods.on_node(&node.facts.name), None, state.bind_timeout, state.client.now())
+fn usage(extender: &GpuExtender, node: Arc<Node>) -> Option<NodeUsage> {
+    NodeUsage::of(&extender.source.cached(node), None, extender.client.now())
 }
 
-async fn inspect_all(state: Shared) -> Json<Value> {
-    let nodes = state.fleet.nodes.all();
-    let mut usage = Vec::from_iter(nodes.iter().filter_map(|node| usage(&state, node)));
+async fn inspect_all(extender: Shared) -> Json<Value> {
+    let nodes = extender.source.nodes.all();
+    let mut usage = Vec::from_iter(nodes.into_iter().filter_map(|node| usage(&extender, node)));
     usage.sort_unstable_by(|one, other| one.name.cmp(&other.name));
     Json(json!({"nodes": usage}))
 }
 
-async fn inspect(state: Shared, Path(name): Path<String>) -> Json<Value> {
-    Json(match state.fleet.nodes.get(&name).and_then(|node| usage(&state, &node)) {
+async fn inspect(extender: Shared, Path(name): Path<String>) -> Json<Value> {
+    Json(match extender.source.nodes.get(&name).and_then(|node| usage(&extender, node)) {
         Some(usage) => json!({"nodes": [usage]}),
         None => json!({"nodes": [], "error": format!("node {name} is unknown, or shares no GPU")}),
     })

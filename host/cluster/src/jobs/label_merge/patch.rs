@@ -6,16 +6,11 @@ use reeve_engine::label_merge::Change;
 use reeve_engine::{Lookup, Text};
 use serde_json::{Map, Value, json};
 
-use crate::objects::cnr::{COPIED, Cnr, KIND, marks};
+use crate::objects::cnr::{COPIED, Cnr, KIND};
 use crate::objects::{Node, OwnerReference};
 
 /// None if nothing differs. It is a merge patch, unless it has a `kind`: then it is for server-side apply.
 pub(crate) fn patch(node: &Node, cnr: &Cnr, change: &Change) -> Option<Value> {
-    // A mark makes a taint reeve's to remove.
-    if change.set.iter().any(|(key, _)| key.starts_with(marks::PREFIX)) {
-        let set = change.set.iter().filter(|(key, _)| !key.starts_with(marks::PREFIX)).cloned().collect();
-        return patch(node, cnr, &Change { set, ..change.clone() });
-    }
     if let Some(adoption) = adoption(cnr, change) {
         return Some(adoption);
     }

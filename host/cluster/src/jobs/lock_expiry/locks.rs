@@ -8,19 +8,21 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use reeve_engine::lock_expiry::OwnerState;
-use reeve_engine::{Policies, syntax};
+use reeve_engine::{Kind, Policies, syntax};
 use serde_json::json;
 
+use super::LockExpiry;
 use super::rules::{self, Acquire};
 use crate::api::{Client, NODES, Path, Write};
 use crate::error::{Error, Result, found};
+use crate::job::Job;
+use crate::job::ask::Asker;
 use crate::metrics::METRICS;
-use crate::objects::lock::{self, Format, Holder, Lock};
+use crate::objects::lock::{self, BIND_KEY, Format, Holder, Lock};
 use crate::objects::{GPU_CORDONS, GPU_TABLE, Meta, PodId};
-use crate::state::locks::{LockReader, LockedNode, Owner};
+use crate::state::NodeState;
+use crate::state::locks::{LockReader, StandingLock};
 
-/// The lock that reeve's extender takes to bind a GPU pod.
-pub const BIND_KEY: &str = "reeve.dev/gpu-lock";
 /// Changed on an unbound pod to make a late Binding of it fail.
 const BIND_FENCE: &str = "reeve.dev/bind-fence";
 
@@ -51,15 +53,21 @@ pub enum Proof {
 /// Cheap to clone.
 #[derive(Clone)]
 pub struct Locks {
-    pub(crate) client: Client,
-    pub(crate) reader: LockReader,
+    client: Client,
+    policies: Policies,
+    reader: LockReader,
     through_status: bool,
 }
 
 impl Locks {
     /// `policies` must have `lock-expiry`, unless the locks are only released and listed.
     pub fn new(client: &Client, policies: &Policies) -> Self {
-        Self { client: client.clone(), reader: LockReader::new(client, policies), through_status: false }
+        Self {
+            client: client.clone(),
+            policies: policies.clone(),
+            reader: LockReader::new(client),
+            through_status: false,
+        }
     }
 
     /// Writes through `nodes/status`, which is all that gpushare's role for the node agent allows.
@@ -104,7 +112,7 @@ impl Locks {
         call: &str,
         removes_first: bool,
     ) -> Result<Option<String>> {
-        let node = self.reader.read(node, key).await?;
+        let node = self.reader.read(node, key, None).await?;
         let recorded = lock::holders(&node.metadata.annotations).remove(key);
         if let Some(ours) = recorded.filter(|holder| holder.call == call) {
             // An earlier attempt was stored, and only its reply was lost.
@@ -113,14 +121,15 @@ impl Locks {
         let mut holder = rules::holder(key, claim, call, self.client.now());
         let mut takes_over = false;
         if let Some(lock) = &node.lock {
-            let owner = self.reader.owner(&node, lock).await?;
-            let verdict = self.reader.evaluate_expiry(&node, lock, &owner).await?;
-            match rules::acquire(lock, owner.state, &verdict, claim.owner.as_ref()) {
+            let (standing, state) = (self.reader.standing(&node, lock).await?, NodeState::of_metadata(&node.metadata));
+            let asker = Asker::live(&self.client, &self.policies, Kind::LockExpiry);
+            let verdict = LockExpiry::of(&standing).evaluate(&state, &asker).await?;
+            match rules::acquire(lock, standing.owner, &verdict, claim.owner.as_ref()) {
                 Acquire::Wait(left) => return Err(rules::held(&node.metadata.name, lock, left)),
                 Acquire::AlreadyHeld(token) => return Ok(Some(token)),
                 Acquire::Reenter => holder = holder.reentering(lock),
                 Acquire::TakeOver => {
-                    self.invalidate_binding(lock, &owner).await?;
+                    self.invalidate_binding(&standing).await?;
                     takes_over = true;
                     if lock.stamped.is_none() {
                         tracing::warn!(key, value = ?lock.value, "taking over a lock whose value is no time");
@@ -130,7 +139,7 @@ impl Locks {
         }
         let holder = Some(holder).filter(|_| !(takes_over && removes_first));
         let token = holder.as_ref().map(|holder| holder.token.clone());
-        self.write_holder(&node, key, holder).await?;
+        self.write_holder(&node.metadata, key, holder).await?;
         METRICS.locks_expired.inc_by(takes_over.into());
         Ok(token)
     }
@@ -141,13 +150,13 @@ impl Locks {
         check_key(key)?;
         let (first_seen, maybe_stored) = (OnceLock::new(), AtomicBool::new(false));
         let attempt = || async {
-            let locked = self.reader.read(node, key).await?;
+            let locked = self.reader.read(node, key, None).await?;
             let holds_it = locked.lock.as_ref().is_some_and(|lock| rules::may_release(lock, proof));
             let lost =
                 Lock::lost(&locked.metadata.annotations, key).filter(|_| !holds_it && !matches!(proof, Proof::Force));
             // A device plugin gives the lock back for its owner, so that one is not lost once the owner is done.
             if let Some(lost) = lost.filter(|lost| rules::may_release(lost, proof))
-                && self.reader.owner(&locked, &lost).await?.state != OwnerState::Done
+                && self.reader.standing(&locked, &lost).await?.owner != OwnerState::Done
             {
                 return Err(rules::lost(node, key, locked.lock.as_ref()));
             }
@@ -166,9 +175,9 @@ impl Locks {
                 ));
             }
             if key == BIND_KEY {
-                self.invalidate_binding(lock, &self.reader.owner(&locked, lock).await?).await?;
+                self.invalidate_binding(&self.reader.standing(&locked, lock).await?).await?;
             }
-            let written = self.write_holder(&locked, key, None).await;
+            let written = self.write_holder(&locked.metadata, key, None).await;
             maybe_stored.fetch_or(written.as_ref().is_err_and(Error::is_uncertain), Relaxed);
             written.map(|()| true)
         };
@@ -188,23 +197,25 @@ impl Locks {
     /// After a bind that failed: gives up `pod`'s bind lock, unless a live read shows it bound here after all.
     pub(crate) async fn abandon(&self, node: &str, pod: &PodId) -> Result<()> {
         let attempt = || async {
-            let node = self.reader.read(node, BIND_KEY).await?;
+            let node = self.reader.read(node, BIND_KEY, None).await?;
             let Some(lock) = node.lock.as_ref().filter(|lock| lock.is_owned_by(pod)) else { return Ok(()) };
-            let owner = self.reader.owner(&node, lock).await?;
-            if owner.state == OwnerState::Waiting {
-                return Ok(());
-            }
-            self.invalidate_binding(lock, &owner).await?;
-            self.write_holder(&node, BIND_KEY, None).await
+            let standing = self.reader.standing(&node, lock).await?;
+            if standing.owner == OwnerState::Waiting { Ok(()) } else { self.remove(&node.metadata, &standing).await }
         };
         self.client.retry(attempt).await
     }
 
+    /// Removes a lock, unless the Node has changed since it was read as `node`.
+    pub(super) async fn remove(&self, node: &Meta, standing: &StandingLock) -> Result<()> {
+        self.invalidate_binding(standing).await?;
+        self.write_holder(node, &standing.lock.key, None).await
+    }
+
     /// Before a bind lock ends: its binder may only be paused, and still send its Binding. A Binding carries the pod's
     /// `resourceVersion`, so changing the pod makes the server refuse it.
-    pub(crate) async fn invalidate_binding(&self, lock: &Lock, owner: &Owner) -> Result<()> {
-        match &owner.pod {
-            Some(pod) if lock.key == BIND_KEY && owner.state == OwnerState::Unbound => {
+    async fn invalidate_binding(&self, standing: &StandingLock) -> Result<()> {
+        match &standing.owner_pod {
+            Some(pod) if standing.lock.key == BIND_KEY && standing.owner == OwnerState::Unbound => {
                 let patch = pod.annotating(json!({BIND_FENCE: nonce()}));
                 found(self.client.write(Write::Merge, &Path::pod(&pod.id()), &patch).await).map(drop)
             }
@@ -212,8 +223,8 @@ impl Locks {
         }
     }
 
-    pub(crate) async fn write_holder(&self, node: &LockedNode, key: &str, to: Option<Holder>) -> Result<()> {
-        let Meta { name, resource_version, annotations, .. } = &node.metadata;
+    async fn write_holder(&self, node: &Meta, key: &str, to: Option<Holder>) -> Result<()> {
+        let Meta { name, resource_version, annotations, .. } = node;
         let annotations = lock::annotations_patch(annotations, key, to);
         let patch = json!({"metadata": {"resourceVersion": resource_version, "annotations": annotations}});
         let path = NODES.named(name).metadata_only(true);

@@ -5,10 +5,10 @@ use std::time::Duration;
 use reeve_engine::lock_expiry::{OwnerState, Verdict};
 use reeve_engine::{Instant, syntax};
 
-use super::locks::{BIND_KEY, Claim, Proof};
+use super::locks::{Claim, Proof};
 use crate::error::Error;
 use crate::objects::PodId;
-use crate::objects::lock::{Format, Holder, Lock};
+use crate::objects::lock::{BIND_KEY, Format, Holder, Lock};
 
 /// What a caller does about a lock that stands.
 #[derive(Debug, PartialEq)]

@@ -36,7 +36,7 @@ impl DesiredTaints {
         let desired = self.0.entry(node.clone()).or_default();
         desired.revision = revision;
         let Some(evaluation) = evaluation else { return desired.waiting.clear() };
-        desired.troubled = !evaluation.verdict.taints.is_empty() || evaluation.verdict.evict_reclaimed_pods;
+        desired.troubled = evaluation.wants_action();
         let lacks_taints = !evaluation.additions().is_empty();
         for (action, is_wanted) in [(Action::Taint, lacks_taints), (Action::Evict, evaluation.may_evict())] {
             if is_wanted {

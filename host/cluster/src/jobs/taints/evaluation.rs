@@ -6,19 +6,37 @@ use reeve_engine::Instant;
 use reeve_engine::taints::{Taint, Verdict};
 use serde_json::Value;
 
-use crate::error::Result;
 use crate::objects::cnr::Cnr;
 use crate::objects::cnr::taints::{RECLAIMED, Shape, among, keeps_off};
+use crate::state::NodeState;
 
 /// What the policy wants for one node, beside what its CNR has.
+#[derive(Clone)]
 pub(crate) struct Evaluation {
     pub cnr: Option<Arc<Cnr>>,
+    pub shape: Option<Shape>,
     /// The taints on the CNR that are reeve's.
     pub ours: Vec<Taint>,
     pub verdict: Verdict,
+    /// Why a taint that the policy wants was taken out of `verdict`.
+    pub flaw: Option<String>,
 }
 
 impl Evaluation {
+    /// Leaves out each taint that the installed CRD cannot hold, so that the other taints can be written.
+    pub fn new(state: &NodeState, ours: Vec<Taint>, mut verdict: Verdict) -> Self {
+        let unwritable = |taint: &mut Taint| state.taint_shape.is_some_and(|shape| !shape.holds(taint));
+        let advice = "the installed CNR CRD has taints for reclaimed_cores only; upgrade it";
+        let flaw = verdict.taints.extract_if(.., unwritable).last();
+        let flaw = flaw.map(|taint| format!("cannot write the taint {taint}: {advice}"));
+        Self { cnr: state.cnr.clone(), shape: state.taint_shape, ours, verdict, flaw }
+    }
+
+    /// The guard counts such a node as in trouble.
+    pub fn wants_action(&self) -> bool {
+        !self.verdict.taints.is_empty() || self.verdict.evict_reclaimed_pods
+    }
+
     pub fn additions(&self) -> Vec<Taint> {
         self.cnr.as_ref().map(|cnr| cnr.lacks(&self.verdict.taints)).unwrap_or_default()
     }
@@ -35,8 +53,12 @@ impl Evaluation {
     /// Only once the wanted taints are on the CNR, and one of them keeps reclaimed pods off. Else an evicted pod could
     /// come straight back.
     pub fn may_evict(&self) -> bool {
-        let is_closed = self.verdict.taints.iter().any(|taint| keeps_off(taint, RECLAIMED));
-        self.verdict.evict_reclaimed_pods && is_closed && self.cnr.is_some() && self.additions().is_empty()
+        self.evicts() && self.cnr.is_some() && self.additions().is_empty()
+    }
+
+    /// Whether pods are to be evicted once the taints stand.
+    pub fn evicts(&self) -> bool {
+        self.verdict.evict_reclaimed_pods && self.verdict.taints.iter().any(|taint| keeps_off(taint, RECLAIMED))
     }
 
     /// A first removal never waits. Nor does clearing our record after another writer has removed the taint.
@@ -47,9 +69,8 @@ impl Evaluation {
     }
 
     /// None if nothing differs, or there is no CNR.
-    pub fn patch(&self, shape: Shape, now: Instant) -> Result<Option<Value>> {
-        let Some(cnr) = &self.cnr else { return Ok(None) };
-        cnr.taint_patch(shape, &self.ours, &self.verdict.taints, &self.verdict.reason, now)
+    pub fn patch(&self, now: Instant) -> Option<Value> {
+        self.cnr.as_ref()?.taint_patch(self.shape?, &self.ours, &self.verdict.taints, &self.verdict.reason, now)
     }
 }
 
@@ -70,11 +91,17 @@ pub(crate) mod tests {
             ..Cnr::default()
         };
         let verdict = Verdict { taints: taints(wanted), evict_reclaimed_pods: true, ..Verdict::default() };
-        Evaluation { ours: cnr.our_taints(true, 0), cnr: Some(cnr.into()), verdict }
+        Evaluation {
+            ours: cnr.our_taints(true, 0),
+            cnr: Some(cnr.into()),
+            shape: Some(Shape::QosLevel),
+            verdict,
+            flaw: None,
+        }
     }
 
     fn keys_after(evaluation: &Evaluation) -> Option<Value> {
-        let patch = evaluation.patch(Shape::QosLevel, 0).unwrap()?;
+        let patch = evaluation.patch(0)?;
         Some(patch["spec"]["taints"].as_array()?.iter().map(|taint| taint["key"].clone()).collect())
     }
 

@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 
 use super::Cnr;
 use super::marks::only_marks_stock;
-use crate::error::{Error, Result};
-use crate::objects::{Facts, Object};
+use crate::objects::{Object, Reduced};
 
 pub(crate) const RECORD: &str = "reeve.dev/taints";
 pub(crate) const CRD_NAME: &str = "customnoderesources.node.katalyst.kubewharf.io";
@@ -29,7 +28,7 @@ pub(crate) enum Shape {
     QosLevel,
 }
 
-impl Facts for Shape {
+impl Reduced for Shape {
     type Spec = Value;
     type Status = IgnoredAny;
 
@@ -42,21 +41,21 @@ impl Facts for Shape {
 }
 
 impl Shape {
-    /// Writes `taint` over `entry`, whose other fields stay.
-    fn spell(self, taint: &Taint, mut entry: Value) -> Result<Value> {
+    pub fn holds(self, taint: &Taint) -> bool {
+        self == Self::QosLevel || taint.qos_level == RECLAIMED
+    }
+
+    /// Writes `taint`, which the shape [`holds`](Self::holds), over `entry`. The entry's other fields stay.
+    fn spell(self, taint: &Taint, mut entry: Value) -> Value {
         match self {
             Self::QosLevel => (entry["effect"], entry["qosLevel"]) = (json!(taint.effect), json!(taint.qos_level)),
-            Self::Effect if taint.qos_level == RECLAIMED => entry["effect"] = json!(taint.effect.clone() + OLD_SUFFIX),
-            Self::Effect => {
-                let advice = "the installed CNR CRD has taints for reclaimed_cores only; upgrade it";
-                return Err(Error::Setup(format!("cannot write the taint {taint}: {advice}")));
-            }
+            Self::Effect => entry["effect"] = json!(taint.effect.clone() + OLD_SUFFIX),
         }
         entry["key"] = json!(taint.key);
         if entry["value"].as_str().unwrap_or_default() != taint.value {
             entry["value"] = json!(taint.value);
         }
-        Ok(entry)
+        entry
     }
 }
 
@@ -131,7 +130,7 @@ impl Cnr {
         wanted: &[Taint],
         reason: &str,
         now: Instant,
-    ) -> Result<Option<Value>> {
+    ) -> Option<Value> {
         let (mut list, mut record) = (Vec::new(), Vec::new());
         for entry in &self.taints {
             let taint = read(entry);
@@ -139,13 +138,13 @@ impl Cnr {
                 list.push(entry.clone());
             } else if let Some(kept) = wanted.iter().find(|it| it.identity() == taint.identity() && !among(&record, it))
             {
-                list.push(shape.spell(kept, entry.clone())?);
+                list.push(shape.spell(kept, entry.clone()));
                 record.push(kept.clone());
             }
         }
         // One that another writer put there first stays theirs.
         for added in self.lacks(wanted) {
-            list.push(shape.spell(&added, json!({}))?);
+            list.push(shape.spell(&added, json!({})));
             record.push(added);
         }
         // An annotation that was erased is not restored: its eraser would do it again.
@@ -153,21 +152,21 @@ impl Cnr {
         let marks = self.mark_changes(ours, &record, now);
         let is_marked = marks.is_empty() || self.has_taint_record() && only_marks_stock(&marks);
         if list == self.taints && is_recorded && is_marked {
-            return Ok(None);
+            return None;
         }
         // The list is replaced whole, and the newer CRD refuses it while it holds anyone's entry of the older shape.
         for entry in list.iter_mut().filter(|entry| shape == Shape::QosLevel && entry.get("qosLevel").is_none()) {
-            *entry = shape.spell(&Taint { qos_level: RECLAIMED.into(), ..read(entry) }, entry.clone())?;
+            *entry = shape.spell(&Taint { qos_level: RECLAIMED.into(), ..read(entry) }, entry.clone());
         }
         // Katalyst's agent sorts the list, and writes back its cached copy if that changes anything.
         list.sort_by_cached_key(|entry| {
             ["key", "qosLevel", "effect"].map(|field| entry[field].as_str().map(String::from))
         });
         let reason = one_line(reason);
-        let taints = record.iter().map(|taint| Shape::QosLevel.spell(taint, json!({}))).collect::<Result<_>>()?;
+        let taints = record.iter().map(|taint| Shape::QosLevel.spell(taint, json!({}))).collect();
         let record = (!record.is_empty()).then(|| json!(Record { taints, reason }).to_string());
         let list = Some(list).filter(|list| !list.is_empty());
-        Ok(Some(json!({"metadata": {"labels": marks, "annotations": {RECORD: record}}, "spec": {"taints": list}})))
+        Some(json!({"metadata": {"labels": marks, "annotations": {RECORD: record}}, "spec": {"taints": list}}))
     }
 
     /// The patch that gives the recorded taints another reason; None if there are none, or they have that one.
@@ -195,8 +194,7 @@ mod tests {
 
     /// The annotation is erased at once.
     fn written(cnr: &Cnr, shape: Shape, wanted: &[Taint], minute: Instant) -> Option<Cnr> {
-        let patch =
-            cnr.taint_patch(shape, &cnr.our_taints(true, minute * MINUTE), wanted, "why", minute * MINUTE).unwrap()?;
+        let patch = cnr.taint_patch(shape, &cnr.our_taints(true, minute * MINUTE), wanted, "why", minute * MINUTE)?;
         let taints = patch["spec"]["taints"].as_array().cloned().unwrap_or_default();
         let changed = patch["metadata"]["labels"].as_object().unwrap();
         let kept =
@@ -214,7 +212,7 @@ mod tests {
         ) {
             let shape = if old { Shape::Effect } else { Shape::QosLevel };
             let taint = |key: &String| Taint { key: key.clone(), ..Taint::default() };
-            let taints = theirs.iter().map(|key| shape.spell(&taint(key), json!({"timeAdded": "t"})).unwrap()).collect();
+            let taints = theirs.iter().map(|key| shape.spell(&taint(key), json!({"timeAdded": "t"}))).collect();
             let (before, added) = (Cnr { taints, ..Cnr::default() }, Vec::from_iter(wanted.difference(&theirs).map(taint)));
             let wanted = Vec::from_iter(wanted.iter().map(taint));
             let Some(tainted) = written(&before, shape, &wanted, 0) else {

@@ -1,0 +1,95 @@
+//! What a job's loop works with, for as long as this replica leads.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use k8s_openapi::api::policy::v1::Eviction;
+use parking_lot::Mutex;
+use prometheus::IntCounterVec;
+use reeve_engine::{Policies, Text};
+
+use super::Job;
+use super::ask::Asker;
+use super::queue::Queue;
+use super::report::Report;
+use crate::api::events::{Events, Subject};
+use crate::api::types::{delete_if, named};
+use crate::api::{Client, Path, Write};
+use crate::error::{Error, Result};
+use crate::metrics::result_label;
+use crate::objects::Pod;
+use crate::state::source::Source;
+use crate::state::{NodeState, Part};
+use crate::tasks::together;
+
+pub(crate) struct Term<'a> {
+    /// It refuses to write once the term is over.
+    pub client: Client,
+    pub events: Events,
+    pub policies: &'a Policies,
+    pub source: &'a Source,
+    /// The jobs note here what only the leader knows.
+    pub report: &'a Mutex<Report>,
+}
+
+impl Term<'_> {
+    pub fn asker<J: Job>(&self) -> Asker<'_> {
+        Asker::watching(self.source, self.policies, J::KIND)
+    }
+
+    /// Like [`Job::evaluate`], with an Event on the Node if the policy fails.
+    pub async fn evaluate<J: Job>(&self, subject: &J, state: &NodeState, asker: &Asker<'_>) -> Result<J::Outcome> {
+        let outcome = subject.evaluate(state, asker).await;
+        if let Err(error @ Error::Decision { .. }) = &outcome {
+            self.events.warn(Subject::node(&state.node), "PolicyFailed", &error.to_string());
+        }
+        outcome
+    }
+
+    /// The loop of a job. It calls `reconcile` for every node at the start and after each swap. It calls `reconcile`
+    /// for one node when a part in `wakes` changes there, or a fact that the revision imports.
+    pub async fn reconcile<J: Job, F>(
+        &self,
+        queue: &Arc<Queue>,
+        wakes: &'static [Part],
+        reconcile: impl Fn(Text) -> F + Send,
+    ) -> Infallible
+    where
+        F: Future<Output = Result<Option<Duration>>> + Send,
+    {
+        let (policies, woken) = (self.policies.clone(), queue.clone());
+        let _listener = self.source.listen(move |part, node| {
+            if wakes.contains(&part) || matches!(part, Part::Import(fact) if policies.in_force(J::KIND).reads(fact)) {
+                woken.add(node);
+            }
+        });
+        let after_each_swap = async {
+            let mut in_force = self.policies.subscribe(J::KIND);
+            loop {
+                let seen = in_force.borrow_and_update().clone();
+                self.source.nodes.all().iter().for_each(|node| queue.add(&node.facts.name));
+                let _ = in_force.wait_for(|next| !next.decides_like(&seen)).await;
+            }
+        };
+        together!(queue.run(reconcile), after_each_swap)
+    }
+
+    /// Evicts through the Eviction API, which honours disruption budgets. False if the eviction was refused.
+    pub async fn evict(&self, pod: &Pod, message: &str, metric: &IntCounterVec) -> bool {
+        let eviction =
+            Eviction { metadata: named(&pod.facts.name), delete_options: Some(delete_if(&pod.facts.uid, None)) };
+        let evicted =
+            self.client.write(Write::Create, &Path::pod(&pod.id()).subresource("eviction"), &eviction).await.map(drop);
+        // A conflict means another UID, so the pod that was listed is gone either way.
+        if self.client.is_dry_run() || matches!(evicted, Err(Error::NotFound { .. } | Error::Conflict { .. })) {
+            return true;
+        }
+        metric.with_label_values(&[result_label(&evicted)]).inc();
+        match &evicted {
+            Ok(()) => self.events.done(Subject::pod(&pod.facts), "Evicted", message),
+            Err(error) => self.events.warn(Subject::pod(&pod.facts), "EvictionRefused", &error.to_string()),
+        }
+        evicted.is_ok()
+    }
+}

@@ -1,0 +1,163 @@
+//! `gpu-preemption`: which pods make room on a node for a pod of higher priority.
+//!
+//! The scheduler picks victims by a node's sum of GPU memory. The extender replaces them with pods that free a GPU.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use reeve_engine::gpu_preemption::{Gpu, Input, Tenant, Verdict};
+use reeve_engine::{Effects, Instant, Kind, Pairs, Text, syntax};
+
+use super::gpu_placement::{Fit, GpuPlacement, Unschedulable, place_on, with_nominated};
+use crate::error::{Error, Result};
+use crate::job::ask::Asker;
+use crate::job::report::Report;
+use crate::job::{About, Job, made_up};
+use crate::objects::inventory::{self, Row};
+use crate::objects::{Node, Pod};
+use crate::state::scope::Scope;
+use crate::state::{NodeState, Part};
+
+/// One pod that needs room.
+pub(crate) struct GpuPreemption {
+    pub pod: Arc<Pod>,
+    /// The UIDs of the scheduler's own victims.
+    pub proposed: Vec<Text>,
+}
+
+/// Where the pod fits once the victims are gone.
+pub(crate) struct Room {
+    fit: Fit,
+    /// GPU pods of lower priority.
+    pub victims: Vec<Arc<Pod>>,
+}
+
+impl Room {
+    fn describe(&self) -> String {
+        let victims = BTreeSet::from_iter(self.victims.iter().map(|pod| pod.to_string()));
+        format!("{}, victims [{}]", self.fit.describe_gpus(), Vec::from_iter(victims).join(", "))
+    }
+}
+
+impl Job for GpuPreemption {
+    const KIND: Kind = Kind::GpuPreemption;
+    const PARTS: &[Part] = GpuPlacement::PARTS;
+    const ASKS: &[Kind] = &[Self::KIND, Kind::GpuPlacement];
+    /// An error says why no pod of the node is preempted.
+    type Outcome = Result<Room, String>;
+
+    fn is_on(scope: &Scope) -> bool {
+        scope.shares_gpus
+    }
+
+    fn skips(_: &Scope, node: &Node) -> Option<&'static str> {
+        inventory::lack_of_gpus(node)
+    }
+
+    fn subjects(_: &NodeState, pending: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
+        let about = |pod: &Pod| About::new(format!("pod {pod}"), format!("the preemption for pod {pod}"));
+        pending.iter().map(|pod| (about(pod), Self { pod: pod.clone(), proposed: Vec::new() })).collect()
+    }
+
+    /// A pod of the highest priority that asks for a whole GPU. A made-up tenant fills each GPU that has none.
+    fn made_up(state: &mut NodeState, now: Instant) -> Vec<(About, Self)> {
+        let mut pod = made_up::pod("made-up", made_up::first_gpu(state, now).size, now);
+        pod.facts.priority = i32::MAX;
+        let staying = state.without(&[]);
+        let empty = staying.gpus().into_iter().filter(|(_, tenants)| tenants.is_empty());
+        let fillers = empty.map(|(gpu, _)| made_up::tenant(&format!("made-up-{}", gpu.index), &gpu, gpu.size, now));
+        *state = state.with_gpu_pods(fillers.chain(staying.gpu_pods().iter().cloned()));
+        let about = About::new("a made-up pod", "the preemption for a made-up pod");
+        vec![(about, Self { pod: pod.into(), proposed: Vec::new() })]
+    }
+
+    async fn evaluate(&self, state: &NodeState, asker: &Asker<'_>) -> Result<Self::Outcome> {
+        let (pod, placement) = (&*self.pod, &asker.of(Kind::GpuPlacement));
+        let state = &with_nominated(pod, state, placement).await;
+        let room = |fit: Fit, uids: &[Text]| {
+            let is_victim =
+                |other: &&Arc<Pod>| uids.contains(&other.facts.uid) && other.facts.priority < pod.facts.priority;
+            Room { fit, victims: state.gpu_pods().iter().filter(is_victim).cloned().collect() }
+        };
+        match place_on(pod, state, placement).await {
+            // A GPU has room, so the scheduler is after something else, such as CPU.
+            Ok(fit) => return Ok(Ok(room(fit, &self.proposed))),
+            Err(Unschedulable::Unresolvable(why)) => return Ok(Err(why)),
+            Err(_) => {}
+        }
+        // A second call can come while the victims of the first are going, and must cost no further pod.
+        let (mut victims, mut fit) = (Vec::new(), place_on(pod, &state.without(&[]), placement).await);
+        if fit.is_err() {
+            if let Some(refusal) = self.ask_for_victims(state, asker, &mut victims).await? {
+                return Ok(Err(refusal));
+            }
+            // A victim that holds two GPUs may have made an earlier victim needless.
+            for spared in victims.clone().iter().filter(|_| pod.request().is_ok_and(|request| request.gpus > 1)) {
+                let others = Vec::from_iter(victims.iter().filter(|uid| *uid != spared).cloned());
+                if place_on(pod, &state.without(&others), placement).await.is_ok() {
+                    victims = others;
+                }
+            }
+            fit = place_on(pod, &state.without(&victims), placement).await;
+        }
+        Ok(fit.map_err(|why| format!("gpu-placement would refuse the pod: {why}")).map(|fit| {
+            let chosen = state.gpus().into_iter().filter(|(gpu, _)| fit.gpus.contains_key(&gpu.index));
+            let going = chosen.flat_map(|(_, tenants)| tenants).filter(|(tenant, _)| tenant.terminating);
+            victims.extend(going.map(|(tenant, _)| tenant.facts.uid.clone()));
+            room(fit, &victims)
+        }))
+    }
+
+    fn effects(&self, state: &NodeState, outcome: Option<&Self::Outcome>) -> Effects {
+        let preemption = outcome.into_iter().flatten().filter(|room| !room.victims.is_empty());
+        preemption.map(|room| (format!("on {}", state.name()), room.describe())).collect()
+    }
+
+    fn explain(&self, state: &NodeState, outcome: Option<&Self::Outcome>, _: &Report, now: Instant) -> Vec<String> {
+        let answer = match outcome {
+            Some(Ok(room)) if room.victims.is_empty() => "A GPU has room already, so it adds no victim.".into(),
+            Some(Ok(room)) => format!("If the scheduler asks to preempt here, the answer is {}.", room.describe()),
+            Some(Err(why)) => format!("It lets the scheduler preempt no pod here: {why}"),
+            None => "It lets the scheduler preempt no pod here.".into(),
+        };
+        let stuck = state.stuck(Some(&self.pod), now).map(|why| format!("It preempts no pod while the node is {why}."));
+        [answer, "No tenant counts as proposed by the scheduler.".into()].into_iter().chain(stuck).collect()
+    }
+}
+
+impl GpuPreemption {
+    /// Asks the policy once for each GPU that the pod needs, and adds to `victims`. Returns a refusal's reason.
+    async fn ask_for_victims(
+        &self,
+        state: &NodeState,
+        asker: &Asker<'_>,
+        victims: &mut Vec<Text>,
+    ) -> Result<Option<String>> {
+        let (request, mut chosen) = (self.pod.request().map_err(Error::Refused)?, Vec::new());
+        let tenant = |(pod, memory): (&Pod, u64)| Tenant {
+            pod: pod.facts.clone(),
+            memory,
+            proposed: self.proposed.contains(&pod.facts.uid),
+        };
+        let gpu = |(row, tenants): (Row, Vec<(&Pod, u64)>)| Gpu {
+            index: row.index,
+            total: row.size,
+            tenants: tenants.into_iter().map(tenant).collect(),
+            extra: Pairs::default(),
+        };
+        for _ in 0..request.gpus {
+            let staying = state.without(victims);
+            let gpus = staying.gpus().into_iter().filter(|(row, _)| row.healthy && !chosen.contains(&row.index));
+            let (pod, node) = (self.pod.facts.clone(), state.node.facts.clone());
+            let input = Input { pod, request: request.share, node, gpus: gpus.map(gpu).collect() };
+            match asker.ask(input.clone(), &[state]).await? {
+                Verdict::Preempt(choice) => {
+                    victims.extend(input.victims(&choice).iter().map(|victim| victim.pod.uid.clone()));
+                    chosen.push(choice.gpu);
+                }
+                Verdict::Refused(why) => return Ok(Some(syntax::one_line(&why))),
+            }
+        }
+        Ok(None)
+    }
+}

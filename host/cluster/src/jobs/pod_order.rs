@@ -1,0 +1,98 @@
+//! `pod-order`: which pod an Allocate is for. The agent asks, and checks the answer in `agent/choose.rs`.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use reeve_engine::pod_order::{Candidate, Input};
+use reeve_engine::{Effects, Instant, Kind};
+
+use crate::error::Result;
+use crate::job::ask::Asker;
+use crate::job::made_up::{self, MINUTE};
+use crate::job::report::Report;
+use crate::job::{About, Job};
+use crate::objects::inventory::{self, Row, Table};
+use crate::objects::lock::{BIND_KEY, Lock};
+use crate::objects::{Node, Pod};
+use crate::state::scope::Scope;
+use crate::state::{NodeState, Part};
+
+/// One Allocate.
+pub(crate) struct PodOrder {
+    request: u64,
+    /// The pods that await their memory, and that were given a GPU.
+    waiting: Vec<Arc<Pod>>,
+}
+
+impl PodOrder {
+    pub fn new(request: u64, pods: &[Arc<Pod>], gpus: &[Row]) -> Self {
+        let is_waiting = |pod: &&Arc<Pod>| pod.awaits_memory() && !inventory::shares(pod, gpus).is_empty();
+        Self { request, waiting: pods.iter().filter(is_waiting).cloned().collect() }
+    }
+}
+
+fn next_request(pod: &Pod) -> u64 {
+    pod.next_container().map_or(0, |container| container.gpu_memory)
+}
+
+impl Job for PodOrder {
+    const KIND: Kind = Kind::PodOrder;
+    const PARTS: &[Part] = &[Part::NodeStatus, Part::GpuPods];
+    /// The likeliest pod.
+    type Outcome = Option<Arc<Pod>>;
+
+    fn is_on(_: &Scope) -> bool {
+        false
+    }
+
+    fn skips(_: &Scope, node: &Node) -> Option<&'static str> {
+        inventory::lack_of_gpus(node)
+    }
+
+    fn subjects(state: &NodeState, _: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
+        let waiting = Self::new(0, state.gpu_pods(), &Table::rows(&state.node)).waiting;
+        let subject = |request: u64| {
+            let pods = waiting.iter().filter(|pod| next_request(pod) == request).map(|pod| pod.id()).collect();
+            let about = About::node(state, format!("the pod for an Allocate of {request}"));
+            (About { pods, ..about }, Self { request, waiting: waiting.clone() })
+        };
+        BTreeSet::from_iter(waiting.iter().map(|pod| next_request(pod))).into_iter().map(subject).collect()
+    }
+
+    fn made_up(state: &mut NodeState, now: Instant) -> Vec<(About, Self)> {
+        let gpu = made_up::first_gpu(state, now);
+        let pod =
+            |(name, minutes): (&str, Instant)| made_up::tenant(name, &gpu, 1, now.saturating_sub(minutes * MINUTE));
+        let waiting = [("later", 1), ("earlier", 2)].map(pod).into();
+        vec![(About::node(state, "the pod for a made-up Allocate"), Self { request: 1, waiting })]
+    }
+
+    async fn evaluate(&self, state: &NodeState, asker: &Asker<'_>) -> Result<Self::Outcome> {
+        let lock = Lock::read(&state.node.facts.annotations, BIND_KEY);
+        let candidate = |pod: &Arc<Pod>| Candidate {
+            pod: pod.facts.clone(),
+            assume_time: pod.assume_time(),
+            next_request: next_request(pod),
+            partly_served: !pod.served().is_empty(),
+            holds_node_lock: lock.as_ref().is_some_and(|lock| lock.is_owned_by(&pod.id())),
+        };
+        let candidates = self.waiting.iter().map(candidate).collect();
+        let input = Input { node: state.node.facts.clone(), request: self.request, candidates };
+        let ranking = asker.ask(input, &[state]).await?;
+        Ok(ranking.first().and_then(|position| self.waiting.get(*position as usize)).cloned())
+    }
+
+    fn effects(&self, _: &NodeState, first: Option<&Self::Outcome>) -> Effects {
+        first.into_iter().flatten().map(|pod| (format!("Allocate of {}", self.request), pod.to_string())).collect()
+    }
+
+    fn explain(&self, _: &NodeState, first: Option<&Self::Outcome>, _: &Report, _: Instant) -> Vec<String> {
+        vec![match first {
+            Some(Some(pod)) => {
+                format!("The agent serves pod {pod}, if its GPU has room and no other pod can be meant.")
+            }
+            Some(None) => "The agent refuses the Allocate.".into(),
+            None => "The agent asks the built-in instead.".into(),
+        }]
+    }
+}

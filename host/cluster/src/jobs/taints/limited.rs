@@ -1,0 +1,142 @@
+//! The writes that pass the guard and a rate limit first: new taints and evictions. The node that has waited longest
+//! goes first, and only if live reads still call for the write.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use governor::DefaultDirectRateLimiter;
+use reeve_engine::{Kind, Text};
+use tokio::time::sleep;
+
+use super::Taints;
+use super::desired::{Action, SETTLE};
+use super::evaluation::Evaluation;
+use super::reconciler::Reconciler;
+use crate::api::events::Subject;
+use crate::api::{Path, limiter, wait_for_limiter};
+use crate::error::Result;
+use crate::job::Job;
+use crate::job::report::{self, Report};
+use crate::job::term::Term;
+use crate::metrics::METRICS;
+use crate::objects::cnr::taints::{QOS_LEVEL, RECLAIMED};
+use crate::objects::{Node, Pod};
+use crate::state::guard::Guard;
+
+const TICK: Duration = Duration::from_millis(250);
+const AFTER_FAILURE: Duration = Duration::from_secs(2);
+/// A dry run never gets its taint, and would otherwise log the same write again and again.
+const AFTER_DRY_RUN: Duration = Duration::from_secs(600);
+/// Reclaimed pods are listed this often, not watched: few nodes are ever being emptied.
+const REVISIT: Duration = Duration::from_secs(10);
+
+impl Reconciler<'_> {
+    fn next(&self, action: Action) -> Option<Text> {
+        self.desired.lock().next(action, Instant::now())
+    }
+
+    pub async fn add_taints(&self) -> Infallible {
+        let Some(rate) = limiter(self.healthz.taint_qps, 1) else { return std::future::pending().await };
+        let mut last_held_back = Instant::now();
+        loop {
+            let is_due = self.next(Action::Taint).is_some();
+            if is_due && !self.guard_allows(Action::Taint) {
+                last_held_back = Instant::now();
+            }
+            if !is_due || last_held_back.elapsed() < SETTLE {
+                sleep(TICK).await;
+                continue;
+            }
+            wait_for_limiter(&rate).await;
+            let Some(node) = self.next(Action::Taint) else { continue };
+            let pause = self.add_to(&node).await.unwrap_or_else(|error| {
+                tracing::warn!(%error, node = &*node, "the taint will be tried again");
+                AFTER_FAILURE
+            });
+            self.desired.lock().postpone(Action::Taint, &node, Instant::now() + pause);
+            self.queue.add(&node);
+        }
+    }
+
+    /// Returns how long to leave the node alone if it still lacks a taint.
+    async fn add_to(&self, node: &Text) -> Result<Duration> {
+        let evaluation = self.evaluate_live(node).await?.filter(|_| self.guard_allows(Action::Taint));
+        let Some(evaluation) = evaluation else { return Ok(Duration::ZERO) };
+        let after_writing = if self.term.client.is_dry_run() { AFTER_DRY_RUN } else { Duration::ZERO };
+        let pause = self.write(&evaluation).await?.filter(|_| !evaluation.additions().is_empty());
+        Ok(pause.unwrap_or(after_writing))
+    }
+
+    pub async fn evict_pods(&self) -> Infallible {
+        let Some(rate) = limiter(self.healthz.evict_qps, 1) else { return std::future::pending().await };
+        loop {
+            sleep(TICK).await;
+            let Some(node) = self.next(Action::Evict).filter(|_| self.guard_allows(Action::Evict)) else { continue };
+            if let Err(error) = self.evict_from(&node, &rate).await {
+                tracing::warn!(%error, node = &*node, "the evictions will be tried again");
+            }
+            self.desired.lock().postpone(Action::Evict, &node, Instant::now() + REVISIT);
+        }
+    }
+
+    async fn evict_from(&self, node: &Text, rate: &DefaultDirectRateLimiter) -> Result<()> {
+        let is_evictable = |pod: &Pod| {
+            pod.annotation(QOS_LEVEL) == Some(RECLAIMED) && !pod.ended && !pod.terminating && !pod.daemon_or_static
+        };
+        for pod in self.term.client.list(&Path::pods_on(node), is_evictable).await? {
+            wait_for_limiter(rate).await;
+            let evaluation = self.evaluate_live(node).await?.filter(Evaluation::may_evict);
+            let Some(evaluation) = evaluation.filter(|_| self.guard_allows(Action::Evict)) else { break };
+            let message = format!("Evicted from {node}: {}", evaluation.verdict.reason);
+            self.term.evict(&pod, &message, &METRICS.evictions).await;
+        }
+        Ok(())
+    }
+
+    /// The guard, and whether its count is complete: the watches are fresh, and each node's revision has seen it.
+    fn guard(&self) -> (Guard, bool) {
+        let (source, in_force) = (self.term.source, self.term.policies.in_force(Kind::Taints));
+        let (mut nodes, desired) = (source.nodes.all(), self.desired.lock());
+        nodes.retain(|node| source.scope.watches_agents_of(node));
+        let names = nodes.iter().map(|node| &node.facts.name);
+        let troubled = names.filter(|name| desired.is_troubled(name) || source.agents.any_down(name)).count();
+        let is_decided = |node: &Arc<Node>| {
+            in_force
+                .for_node(&node.facts)
+                .is_some_and(|revision| desired.was_decided_by(&node.facts.name, revision.id()))
+        };
+        let is_complete = source.is_fresh(Taints::PARTS, &in_force) && nodes.iter().all(is_decided);
+        (Guard::new(self.healthz, nodes.len(), troubled), is_complete)
+    }
+
+    fn guard_allows(&self, action: Action) -> bool {
+        let (guard, is_complete) = self.guard();
+        is_complete && !(if action == Action::Taint { guard.holds_taints } else { guard.holds_evictions })
+    }
+
+    /// Keeps the leader's report, the metrics and the Events up to date.
+    pub async fn report_guard(&self) -> Infallible {
+        let Term { client, events, source, .. } = self.term;
+        loop {
+            let (guard, is_complete) = self.guard();
+            METRICS.guard_tripped.with_label_values(&["taint"]).set(guard.holds_taints.into());
+            METRICS.guard_tripped.with_label_values(&["evict"]).set(guard.holds_evictions.into());
+            METRICS.health_nodes.with_label_values(&["troubled"]).set(guard.troubled as i64);
+            METRICS.health_nodes.with_label_values(&["healthy"]).set((guard.nodes - guard.troubled) as i64);
+            if let Some(effect) = guard.effect() {
+                let message = format!("Too many nodes have an agent down or are wanted tainted, so {effect}");
+                let subject = Subject::new("v1", "ConfigMap", report::CONFIG_MAP, "").within(client.namespace());
+                events.warn(subject, "DisruptionGuardTripped", &message);
+            }
+            {
+                let Report { guard: reported, waiting, .. } = &mut *self.term.report.lock();
+                *reported = Some(guard);
+                waiting.uncounted = !is_complete && self.next(Action::Taint).or(self.next(Action::Evict)).is_some();
+                waiting.agents_down = report::cut(source.agents.down());
+                waiting.paused_taints = report::cut(self.backoff.paused());
+            }
+            sleep(2 * TICK).await;
+        }
+    }
+}
