@@ -2,7 +2,6 @@
 
 mod apply;
 mod build;
-mod confirm;
 mod explain;
 mod local;
 mod module;

@@ -363,8 +363,7 @@ impl Client {
     }
 
     pub(crate) fn unreachable(&self, path: &Path, error: &(dyn std::error::Error + 'static)) -> Error {
-        let advice = connection::advice(error).map(|advice| format!(" ({advice})"));
-        let cause = with_causes(error) + advice.as_deref().unwrap_or_default();
+        let cause = with_causes(error);
         Error::Unreachable { server: self.shared.connection.server.clone(), object: path.to_string(), cause }
     }
 }

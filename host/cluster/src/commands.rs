@@ -1,6 +1,5 @@
 //! What the command line asks of a cluster, beside locks and pods.
 
-mod access;
 mod apply;
 mod control;
 mod explain;
@@ -11,7 +10,7 @@ mod plan;
 mod status;
 mod wait;
 
-pub use apply::Candidate;
+pub use apply::NewSpec;
 pub use control::{promote, resume, rollback, suspend};
 pub use explain::{Explanation, explain};
 pub use gpus::{cordon, uncordon, usage};

@@ -1,24 +1,103 @@
 //! Policy objects. The leader loads each spec and records a revision in the status; every host follows the status.
 
-pub(crate) mod attribution;
-pub(crate) mod change;
 pub(crate) mod config_map;
-pub(crate) mod copies;
 pub(crate) mod fetch;
 pub(crate) mod follow;
 pub(crate) mod history;
-pub(crate) mod loader;
-pub(crate) mod object;
-pub(crate) mod oci;
-pub(crate) mod progress;
-pub(crate) mod promoter;
+pub(crate) mod next;
+mod oci;
 pub(crate) mod reconciler;
-pub(crate) mod request;
 pub(crate) mod rollout;
+pub(crate) mod rollout_spec;
 pub(crate) mod spec;
 pub(crate) mod status;
-pub(crate) mod trial_result;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use kube::Resource;
+use reeve_engine::{Kind, Text};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::api::events::Subject;
+use crate::api::{Client, POLICIES, Path, Write};
+use crate::error::{Error, Result, found};
+use crate::objects::{Meta, Object, Reduced};
+use spec::{PolicyObject, Spec};
+use status::{READY, Status};
 
 pub use follow::load;
-pub use rollout::{Bound, Rollout, Step};
+pub use rollout_spec::{Bound, RolloutSpec, Step};
 pub use spec::{Oci, crd};
+
+/// What is kept of a Policy.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Policy {
+    pub name: Text,
+    pub uid: Text,
+    pub resource_version: Text,
+    pub generation: i64,
+    pub spec: Spec,
+    pub status: Status,
+}
+
+impl Reduced for Policy {
+    type Spec = Spec;
+    type Status = Status;
+
+    fn reduce(Object { metadata, spec, status }: Object<Spec, Status>) -> Self {
+        let Meta { name, uid, resource_version, generation, .. } = metadata;
+        Self { name, uid, resource_version, generation, spec, status }
+    }
+}
+
+impl Policy {
+    pub fn subject(&self) -> Subject {
+        Subject::new(&PolicyObject::api_version(&()), "Policy", &self.name, &self.uid)
+    }
+
+    /// The condition, if it speaks of the present spec.
+    pub fn condition(&self, name: &str) -> Option<&Condition> {
+        self.status.conditions.iter().find(|it| it.type_ == name && it.observed_generation == Some(self.generation))
+    }
+
+    /// Why the spec does not run.
+    pub fn problem(&self) -> Option<String> {
+        match self.condition(READY) {
+            Some(ready) => (ready.status != "True").then(|| format!("{}: {}", ready.reason, ready.message)),
+            None => Some("no controller has looked at its spec yet".into()),
+        }
+    }
+
+    /// Whether the spec or any revision of the status is in this ConfigMap.
+    pub fn names(&self, config_map: &str) -> bool {
+        let Status { current, previous, rollout, history, .. } = &self.status;
+        let revisions = current.iter().chain(previous).chain(rollout.iter().map(|rollout| &rollout.revision));
+        let sources = revisions.chain(history.iter().map(|entry| &entry.revision)).map(|revision| &revision.source);
+        sources.chain([&self.spec.source]).any(|source| source.config_map() == Some(config_map))
+    }
+
+    pub async fn read(client: &Client, kind: Kind) -> Result<Option<Self>> {
+        found(client.fetch(&POLICIES.named(kind.name())).await)?.map(|reply| reply.reduce()).transpose()
+    }
+
+    /// Helm does not upgrade CRDs, and an old CRD would silently drop the fields that it lacks. So each write is strict.
+    pub async fn write(client: &Client, how: Write, path: Path, body: &impl Serialize) -> Result<Self> {
+        match client.write(how, &path.with("fieldValidation", "Strict"), body).await {
+            Err(Error::Api { code: 400, message, .. }) => Err(Error::Refused(format!(
+                "the CRD policies.reeve.dev is older than this reeve; update it with \
+                 `reeve crds | kubectl apply --server-side --force-conflicts -f -` ({message})"
+            ))),
+            reply => reply?.reduce(),
+        }
+    }
+
+    /// Fails if the object has changed since it was read.
+    pub async fn write_status(&self, client: &Client, status: &Status) -> Result<()> {
+        // The whole object is sent. Of labels and annotations that are left out, the server keeps the value but forgets
+        // the owner, and a server-side apply could then never remove them.
+        let path = POLICIES.named(&self.name);
+        let mut object: Value = client.read(&path).await?.decode()?;
+        (object["metadata"]["resourceVersion"], object["status"]) = (json!(self.resource_version), json!(status));
+        Self::write(client, Write::Replace, path.subresource("status"), &object).await.map(drop)
+    }
+}

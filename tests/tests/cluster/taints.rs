@@ -250,7 +250,10 @@ async fn katalysts_flags_are_taken_and_those_without_effect_say_so() {
         --healthz-handle-period=5m --healthz-taint-qps=50 --healthz-dry-run=false --healthz-evict-threshold=0.5";
     let (controller, _) = cluster.controller(flags).await;
     assert_has(&cluster.event("Tainted").await, "agent metrics is not found");
-    assert_eq!(controller.log().matches("has no effect").count(), 3);
+    assert_has(
+        &controller.log(),
+        "--healthz-period-check, --healthz-handle-period and --healthz-agent-handles has no effect",
+    );
 }
 
 #[tokio::test]

@@ -1,21 +1,25 @@
 //! `reeve policy apply`.
 
+use std::io::{IsTerminal, Write, stderr, stdin};
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use reeve_cluster::commands::Candidate;
-use reeve_cluster::policy::{Bound, Rollout, Step};
+use futures::future::Either;
+use reeve_cluster::Client;
+use reeve_cluster::commands::{self, NewSpec};
+use reeve_cluster::policy::{self, Bound, RolloutSpec, Step};
 use reeve_engine::flags::{duration, period};
-use reeve_engine::{Engine, Kind, LoadError, Revision};
+use reeve_engine::{Engine, LoadError, Module, Policies, RawModule, Revision, cases};
 use serde_json::json;
 
-use super::confirm;
 use super::module::{Choices, HELP, ModuleArg};
 use super::source::Source;
 use crate::exit::refused;
 use crate::flags::Global;
-use crate::output::{Format, print, remark};
+use crate::input;
+use crate::output::{Format, count, print, remark};
 
 #[derive(Args)]
 #[group(id = "apply")]
@@ -34,8 +38,8 @@ pub struct Flags {
     #[arg(long, requires = "canary", value_parser = duration, value_name = "DURATION")]
     canary_wait: Option<Duration>,
     /// Why, for the history
-    #[arg(long, value_name = "TEXT")]
-    reason: Option<String>,
+    #[arg(long, default_value = "", hide_default_value = true, value_name = "TEXT")]
+    reason: String,
     /// At a terminal, do not show the plan and ask first
     #[arg(short, long)]
     yes: bool,
@@ -49,82 +53,115 @@ pub struct Flags {
     source: Source,
 }
 
-struct Prepared {
-    kind: Kind,
-    candidate: Candidate,
-    /// None for an artifact that was not pulled here.
-    revision: Option<Revision>,
-    failed_cases: Option<String>,
-}
-
 impl Flags {
     pub async fn run(self, global: &Global) -> Result<()> {
-        let engine = global.engine()?;
-        let Prepared { kind, mut candidate, revision, failed_cases } = self.prepare(global, &engine).await?;
-        let rollout = self.rollout();
-        if let Some(rollout) = &rollout {
-            candidate = candidate.with_rollout(rollout)?;
-        }
-        let candidate = candidate.with_reason(self.reason.as_deref().unwrap_or_default());
-        if !self.dry_run {
-            let client = global.client().await?;
-            let has_rollout = candidate.has_rollout(&client).await?;
-            if let Some(failed) = failed_cases {
-                confirm::despite(&failed, has_rollout)?;
-            }
-            if has_rollout && rollout.is_none() {
-                remark(&format!(
-                    "The Policy keeps its spec.rollout; to change that: kubectl edit policies.reeve.dev {kind}"
-                ));
-            }
-            if !self.yes && confirm::at_a_terminal() {
-                confirm::with_a_plan(&client, engine, revision).await?;
-            }
-            return super::report(global, kind, candidate.apply(&client, self.timeout, &remark).await?);
-        }
-        if let Some(failed) = failed_cases {
-            confirm::despite(&failed, rollout.is_some())?;
-        }
-        let objects = candidate.objects(global.access.namespace.as_deref());
-        match global.output {
-            Format::Json => {
-                print(&serde_json::to_string_pretty(&json!({"apiVersion": "v1", "kind": "List", "items": objects}))?)
-            }
-            _ => print(&serde_saphyr::to_string_multiple(&objects)?),
-        }
-    }
-
-    /// None if no flag gives one.
-    fn rollout(&self) -> Option<Rollout> {
-        let mut rollout = Rollout::default();
-        rollout.max_changed = self.max_changed;
-        rollout.steps = self.canary.clone();
-        rollout.steps.iter_mut().for_each(|step| step.wait = self.canary_wait);
-        Some(rollout).filter(|rollout| *rollout != Rollout::default())
-    }
-
-    async fn prepare(&self, global: &Global, engine: &Engine) -> Result<Prepared> {
+        let (engine, rollout) = (global.engine()?, self.rollout());
         let artifact = self.source.artifact(&self.module)?;
-        if let Some((artifact, kind)) = artifact.clone().zip(self.choices.kind) {
-            let candidate = Candidate::oci(kind, self.choices.settings()?, artifact)?;
-            return Ok(Prepared { kind, candidate, revision: None, failed_cases: None });
+        let new_spec = |kind, module, settings| NewSpec::new(kind, module, settings, rollout.as_ref(), &self.reason);
+        let (spec, revision, failed_cases) = match (artifact, self.choices.kind) {
+            (Some(artifact), Some(kind)) => {
+                (new_spec(kind, Either::Right(artifact), self.choices.settings()?)?, None, None)
+            }
+            (artifact, _) => {
+                let (module, revision, failed_cases) = self.check(global, &engine, artifact.is_some()).await?;
+                let module = artifact.map_or(Either::Left(module), Either::Right);
+                (new_spec(revision.kind(), module, revision.settings().clone())?, Some(revision), failed_cases)
+            }
+        };
+        if self.dry_run {
+            despite(failed_cases, rollout.is_some())?;
+            let objects = spec.objects(global.access.namespace.as_deref());
+            return print(&match global.output {
+                Format::Json => {
+                    serde_json::to_string_pretty(&json!({"apiVersion": "v1", "kind": "List", "items": objects}))?
+                }
+                _ => serde_saphyr::to_string_multiple(&objects)?,
+            });
         }
+        let (client, kind) = (global.client().await?, spec.kind());
+        let keeps_rollout = spec.has_stored_rollout(&client).await? && rollout.is_none();
+        despite(failed_cases, keeps_rollout || rollout.is_some())?;
+        if keeps_rollout {
+            remark(&format!(
+                "The Policy keeps its spec.rollout; to change that: kubectl edit policies.reeve.dev {kind}"
+            ));
+        }
+        if !self.yes && at_a_terminal() {
+            confirm_with_a_plan(&client, engine, revision).await?;
+        }
+        super::report(global, kind, spec.apply(&client, self.timeout, &remark).await?)
+    }
+
+    /// None if no flag gives a rollout.
+    fn rollout(&self) -> Option<RolloutSpec> {
+        let steps = self.canary.iter().map(|step| Step { wait: self.canary_wait, ..step.clone() }).collect();
+        Some(RolloutSpec { max_changed: self.max_changed, max_failed: None, steps })
+            .filter(|spec| *spec != RolloutSpec::default())
+    }
+
+    /// Refuses here, before anything is written, what the leader would refuse. Also returns what is wrong with the cases
+    /// in the module's folder.
+    async fn check(
+        &self,
+        global: &Global,
+        engine: &Engine,
+        is_pulled: bool,
+    ) -> Result<(RawModule, Revision, Option<String>)> {
         let found = self.source.find(&self.module, engine, (!self.dry_run).then_some(global)).await;
         let (module, given) =
-            if artifact.is_some() { found.context("without --kind, the module is pulled here first")? } else { found? };
+            if is_pulled { found.context("without --kind, the module is pulled here first")? } else { found? };
         module.provenance.check_form(&module.bytes).with_context(|| self.module.to_string())?;
-
-        // What the leader would refuse is refused here, before anything is written.
         let refusal =
             |error: anyhow::Error| if error.is::<LoadError>() { refused(format!("{error:#}")) } else { error };
         let loaded = (engine.load(&module).with_context(|| self.module.to_string()).map_err(refusal)?, given);
         let revision = self.choices.revision(&self.module, &loaded).map_err(refusal)?;
-        let (kind, settings) = (revision.kind(), revision.settings().clone());
-        let candidate = match artifact {
-            Some(artifact) => Candidate::oci(kind, settings, artifact)?,
-            None => Candidate::module(kind, settings, module)?,
-        };
-        let failed_cases = confirm::failed_cases(&self.module, &loaded.0, &loaded.1);
-        Ok(Prepared { kind, candidate, revision: Some(revision), failed_cases })
+        Ok((module, revision, failed_cases(&self.module, &loaded.0, &loaded.1)))
+    }
+}
+
+fn at_a_terminal() -> bool {
+    stdin().is_terminal() && stderr().is_terminal()
+}
+
+/// What is wrong with the cases in a policy's folder. None if they pass, or there are none.
+fn failed_cases(module: &ModuleArg, compiled: &Arc<Module>, given: &cases::Options) -> Option<String> {
+    let ModuleArg::Path(folder) = module else { return None };
+    let file = Some(folder.join("cases.yaml")).filter(|file| file.exists())?;
+    let results = input::read(&file).and_then(|text| cases::run(compiled, &text, given).map_err(|why| anyhow!(why)));
+    let flaw = match results {
+        Ok(results) => match results.iter().filter(|case| !case.passed).count() {
+            0 => return None,
+            failed => format!("{failed} of {} failed", count(results.len(), "case")),
+        },
+        Err(error) => format!("the cases cannot be run: {error:#}"),
+    };
+    Some(format!("{flaw}; see `reeve policy test {module}`"))
+}
+
+/// Failed cases stop an apply that has a rollout or a terminal. Otherwise they only give a warning.
+fn despite(failed_cases: Option<String>, has_rollout: bool) -> Result<()> {
+    let Some(failed_cases) = failed_cases else { return Ok(()) };
+    if has_rollout || at_a_terminal() {
+        return Err(refused(format!("nothing is applied: {failed_cases}")));
+    }
+    remark(&format!("warning: {failed_cases}"));
+    Ok(())
+}
+
+/// Shows the summary of the plan, and asks.
+async fn confirm_with_a_plan(client: &Client, engine: Engine, revision: Option<Revision>) -> Result<()> {
+    let plan = async {
+        let revision = revision.ok_or(anyhow!("with --kind, the module is not pulled here"))?;
+        let policies = Policies::builtin(engine, reeve_cluster::kinds_asked(revision.kind()))?;
+        policy::load(client, &policies).await;
+        anyhow::Ok(super::plan::summary(&commands::plan(client, &policies, revision.into(), None).await?))
+    };
+    remark(&plan.await.unwrap_or_else(|error| format!("There is no plan to show: {error:#}")));
+    write!(stderr(), "\nApply it? [y/N] ")?;
+    let mut answer = String::new();
+    stdin().read_line(&mut answer)?;
+    match &*answer.trim().to_lowercase() {
+        "y" | "yes" => Ok(()),
+        _ => Err(refused("nothing is applied")),
     }
 }

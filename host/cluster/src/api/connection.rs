@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use k8s_openapi::jiff::Timestamp;
 use kube::Config;
 use parking_lot::RwLock;
-use rustls::{AlertDescription, CertificateError};
 use tokio::sync::Mutex;
 
 use crate::error::{Error, Result, with_causes};
@@ -84,32 +83,4 @@ fn build(config: &Config, server: &str) -> Result<Arc<kube::Client>> {
 /// Whether its certificate, from an exec plugin, has expired. kube renews a token by itself.
 pub(crate) fn has_expired(client: &kube::Client) -> bool {
     client.valid_until().is_some_and(|until| until <= Timestamp::now())
-}
-
-/// The way round a failure that kubectl would not have had, or would have named.
-pub(crate) fn advice(error: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
-    if let Some(kube::client::AuthError::Oidc(_)) = error.downcast_ref() {
-        return Some(
-            "any kubectl command renews the token. reeve ignores idp-certificate-authority, so name a private CA of \
-             the provider in SSL_CERT_FILE",
-        );
-    }
-    match error.downcast_ref() {
-        Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)) => Some(
-            "certificate-authority must hold the certificate of the server's issuer. Where kubectl also takes the \
-             server's own, use the issuer's instead, or go through `kubectl proxy`",
-        ),
-        Some(rustls::Error::InvalidCertificate(CertificateError::Other(_))) => Some(
-            "the server's certificate must be of X.509 v3, and not a CA's. Issue it again, or go through \
-             `kubectl proxy`",
-        ),
-        Some(rustls::Error::AlertReceived(AlertDescription::DecryptError | AlertDescription::IllegalParameter)) => {
-            Some("the client certificate and its key may not belong together")
-        }
-        // An I/O error's `source` skips the error that it wraps.
-        _ => match error.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref) {
-            Some(wrapped) => advice(wrapped),
-            None => advice(error.source()?),
-        },
-    }
 }

@@ -1,28 +1,23 @@
 //! `reeve policy promote`, `rollback`, `suspend` and `resume`. The first two change only the status, so a GitOps
 //! tool sees no drift.
 
-use std::sync::OnceLock;
 use std::time::Duration;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use reeve_engine::Kind;
 use serde_json::json;
 
-use super::access::{read, require_rollouts, user};
-use super::wait::Wait;
+use super::wait::{Wait, user};
 use crate::api::{Client, POLICIES, Write};
 use crate::error::{Error, Result};
-use crate::policy::change::observe;
-use crate::policy::object::Policy;
-use crate::policy::request::{Action, Request};
+use crate::policy::Policy;
 use crate::policy::spec::{PolicyObject, Spec};
-use crate::policy::status::{ConditionExt, READY, Reason, Status};
-
-const AFTER_A_ROLLBACK: &[Reason] = &[Reason::RolledBack, Reason::Running, Reason::Suspended];
+use crate::policy::status::{Action, READY, Reason, Request, Status};
 
 /// Moves a rollout that is held, or at a step, to its next step; with `all`, to the whole fleet.
 pub async fn promote(client: &Client, kind: Kind, all: bool, patience: Duration) -> Result<String> {
-    let stored = read(client, kind).await?.unwrap_or_default();
-    observe(&stored).check_promotion(kind, all)?;
+    let stored = Policy::read(client, kind).await?.unwrap_or_default();
+    stored.observed().promotable(kind, all)?;
     let request = Request { action: if all { Action::PromoteAll } else { Action::Promote }, ..Request::default() };
     let wait = Wait { client, kind, written: &stored, patience };
     if let Some(error) = send(&wait, request).await? {
@@ -34,17 +29,13 @@ pub async fn promote(client: &Client, kind: Kind, all: bool, patience: Duration)
 /// Undoes a rollout; without one, returns to the previous revision. That lasts until the spec changes.
 /// `number` names a revision of the [`history`](super::history::history).
 pub async fn rollback(client: &Client, kind: Kind, number: Option<u32>, patience: Duration) -> Result<String> {
-    let stored = read(client, kind).await?.ok_or(Error::NoEarlierRevision { kind })?;
-    observe(&stored).rollback_target(kind, number)?;
+    let stored = Policy::read(client, kind).await?.ok_or(Error::NoEarlierRevision { kind })?;
+    stored.observed().rollback_target(kind, number)?;
     let wait = Wait { client, kind, written: &stored, patience };
-    let error = match stored.status.spec_digest.is_some() {
-        true => send(&wait, Request { action: Action::Rollback, to: number, ..Request::default() }).await?,
-        false => swap(&wait, number).await?,
-    };
-    match error {
-        Some(error) => Err(Error::Unavailable(format!("the rollback of {kind} is undone: {error}"))),
-        None => wait.outcome(wait.ready().await?, AFTER_A_ROLLBACK),
+    if let Some(error) = send(&wait, Request { action: Action::Rollback, to: number, ..Request::default() }).await? {
+        return Err(Error::Unavailable(format!("the rollback of {kind} is undone: {error}")));
     }
+    wait.outcome(wait.ready().await?, &[Reason::RolledBack, Reason::Running, Reason::Suspended])
 }
 
 /// Stores the request and waits for the answer. Returns why the leader did not carry it out.
@@ -79,55 +70,17 @@ async fn send(wait: &Wait<'_>, request: Request) -> Result<Option<String>> {
     wait.until(answer).await?
 }
 
-/// A rollback under the CRD or the leader of 0.1.0, which know no request. Returns why it had to be undone.
-async fn swap(wait: &Wait<'_>, number: Option<u32>) -> Result<Option<String>> {
-    let &Wait { client, kind, written, .. } = wait;
-    let (path, swapped_in) = (POLICIES.named(kind.name()), OnceLock::new());
-    let attempt = || async {
-        let stored: Policy = client.read(&path).await?.reduce()?;
-        // After a lost reply, swapping again would undo the rollback.
-        if swapped_in.get() == Some(&stored.status.current) {
-            return Ok(());
-        }
-        let mut status = observe(&stored);
-        status.roll_back(status.rollback_target(kind, number)?, stored.generation);
-        status.conditions.retain(|condition| condition.type_ != READY);
-        swapped_in.get_or_init(|| status.current.clone());
-        stored.write_status(client, &status.without_rollouts()).await
-    };
-    client.retry(attempt).await?;
-    let ready = wait.ready().await?;
-    if !ready.has_reason(Reason::Unavailable) {
-        return Ok(None);
-    }
-    // Hosts that cannot load it would decide nothing, which is worse than what they had.
-    let undo = || async {
-        let stored: Policy = client.read(&path).await?.reduce()?;
-        if stored.generation == written.generation {
-            stored.write_status(client, &written.status).await
-        } else {
-            Ok(())
-        }
-    };
-    client.retry(undo).await.map(|()| Some(ready.message))
-}
-
 /// Stops the decisions of `kind` on every host. For a built-in with no Policy, it makes one.
 pub async fn suspend(client: &Client, kind: Kind, patience: Duration) -> Result<String> {
-    let stored = read(client, kind).await?;
-    require_rollouts(client, kind, stored.as_ref()).await?;
     let written = client.retry(|| set_suspend(client, kind, true)).await?;
     let wait = Wait { client, kind, written: &written, patience };
-    let is_settled = |policy: &Policy| {
-        let ready = policy.condition(READY)?;
-        (ready.has_reason(Reason::Suspended) || ready.has_reason(Reason::Overridden)).then(|| ready.clone())
-    };
-    wait.outcome(wait.until(is_settled).await?, &[Reason::Suspended])
+    let is_settled = |ready: &Condition| matches!(Reason::of(ready), Reason::Suspended | Reason::Overridden);
+    wait.outcome(wait.until(|policy| policy.condition(READY).cloned().filter(is_settled)).await?, &[Reason::Suspended])
 }
 
 /// Ends a suspension. The message says what the Policy does now.
 pub async fn resume(client: &Client, kind: Kind, patience: Duration) -> Result<String> {
-    if !read(client, kind).await?.is_some_and(|stored| stored.spec.is_suspended()) {
+    if !Policy::read(client, kind).await?.is_some_and(|stored| stored.spec.is_suspended()) {
         return Ok(format!("Policy {kind} is not suspended"));
     }
     let written = client.retry(|| set_suspend(client, kind, false)).await?;
@@ -135,12 +88,12 @@ pub async fn resume(client: &Client, kind: Kind, patience: Duration) -> Result<S
 }
 
 async fn set_suspend(client: &Client, kind: Kind, suspend: bool) -> Result<Policy> {
-    let path = POLICIES.named(kind.name());
-    match client.write(Write::Merge, &path, &json!({"spec": {"suspend": suspend}})).await {
+    match Policy::write(client, Write::Merge, POLICIES.named(kind.name()), &json!({"spec": {"suspend": suspend}})).await
+    {
         Err(Error::NotFound { .. }) => {
             let object = PolicyObject::new(kind.name(), Spec { suspend: Some(suspend), ..Spec::default() });
-            client.write(Write::Create, &POLICIES.all(), &object).await?.reduce()
+            Policy::write(client, Write::Create, POLICIES.all(), &object).await
         }
-        reply => reply?.reduce(),
+        written => written,
     }
 }

@@ -3,9 +3,9 @@
 use reeve_engine::{Kind, RevisionInfo};
 use serde::Serialize;
 
-use super::access::read;
 use crate::api::Client;
 use crate::error::Result;
+use crate::policy::Policy;
 use crate::policy::history::Entry;
 
 /// One revision that a Policy has had. What is not known of it is None.
@@ -22,7 +22,7 @@ pub struct HistoryEntry {
 
 /// The last ten revisions, oldest first. A kind with no Policy has none.
 pub async fn history(client: &Client, kind: Kind) -> Result<Vec<HistoryEntry>> {
-    let mut status = read(client, kind).await?.unwrap_or_default().status;
+    let mut status = Policy::read(client, kind).await?.unwrap_or_default().status;
     status.begin_history();
     let known = |text: String| Some(text).filter(|text| !text.is_empty());
     let describe = |Entry { number, time, by, outcome, revision }| {

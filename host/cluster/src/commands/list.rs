@@ -5,7 +5,7 @@ use reeve_engine::{Engine, Kind, Origin};
 use crate::api::{Client, POLICIES};
 use crate::error::{Error, Result};
 use crate::job::report::{Report, Running};
-use crate::policy::object::Policy;
+use crate::policy::Policy;
 
 /// What the leading controller runs for each kind. A built-in is described as this build has it.
 pub async fn list(client: &Client, engine: &Engine) -> Result<Vec<Running>> {

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use reeve_engine::{Instant, Kind, Origin, Policies, Revision, RevisionInfo};
 use serde::Serialize;
 
-use super::access::read;
 use super::status;
 use crate::api::Client;
 use crate::api::election::DEFAULT_LEASE;
@@ -15,7 +14,7 @@ use crate::job::Job;
 use crate::job::ask::Asker;
 use crate::job::report::Report;
 use crate::jobs::with_job;
-use crate::policy::fetch;
+use crate::policy::{Policy, fetch};
 use crate::state::guard::Guard;
 use crate::state::source::Source;
 use crate::trial::Trial;
@@ -90,7 +89,7 @@ pub async fn plan(
 
 /// A fix is often planned while its kind is suspended, or after a first spec was refused.
 async fn last_in_force(client: &Client, policies: &Policies, kind: Kind) -> Result<Arc<Revision>> {
-    match read(client, kind).await?.and_then(|policy| policy.status.current) {
+    match Policy::read(client, kind).await?.and_then(|policy| policy.status.current) {
         Some(current) => fetch::revision(client, policies.engine(), kind, &current).await,
         None => fetch::builtin(policies.engine(), kind).await,
     }

@@ -2,19 +2,20 @@
 
 use std::time::Duration;
 
+use k8s_openapi::api::authentication::v1::SelfSubjectReview;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use reeve_engine::Kind;
 use tokio::time::{Instant, sleep};
 
-use super::access::read;
-use crate::api::Client;
+use crate::api::{Client, SELF_REVIEWS, Write};
 use crate::error::{Error, Result};
-use crate::policy::object::Policy;
-use crate::policy::status::{ConditionExt, READY, Reason};
+use crate::objects::MANAGER;
+use crate::policy::Policy;
+use crate::policy::status::{READY, Reason};
 
 const POLL: Duration = Duration::from_millis(50);
 const POLL_DURING_A_STEP: Duration = Duration::from_millis(500);
-/// How long a source may be unavailable before that is reported.
+/// How long a source or a trial may be unavailable before that is reported.
 const PASSING_FAULT: Duration = Duration::from_secs(3);
 
 pub(crate) struct Wait<'a> {
@@ -30,13 +31,13 @@ impl Wait<'_> {
     pub async fn until<T>(&self, mut find: impl FnMut(&Policy) -> Option<T>) -> Result<T> {
         let (Self { kind, patience, written, .. }, started) = (self, Instant::now());
         while started.elapsed() < *patience {
-            let policy = read(self.client, *kind).await?;
+            let policy = Policy::read(self.client, *kind).await?;
             let policy = policy.filter(|it| it.uid == written.uid && it.spec.digest() == written.spec.digest());
             let policy = policy.ok_or(Error::Superseded { kind: *kind })?;
             if let Some(found) = find(&policy) {
                 return Ok(found);
             }
-            let is_at_a_step = policy.condition(READY).is_some_and(|ready| ready.has_reason(Reason::Progressing));
+            let is_at_a_step = policy.condition(READY).map(Reason::of) == Some(Reason::Progressing);
             sleep(if is_at_a_step { POLL_DURING_A_STEP } else { POLL }).await;
         }
         Err(Error::TimedOut(format!(
@@ -55,7 +56,7 @@ impl Wait<'_> {
         let longest = steps.iter().filter_map(|step| step.wait).max().unwrap_or_default();
         let patient = Wait { patience: self.patience.saturating_add(longest), ..*self };
         let mut ready = self.ready().await?;
-        while ready.has_reason(Reason::Progressing) {
+        while Reason::of(&ready) == Reason::Progressing {
             progress(&ready.message);
             ready = patient.next_ready(Some(&ready.message)).await?;
         }
@@ -66,9 +67,9 @@ impl Wait<'_> {
         let mut unavailable_since = None;
         let settled = |policy: &Policy| {
             let ready = policy.condition(READY).filter(|ready| Some(&*ready.message) != last_message)?;
-            let may_pass = ready.has_reason(Reason::Unavailable)
+            let may_pass = Reason::of(ready) == Reason::Unavailable
                 && unavailable_since.get_or_insert_with(Instant::now).elapsed() < PASSING_FAULT;
-            (!may_pass && !ready.has_reason(Reason::Loading)).then(|| ready.clone())
+            (!may_pass && Reason::of(ready) != Reason::Loading).then(|| ready.clone())
         };
         self.until(settled).await
     }
@@ -76,14 +77,20 @@ impl Wait<'_> {
     /// The message of `ready`, which is an error unless it has one of the `hoped` reasons.
     pub fn outcome(&self, ready: Condition, hoped: &[Reason]) -> Result<String> {
         let (kind, Condition { reason, message, .. }) = (self.kind, &ready);
-        if hoped.iter().any(|hoped| ready.has_reason(*hoped)) {
+        if hoped.contains(&Reason::of(&ready)) {
             Ok(ready.message)
-        } else if ready.has_reason(Reason::Unavailable) {
-            Err(Error::Unavailable(format!(
-                "Policy {kind} is stored, and goes live once its module can be fetched: {message}"
-            )))
+        } else if Reason::of(&ready) == Reason::Unavailable {
+            Err(Error::Unavailable(format!("Policy {kind} is stored, and the leader keeps trying: {message}")))
         } else {
             Err(Error::Refused(format!("Policy {kind} is stored, but {reason}: {message}")))
         }
     }
+}
+
+/// The caller's name, as the API server knows it.
+pub(super) async fn user(client: &Client) -> String {
+    let path = SELF_REVIEWS.all();
+    let review = client.write(Write::Create, &path, &SelfSubjectReview::default()).await;
+    let review = review.and_then(|reply| reply.decode::<SelfSubjectReview>()).ok();
+    review.and_then(|review| review.status?.user_info?.username).unwrap_or_else(|| MANAGER.into())
 }

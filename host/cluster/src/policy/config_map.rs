@@ -2,19 +2,27 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::sync::Arc;
 
 use flate2::Compression;
 use flate2::read::{GzEncoder, MultiGzDecoder};
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::ConfigMap;
 use reeve_engine::signature::Provenance;
-use reeve_engine::{Kind, LoadError, RawModule, digest};
+use reeve_engine::{Kind, LoadError, Lookup, RawModule, short_digest};
 
+use super::Policy;
 use super::spec::{MODULE_KEY, ModuleSource};
-use crate::api::types::named;
+use crate::api::cache::Cache;
+use crate::api::types::{delete_if, named};
 use crate::api::{CONFIG_MAPS, Client, Write};
 use crate::error::{Error, Result, found};
+use crate::objects::Meta;
 
+/// Labels a module that `apply` has stored.
+pub(crate) const UPLOAD_OF: &str = "reeve.dev/upload-of";
+/// Labels the leader's own copy of a module, which lets users change or delete the ConfigMap that the spec names.
+pub(crate) const COPY_OF: &str = "reeve.dev/copy-of";
 /// The API server's limit for all of a ConfigMap's data.
 const LIMIT: usize = 1 << 20;
 /// How a key ends whose module is compressed.
@@ -22,13 +30,13 @@ const GZIP: &str = ".gz";
 
 /// A module as a ConfigMap holds it.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Stored {
+pub(crate) struct StoredModule {
     bytes: Vec<u8>,
     is_compressed: bool,
     bundle: Option<Vec<u8>>,
 }
 
-impl Stored {
+impl StoredModule {
     /// Compresses only a module that would not fit otherwise.
     pub fn pack(RawModule { bytes: module, provenance }: RawModule) -> Result<Self> {
         let bundle = if let Provenance::Bundle(bundle) = provenance { Some(bundle) } else { None };
@@ -63,19 +71,15 @@ impl Stored {
     }
 }
 
-pub(crate) async fn read(client: &Client, namespace: &str, name: &str, key: &str) -> Result<Stored> {
+pub(crate) async fn read(client: &Client, namespace: &str, name: &str, key: &str) -> Result<StoredModule> {
     let path = CONFIG_MAPS.within(namespace).named(name);
-    let Some(config_map) = client.retry(|| client.get_whole::<ConfigMap>(&path)).await? else {
-        return Err(Error::Unavailable(format!(
-            "{path} does not exist; reeve reads only its own namespace (-n {namespace})"
-        )));
-    };
+    let config_map: ConfigMap = client.fetch(&path).await?.decode()?;
     let mut binary = config_map.binary_data.unwrap_or_default();
     // kubectl puts a file of text, as a bundle is, under `data`.
     let text = config_map.data.unwrap_or_default().remove(&bundle_key(key)).map(String::into_bytes);
     let bundle = text.or(binary.remove(&bundle_key(key)).map(|ByteString(bundle)| bundle)).filter(|it| !it.is_empty());
     match binary.remove(key) {
-        Some(ByteString(bytes)) => Ok(Stored { is_compressed: key.ends_with(GZIP), bytes, bundle }),
+        Some(ByteString(bytes)) => Ok(StoredModule { is_compressed: key.ends_with(GZIP), bytes, bundle }),
         None => Err(Error::Refused(format!("{path} has no binaryData under the key {key:?}"))),
     }
 }
@@ -86,56 +90,75 @@ fn bundle_key(key: &str) -> String {
 }
 
 /// An immutable ConfigMap that is named after the module and the bundle in it.
-#[derive(Clone)]
 pub(crate) struct ModuleConfigMap {
     pub name: String,
-    pub object: ConfigMap,
     key: String,
-    stored: Stored,
+    stored: StoredModule,
+    /// [`UPLOAD_OF`] or [`COPY_OF`], and the kind.
+    label: (&'static str, Kind),
 }
 
 impl ModuleConfigMap {
-    pub fn new(prefix: &str, stored: Stored) -> Self {
-        let Stored { bytes, is_compressed, bundle } = stored.clone();
-        let key = format!("{MODULE_KEY}{}", if is_compressed { GZIP } else { "" });
-        let digest = digest(&[&bytes, bundle.as_deref().unwrap_or_default()].concat());
-        let name = format!("{prefix}-{}", &digest["sha256:".len()..][..16]);
-        let mut files = BTreeMap::from([(key.clone(), ByteString(bytes))]);
-        files.extend(bundle.map(|bundle| (bundle_key(&key), ByteString(bundle))));
-        let object = ConfigMap {
-            metadata: named(&name),
-            immutable: Some(true),
-            binary_data: Some(files),
-            ..ConfigMap::default()
-        };
-        Self { name, object, key, stored }
+    pub fn new(label: &'static str, kind: Kind, stored: StoredModule) -> Self {
+        let key = format!("{MODULE_KEY}{}", if stored.is_compressed { GZIP } else { "" });
+        let digest = short_digest(&[&stored.bytes, stored.bundle.as_deref().unwrap_or_default()].concat(), 16);
+        let name = format!("reeve-{kind}{}-{digest}", if label == COPY_OF { "-copy" } else { "" });
+        Self { name, key, stored, label: (label, kind) }
     }
 
-    pub fn labelled(mut self, key: &str, kind: Kind) -> Self {
-        self.object.metadata.labels = Some(BTreeMap::from([(key.into(), kind.to_string())]));
-        self
+    /// The object without its label, as it is kept in Git.
+    pub fn object(&self) -> ConfigMap {
+        let mut files = BTreeMap::from([(self.key.clone(), ByteString(self.stored.bytes.clone()))]);
+        files.extend(self.stored.bundle.clone().map(|bundle| (bundle_key(&self.key), ByteString(bundle))));
+        ConfigMap { metadata: named(&self.name), immutable: Some(true), binary_data: Some(files), data: None }
     }
 
     pub fn source(&self) -> ModuleSource {
         ModuleSource::ConfigMap { name: self.name.clone(), key: self.key.clone() }
     }
 
-    /// One that exists already must hold the same module.
+    /// A ConfigMap of this name that exists already must hold the same module.
     pub async fn create(&self, client: &Client) -> Result<()> {
-        let all = CONFIG_MAPS.within(client.namespace());
-        let path = all.clone().named(&self.name).metadata_only(true);
+        let (all, mut object) = (CONFIG_MAPS.within(client.namespace()), self.object());
+        object.metadata.labels = Some([(self.label.0.into(), self.label.1.to_string())].into());
         let attempt = || async {
-            if found(client.read(&path).await)?.is_none() {
-                return client.write(Write::Create, &all, &self.object).await.map(drop);
-            }
-            if read(client, client.namespace(), &self.name, &self.key).await? != self.stored {
-                return Err(Error::Unavailable(format!(
+            match found(read(client, client.namespace(), &self.name, &self.key).await)? {
+                None => client.write(Write::Create, &all, &object).await.map(drop),
+                Some(stored) if stored == self.stored => Ok(()),
+                Some(_) => Err(Error::Unavailable(format!(
                     "ConfigMap {} holds other bytes than it should; delete it",
                     self.name
-                )));
+                ))),
             }
-            Ok(())
         };
         client.retry(attempt).await
     }
+}
+
+/// Deletes the copies and uploads of `kind` that are not `in_use`, and that a live read of the Policy does not name.
+///
+/// An upload has no owner while its `apply` is under way. After it has written the spec, `apply` changes the upload or
+/// makes it again. So the condition on the `resourceVersion` keeps this from deleting an upload that has just been named.
+pub(crate) async fn delete_unused(
+    client: &Client,
+    kind: Kind,
+    all: &Cache<Meta>,
+    in_use: impl Fn(&str) -> bool,
+) -> Result<()> {
+    let has = |config_map: &Meta, label: &str| config_map.labels.value(label) == Some(kind.name());
+    let mut unused = all.all();
+    unused.retain(|each| {
+        (has(each, COPY_OF) || has(each, UPLOAD_OF) && !each.owner_references.is_empty()) && !in_use(&each.name)
+    });
+    for Meta { name, uid, resource_version, .. } in unused.iter().map(Arc::as_ref) {
+        let live = match Policy::read(client, kind).await {
+            Err(Error::NotInstalled { .. }) => return Ok(()),
+            live => live?,
+        };
+        if !live.is_some_and(|live| live.names(name)) {
+            let path = CONFIG_MAPS.within(client.namespace()).named(name);
+            found(client.write(Write::Delete, &path, &delete_if(uid, Some(resource_version))).await)?;
+        }
+    }
+    Ok(())
 }

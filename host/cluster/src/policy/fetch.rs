@@ -6,11 +6,11 @@ use std::time::Duration;
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use reeve_engine::{Builtin, Engine, Kind, RawModule, Revision, Settings, digest};
 
-use super::config_map::{self, Stored};
+use super::config_map::{self, StoredModule};
 use super::spec::ModuleSource;
 use super::status::PinnedRevision;
 use crate::api::Client;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, found};
 use crate::tasks::blocking;
 
 pub(crate) struct Fetched {
@@ -18,7 +18,7 @@ pub(crate) struct Fetched {
     /// With any tag resolved.
     pub source: ModuleSource,
     /// What its ConfigMap holds, if it comes from one.
-    pub stored: Option<Stored>,
+    pub stored: Option<StoredModule>,
 }
 
 /// `namespace` is that of the source's ConfigMap or pull secret.
@@ -34,7 +34,11 @@ pub(crate) async fn module(
         ModuleSource::Builtin { name } => Builtin::named(kind, name.as_deref()).map_err(Error::Refused)?.module(),
         ModuleSource::Oci(artifact) => artifact.pull(Some((client, namespace)), engine).await?,
         ModuleSource::ConfigMap { name, key } => {
-            let stored = config_map::read(client, namespace, name, key).await?;
+            let missing = format!(
+                "ConfigMap {namespace}/{name} does not exist; reeve reads only its own namespace (-n {namespace})"
+            );
+            let stored =
+                found(config_map::read(client, namespace, name, key).await)?.ok_or(Error::Unavailable(missing))?;
             return blocking(move || Ok(Fetched { module: stored.unpack(limit)?, source, stored: Some(stored) })).await;
         }
         ModuleSource::Unknown(source) => {

@@ -5,13 +5,11 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use reeve_engine::{Canary, InForce, Kind, Origin, Policies, Revision};
+use reeve_engine::{Canary, InForce, Kind, Origin, Policies, Revision, RevisionInfo};
 use tokio::sync::watch;
 
-use super::change::{HostState, Unloadable};
-use super::fetch;
-use super::object::Policy;
-use super::status::{ACCEPTED, ConditionExt, PinnedRevision, Status};
+use super::status::PinnedRevision;
+use super::{Policy, fetch};
 use crate::api::cache::Cache;
 use crate::api::{Client, POLICIES};
 use crate::error::{Error, Result};
@@ -31,11 +29,30 @@ pub(crate) struct Follower {
     tried: watch::Sender<HashMap<Kind, Option<Unloadable>>>,
 }
 
+/// What a host runs of one kind.
+#[derive(Clone, Default)]
+pub(crate) struct HostState {
+    pub origin: Origin,
+    pub revision: Option<RevisionInfo>,
+    /// The ID of the revision that it runs for the nodes of a rollout, and those nodes in words.
+    pub canary: Option<String>,
+    pub canary_nodes: Option<String>,
+    pub unloadable: Option<Unloadable>,
+}
+
+/// A revision that a host should run and cannot load.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Unloadable {
+    pub revision: PinnedRevision,
+    pub why: String,
+    /// It lacks a signature, which trying again is not likely to mend.
+    pub is_untrusted: bool,
+}
+
 /// Loads what the cluster's Policy objects name, once. A kind whose revision cannot be had makes no decisions.
 pub async fn load(client: &Client, policies: &Policies) {
     for &kind in policies.kinds().iter().filter(|kind| policies.in_force(**kind).origin != Origin::PolicyDir) {
-        let path = POLICIES.named(kind.name());
-        match client.retry(|| client.get(&path)).await {
+        match Policy::read(client, kind).await {
             Err(Error::NotInstalled { .. }) => policies.withdraw(kind, ORIGIN),
             Ok(policy) => drop(adopt(client, policies, kind, policy.as_ref(), &Last::default()).await),
             Err(error) => {
@@ -84,9 +101,10 @@ async fn adopt(
     if let Some(current) = policy.status.current.as_ref().filter(|_| !policy.spec.is_suspended()) {
         in_force.revision =
             loaded(current, fetch::revision(client, policies.engine(), kind, current).await, last.revision.clone());
-        if let Some(rollout) = policy.status.rollout.clone().filter(|rollout| !rollout.steps.is_empty()) {
+        if let Some(rollout) = policy.status.at_a_step().cloned() {
             // A rollout that was replaced must not go on while its successor compiles.
-            if policies.in_force(kind).canary.and_then(|it| it.revision).is_some_and(|it| !rollout.revision.is(&it)) {
+            if policies.in_force(kind).canary.is_some_and(|canary| canary.id() != Some(&rollout.revision.id_here(kind)))
+            {
                 policies.set(kind, in_force.clone());
             }
             let outcome = fetch::revision(client, policies.engine(), kind, &rollout.revision).await;
@@ -103,8 +121,7 @@ async fn adopt(
 /// Why the spec's revision decides nothing.
 fn problem(policy: &Policy) -> Option<String> {
     let Policy { name, spec, status, .. } = policy;
-    let refusal =
-        status.condition(ACCEPTED).filter(|it| !it.is_true() && !status.is_rolled_back()).map(|it| &*it.message);
+    let refusal = status.spec_failure().map(|condition| &*condition.message);
     let stopped = status.rollout.as_ref().filter(|rollout| rollout.steps.is_empty()).map(|rollout| &*rollout.message);
     let suspended = spec.is_suspended().then_some("it is suspended");
     suspended.or(refusal).or(stopped).map(|why| format!("Policy {name}: {why}"))
@@ -136,37 +153,15 @@ impl Follower {
         let _ = tokio::time::timeout(Duration::from_secs(10), loaded).await;
     }
 
-    /// Whether this host runs the revisions of `status`, which is the next one of `policy`.
-    pub fn state(&self, kind: Kind, policy: &Policy, status: &Status) -> HostState {
-        let in_force = self.policies.in_force(kind);
-        if in_force.origin == Origin::PolicyDir {
-            return HostState::Overridden;
-        }
-        if policy.spec.is_suspended() {
-            return if in_force.revision.is_none() { HostState::Suspended } else { HostState::Loading };
-        }
-        let rollout = status.rollout.as_ref().filter(|rollout| !rollout.steps.is_empty());
-        let mut wanted = status.current.iter().chain(rollout.map(|rollout| &rollout.revision));
-        if let Some(mut failure) = wanted.find_map(|pinned| self.failure(kind, pinned)) {
-            if failure.is_untrusted && in_force.revision.is_none() {
-                failure.why = format!("No decisions are made: {}", failure.why);
-            }
-            return HostState::CannotLoad(failure.into());
-        }
-        let runs = |pinned: &PinnedRevision, revision: &Option<Arc<Revision>>| {
-            revision.as_ref().is_some_and(|it| pinned.is(it))
-        };
-        let runs_the_steps = match (rollout, &in_force.canary) {
-            (Some(rollout), Some(canary)) => {
-                runs(&rollout.revision, &canary.revision) && rollout.nodes() == canary.nodes
-            }
-            (rollout, canary) => rollout.is_none() && canary.is_none(),
-        };
-        match (&status.current, &in_force.revision) {
-            (Some(current), Some(revision)) if current.is(revision) && runs_the_steps => {
-                HostState::Runs(revision.info().to_string())
-            }
-            _ => HostState::Loading,
+    /// What this host runs of `kind` just now.
+    pub fn state(&self, kind: Kind) -> HostState {
+        let InForce { revision, canary, origin, .. } = self.policies.in_force(kind);
+        HostState {
+            origin,
+            revision: revision.map(|revision| revision.info()),
+            canary: canary.as_ref().and_then(Canary::id).map(String::from),
+            canary_nodes: canary.map(|canary| canary.nodes),
+            unloadable: self.tried.borrow().get(&kind).cloned().flatten(),
         }
     }
 
@@ -181,12 +176,6 @@ impl Follower {
                 tried => tried.is_none(),
             },
         }
-    }
-
-    /// Why this host could not load `pinned`, if it has tried.
-    pub fn failure(&self, kind: Kind, pinned: &PinnedRevision) -> Option<Unloadable> {
-        let tried = self.tried.borrow();
-        tried.get(&kind)?.as_ref().filter(|failed| failed.revision == *pinned).cloned()
     }
 
     pub async fn run(&self, client: &Client) -> Infallible {

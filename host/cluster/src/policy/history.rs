@@ -1,11 +1,21 @@
 //! The last ten revisions of a Policy, and what became of each. No I/O.
 
-use reeve_engine::{Instant, Kind, format_instant};
+use reeve_engine::{Instant, Kind, Lookup, format_instant, syntax};
 use serde::{Deserialize, Serialize};
 
+use super::spec::{MAX_REVISION, stored_size};
 use super::status::{PinnedRevision, Status};
+use crate::objects::{Managed, Meta};
 
 const KEPT: usize = 10;
+/// Room for the three entries that never leave, at their largest.
+const KEPT_BYTES: usize = 3 * MAX_REVISION + (16 << 10);
+/// The annotation that `reeve policy apply` leaves.
+pub(crate) const APPLIED: &str = "reeve.dev/applied";
+/// The usual annotation for a reason. Other writers may set it.
+pub(crate) const CHANGE_CAUSE: &str = "kubernetes.io/change-cause";
+
+// The outcomes of a revision, beside the phases of a rollout.
 pub(crate) const IN_FORCE: &str = "InForce";
 /// It was in force, until a newer one was.
 pub(crate) const REPLACED: &str = "Replaced";
@@ -38,8 +48,33 @@ pub(crate) struct Attribution {
     pub reason: String,
 }
 
+/// The value of [`APPLIED`]. It counts only for the spec that it names, so a later sync from Git does not inherit it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Applied {
+    pub spec_digest: String,
+    #[serde(flatten)]
+    pub by: Attribution,
+}
+
+impl Attribution {
+    /// From a Policy's metadata, and the digest of its spec.
+    pub fn of(metadata: &Meta, managed: &Managed, spec_digest: &str) -> Self {
+        let applied = metadata.annotations.value(APPLIED).and_then(|text| serde_json::from_str::<Applied>(text).ok());
+        let writer =
+            managed.managers().iter().filter(|manager| manager.wrote_spec()).max_by_key(|manager| manager.time);
+        let (author, reason) = match applied.as_ref().filter(|applied| applied.spec_digest == spec_digest) {
+            Some(Applied { by, .. }) => (&*by.author, &*by.reason),
+            None => {
+                (writer.map_or("", |writer| &writer.name), metadata.annotations.value(CHANGE_CAUSE).unwrap_or_default())
+            }
+        };
+        Self { author: syntax::one_line(author), reason: syntax::one_line(reason) }
+    }
+}
+
 impl Status {
-    /// Gives a status that has no history, as 0.1.0 stored it, one of its two revisions.
+    /// Gives a status that was stored without a history one, made of its two revisions.
     pub fn begin_history(&mut self) {
         if !self.history.is_empty() {
             return;
@@ -47,7 +82,7 @@ impl Status {
         let entry = |pinned: &Option<PinnedRevision>, outcome: &str| {
             pinned.clone().map(|revision| Entry { revision, outcome: outcome.into(), ..Entry::default() })
         };
-        let went_back = self.is_rolled_back() && self.current.as_ref().is_some_and(|it| !self.spec_is(it));
+        let went_back = self.is_rolled_back() && !self.spec_is_current();
         let entries = match went_back {
             true => [entry(&self.current, IN_FORCE), entry(&self.previous, ROLLED_BACK)],
             false => [entry(&self.previous, REPLACED), entry(&self.current, IN_FORCE)],
@@ -59,18 +94,21 @@ impl Status {
     /// Adds a revision, and returns its number.
     pub fn record(&mut self, kind: Kind, revision: PinnedRevision, by: Attribution, now: Instant) -> u32 {
         let number = self.history.last().map_or(1, |last| last.number.saturating_add(1));
-        if self.history.len() >= KEPT {
-            // A run of bad specs must not push out the revision in force, or the one that a rollback returns to.
-            let previous = self.previous.as_ref().and_then(|previous| self.number_of(kind, previous));
-            let oldest = self.history.iter().position(|it| it.outcome != IN_FORCE && Some(it.number) != previous);
-            self.history.remove(oldest.unwrap_or(0));
-        }
         let time = format_instant(now - now % 1_000_000_000);
+        // A run of bad specs must not push out the revision in force, or the revision that a rollback returns to.
+        let previous = self.previous.as_ref().and_then(|previous| self.number_of(kind, previous));
         self.history.push(Entry { number, time, by, outcome: String::new(), revision });
+        let may_go =
+            |entry: &Entry| entry.outcome != IN_FORCE && Some(entry.number) != previous && entry.number != number;
+        while (self.history.len() > KEPT || stored_size(&self.history) > KEPT_BYTES)
+            && let Some(oldest) = self.history.iter().position(may_go)
+        {
+            self.history.remove(oldest);
+        }
         number
     }
 
-    /// Of the last entry of that revision.
+    /// The number of a revision's last entry.
     pub fn number_of(&self, kind: Kind, revision: &PinnedRevision) -> Option<u32> {
         let is_it = |entry: &&Entry| entry.revision.is_same(revision, kind) && entry.outcome != FAILING;
         self.history.iter().rev().find(is_it).map(|entry| entry.number)
@@ -82,7 +120,7 @@ impl Status {
         }
     }
 
-    /// Makes `revision` the current one. The one that was gets the outcome `displaced`.
+    /// Makes `revision` current. The revision that was current gets the outcome `displaced`.
     pub fn put_in_force(&mut self, revision: PinnedRevision, number: Option<u32>, displaced: &str) {
         for entry in &mut self.history {
             if Some(entry.number) == number {

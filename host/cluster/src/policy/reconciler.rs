@@ -1,262 +1,299 @@
-//! The leader's loop for Policy objects: load the spec, move its rollout on, and write the status.
+//! The leader's loop for Policy objects: it finds out what [`next`] needs, and writes the status that `next` returns.
 
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use reeve_engine::{Kind, Origin, Text};
-use tokio::time::Instant;
+use backon::ExponentialBackoff;
+use futures::future::OptionFuture;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use reeve_engine::{InForce, Kind, Revision, Text};
+use serde_json::json;
+use tokio::time::{Instant, sleep};
 
-use super::change::{self, HostState, reason_for};
-use super::copies;
+use super::Policy;
+use super::config_map::{self, COPY_OF, ModuleConfigMap};
+use super::fetch::{self, Fetched};
 use super::follow::Follower;
-use super::history::SUPERSEDED;
-use super::loader::{LoadKey, Loader};
-use super::object::Policy;
-use super::progress::RolloutStatus;
-use super::promoter::Promoter;
+use super::history::Attribution;
+use super::next::{Need, Observation, next, reason_for};
+use super::rollout::Rollout;
 use super::spec::ModuleSource;
-use super::status::{ACCEPTED, ConditionExt, PinnedRevision, READY, Reason, Status, accepted};
-use crate::api::CONFIG_MAPS;
+use super::status::{PinnedRevision, READY, Reason, Status};
 use crate::api::cache::{Cache, Phase};
-use crate::error::{Error, Result};
+use crate::api::{CONFIG_MAPS, POLICIES};
+use crate::error::{Error, Result, found};
 use crate::job::backoff::{Attempt, Cause, WriteBackoff};
 use crate::job::term::Term;
 use crate::metrics::METRICS;
 use crate::objects::Meta;
 use crate::tasks::{all_of, together};
+use crate::trial::{Trial, TrialResult};
 
 const RESYNC: Duration = Duration::from_secs(60);
 const DURING_A_STEP: Duration = Duration::from_millis(500);
 const AFTER_CONFLICT: Duration = Duration::from_millis(250);
 const AFTER_FAILURE: Duration = Duration::from_secs(2);
+/// During a step the trial is repeated this often, or for a tenth of the time if that is less often.
+const RETRIAL: Duration = Duration::from_secs(2);
 
 pub(crate) async fn run(term: &Term<'_>, follower: &Follower) -> Infallible {
     let _ = follower.objects.phases().wait_for(|phase| *phase == Phase::Listed).await;
     let config_maps = &Cache::new("configmaps", CONFIG_MAPS.within(term.client.namespace()).metadata_only(true));
     let changed = |_: &[&Meta]| follower.changes.send_replace(());
-    let mut reconcilers = Vec::new();
-    for &kind in term.policies.kinds() {
-        let loader = Loader::new(&term.client, term.policies.engine(), kind);
-        let promoter = Promoter::new(term, follower, kind);
-        let backoff = WriteBackoff::default();
-        reconcilers.push(
-            SpecReconciler {
-                term,
-                follower,
-                kind,
-                config_maps,
-                loader,
-                promoter,
-                unstored: None,
-                undoing: None,
-                backoff,
-            }
-            .run(),
-        );
-    }
-    together!(config_maps.run(&term.client, &changed), all_of(reconcilers))
+    let reconciler = |&kind| {
+        let (loaded, last_trial, _target, undoing, backoff) = Default::default();
+        Reconciler {
+            term,
+            follower,
+            kind,
+            config_maps,
+            loaded,
+            retries: fetch::retries(),
+            last_trial,
+            _target,
+            undoing,
+            backoff,
+        }
+        .run()
+    };
+    together!(config_maps.run(&term.client, &changed), all_of(term.policies.kinds().iter().map(reconciler)))
 }
 
 /// Looks after the Policy of one kind.
-struct SpecReconciler<'a> {
+struct Reconciler<'a> {
     term: &'a Term<'a>,
     follower: &'a Follower,
     kind: Kind,
-    /// Those of reeve's namespace: sources, and reeve's copies of them.
+    /// The ConfigMaps of reeve's namespace: sources, and reeve's copies of them.
     config_maps: &'a Cache<Meta>,
-    loader: Loader,
-    promoter: Promoter<'a>,
-    /// Under the CRD of 0.1.0, which cannot store it: the failed trial of the spec with this UID and generation.
-    unstored: Option<((Text, i64), RolloutStatus)>,
+    loaded: Option<Loaded>,
+    retries: ExponentialBackoff,
+    /// The last trial that ran, and until when it counts as recent.
+    last_trial: Option<(Arc<TrialResult>, Instant)>,
+    /// The target of a rollback stays compiled until the follower has it.
+    _target: Option<Arc<Revision>>,
     /// The number of a rollout that this leader has undone, and not reported yet.
     undoing: Option<u32>,
     backoff: WriteBackoff,
 }
 
-fn undone(status: &Status) -> Option<&RolloutStatus> {
+/// The last load of the spec.
+struct Loaded {
+    /// The Policy's UID and generation, and the `resourceVersion` of the ConfigMap that its spec names.
+    key: (Text, i64, Option<Text>),
+    /// The compiled revision is kept so that it is not fetched and compiled again when it goes live.
+    outcome: Result<(PinnedRevision, Attribution, Arc<Revision>)>,
+    /// Set while the source is unavailable, or awaits its signature.
+    retry_at: Option<Instant>,
+}
+
+fn undone(status: &Status) -> Option<&Rollout> {
     status.rollout.as_ref().filter(|rollout| rollout.phase == Reason::Undone)
 }
 
-impl SpecReconciler<'_> {
+impl Reconciler<'_> {
     async fn run(mut self) -> Infallible {
         let mut changes = self.follower.changes.subscribe();
         let mut swaps = self.term.policies.subscribe(self.kind);
         self.config_maps.synced().await;
         loop {
-            let again = match self.reconcile().await {
-                Ok(Some(pause)) => Instant::now() + pause,
-                Ok(None) => self.loader.retry_at().unwrap_or_else(|| Instant::now() + RESYNC),
-                Err(Error::Conflict { .. } | Error::Superseded { .. }) => Instant::now() + AFTER_CONFLICT,
-                Err(error) => {
+            let pause = self.reconcile().await.unwrap_or_else(|error| match error {
+                Error::Conflict { .. } | Error::Superseded { .. } => AFTER_CONFLICT,
+                error => {
                     tracing::warn!(%error, "Policy {} will be looked at again", self.kind);
-                    Instant::now() + AFTER_FAILURE
+                    if let Error::Refused(_) = error { 5 * AFTER_FAILURE } else { AFTER_FAILURE }
                 }
-            };
+            });
             tokio::select! {
                 _ = changes.changed() => {}
                 _ = swaps.changed() => {}
-                () = tokio::time::sleep_until(again) => {}
+                () = sleep(pause) => {}
             }
         }
     }
 
-    /// Returns when to look again, if that is soon.
-    async fn reconcile(&mut self) -> Result<Option<Duration>> {
-        let client = &self.term.client;
-        let Some(policy) = self.follower.objects.get(self.kind.name()) else {
-            self.loader.forget();
-            copies::delete_unused(client, self.kind, self.config_maps, None).await?;
-            return Ok(None);
+    /// Returns when to look again.
+    async fn reconcile(&mut self) -> Result<Duration> {
+        let (Term { client, events, .. }, kind) = (self.term, self.kind);
+        let Some(policy) = self.follower.objects.get(kind.name()) else {
+            self.loaded = None;
+            return config_map::delete_unused(client, kind, self.config_maps, |_| false).await.map(|()| RESYNC);
         };
-        self.report_undoing(&policy);
-        let spec = (policy.uid.clone(), policy.generation);
-        let mut status = change::observe(&policy);
-        if !policy.spec.crd_has_rollouts() && !status.conditions.is_empty() && !status.is_rolled_back() {
-            status.rollout = self.unstored.clone().filter(|(of, _)| *of == spec).map(|(_, rollout)| rollout);
+        // An undoing is reported once the watch shows it, and not after the write, whose reply can be lost.
+        if let Some(rollout) = undone(&policy.status).filter(|rollout| self.undoing == Some(rollout.number)) {
+            self.undoing = None;
+            METRICS.rollouts_undone.with_label_values(&[kind.name()]).inc();
+            events.warn(policy.subject(), "RolloutUndone", &rollout.message);
         }
-        self.promoter.answer(&policy, &mut status).await?;
-        self.load(&policy, &mut status).await?;
-        self.promoter.check(&policy, &mut status).await?;
-        let leader = self.follower.state(self.kind, &policy, &status);
-        if matches!(leader, HostState::Runs(_)) {
-            self.note_signer(&mut status);
+        let (status, seen) = self.next_status(&policy).await?;
+        if status != policy.status {
+            let number = |status: &Status| undone(status).map(|rollout| rollout.number);
+            self.undoing = number(&status).filter(|undone| Some(*undone) != number(&policy.status));
+            return self.write(&policy, &status).await;
         }
-        let (reason, message) = change::set_ready(&mut status, self.kind, leader, client.now());
-
-        self.unstored = status.rollout.clone().map(|rollout| (spec, rollout));
-        let stored = if policy.spec.crd_has_rollouts() { status.clone() } else { status.clone().without_rollouts() };
-        if stored == policy.status {
-            copies::delete_unused(client, self.kind, self.config_maps, Some((&policy.spec, &status))).await?;
-            return Ok(status.rollout.filter(|rollout| !rollout.steps.is_empty()).map(|_| DURING_A_STEP));
-        }
-        let number = |status: &Status| undone(status).map(|rollout| rollout.number);
-        self.undoing = number(&stored).filter(|it| Some(*it) != number(&policy.status));
-        let pause = self.write(&policy, &stored).await?;
-        if pause.is_none() {
-            self.report(&policy, reason, &message);
-        }
-        Ok(pause)
-    }
-
-    /// Loads the spec, begins the rollout of a new revision, and sets `Accepted`.
-    async fn load(&mut self, policy: &Policy, status: &mut Status) -> Result<()> {
-        let Some(key) = self.load_key(policy, status) else { return Ok(()) };
-        let loaded = self.loader.load(policy, key).await?.cloned();
-        // Until the first spec has loaded no revision is in force. But an unsigned one must not stop a built-in that runs.
-        let keeps_builtin = loaded.as_ref().is_err_and(|error| error.is_untrusted())
-            && self.term.policies.in_force(self.kind).origin == Origin::BuiltIn;
-        let loaded = loaded.map_err(|error| (reason_for(error), error.to_string()));
-        if (loaded.is_ok() || keeps_builtin) && status.current.is_none() {
-            status.current = Some(self.loader.builtin().await?);
-            status.begin_history();
-        }
-        let loaded = policy.spec.rollout().map_err(|error| (Reason::Refused, error.to_string())).and(loaded);
-        match &loaded {
-            Ok(pinned) if change::accept(status, self.kind, pinned) => {
-                self.promoter.start(policy, status, pinned.clone()).await?;
-            }
-            // A ConfigMap that is changed in place leaves the generation as it is.
-            Err((Reason::Refused, _)) => status.drop_rollout(SUPERSEDED),
-            _ => {}
-        }
-        let (reason, message) = match (loaded, &status.rollout) {
-            (Err(failure), _) => failure,
-            (Ok(_), Some(rollout)) if rollout.phase == Reason::Failing => (Reason::Failing, rollout.message.clone()),
-            (Ok(pinned), _) => (Reason::Loaded, accepted(&pinned)),
-        };
-        status.set_condition(ACCEPTED, reason, &message, self.term.client.now());
-        Ok(())
-    }
-
-    /// An artifact is not loaded again when the keys change, nor is the target of a rollback.
-    fn note_signer(&self, status: &mut Status) {
-        let running = self.term.policies.in_force(self.kind).revision;
-        if let Some((current, running)) = status.current.clone().zip(running) {
-            let signed_by = PinnedRevision::new(&running, current.source.clone(), &current.namespace).info.signed_by;
-            if signed_by != current.info.signed_by {
-                let info = reeve_engine::RevisionInfo { signed_by, ..current.info.clone() };
-                status.repin(self.kind, &PinnedRevision { info, ..current });
-            }
-        }
-    }
-
-    /// None after a rollback, or if the spec names a tag that is resolved already.
-    fn load_key(&mut self, policy: &Policy, status: &Status) -> Option<LoadKey> {
-        if status.is_rolled_back() {
-            self.loader.forget();
-            return None;
-        }
-        // A tag is resolved once for each change of the spec, not at each restart.
-        let has_loaded = status.condition(ACCEPTED).is_some_and(|it| it.is_true() || it.has_reason(Reason::Failing));
-        if matches!(policy.spec.source, ModuleSource::Oci(_)) && has_loaded {
-            self.loader.forget_failure();
-            return None;
-        }
-        // `reeve policy apply` clears the conditions to have the same spec loaded afresh.
-        if status.conditions.is_empty() {
-            self.loader.forget();
-        }
-        let newest = status.rollout.as_ref().map(|rollout| &rollout.revision).or(status.current.as_ref());
-        Some(LoadKey {
-            uid: policy.uid.clone(),
-            generation: policy.generation,
-            source_version: self.source_version(policy),
-            copy_exists: newest.is_some_and(|pinned| self.config_map(&pinned.source).is_some()),
+        self.loaded.take_if(|_| status.is_rolled_back());
+        let loaded = self.loaded.as_ref().filter(|_| seen.spec.is_some());
+        let copy = loaded.and_then(|loaded| loaded.outcome.as_ref().ok()?.0.source.config_map());
+        config_map::delete_unused(client, kind, self.config_maps, |name| policy.names(name) || copy == Some(name))
+            .await?;
+        Ok(match loaded.and_then(|loaded| loaded.retry_at) {
+            _ if seen.trials.iter().any(|(_, trial)| trial.is_err()) => AFTER_FAILURE,
+            _ if status.at_a_step().is_some() => DURING_A_STEP,
+            retry_at => retry_at.map_or(RESYNC, |at| at.saturating_duration_since(Instant::now())),
         })
     }
 
-    /// Returns a pause instead if the status has been written again and again with nothing new behind it.
-    async fn write(&self, policy: &Policy, status: &Status) -> Result<Option<Duration>> {
-        if policy.condition(READY).is_none() {
-            self.backoff.forget(&policy.name);
+    async fn next_status(&mut self, policy: &Policy) -> Result<(Status, Observation)> {
+        let (Term { client, policies, .. }, mut seen) = (self.term, Observation::default());
+        let recent_trial = self.last_trial.as_ref().filter(|(_, until)| Instant::now() < *until);
+        seen.recent_trial = recent_trial.map(|(trial, _)| trial.clone());
+        if policy.status.current.is_none() {
+            let builtin = fetch::builtin(policies.engine(), self.kind).await?;
+            seen.builtin = Some(PinnedRevision::new(&builtin, ModuleSource::default(), client.namespace()));
         }
-        let progress = serde_json::json!([status.rollout, status.request]);
-        let attempt = Attempt::new(
-            &policy.resource_version,
-            (&policy.uid, policy.generation, self.source_version(policy), progress),
-        );
-        if let Some(pause) = self.backoff.pause(&policy.name, attempt) {
-            if pause.cause != Cause::Limited {
-                let message = "Its status keeps changing; is there a second controller, with another Lease?";
-                self.term.events.warn(policy.subject(), "WritesNeverSettle", message);
+        loop {
+            seen.leader = self.follower.state(self.kind);
+            match next(self.kind, policy, &seen, client.now()) {
+                Ok(status) => return Ok((status, seen)),
+                Err(Need::Spec) => seen.spec = Some(self.load_spec(policy).await?),
+                Err(Need::Target(target)) => {
+                    seen.target = Some(self.load(&target).await.map(|revision| self._target = Some(revision)));
+                }
+                Err(Need::Trial { candidate, in_force }) => {
+                    // Fetching a revision that is known not to load could take minutes.
+                    let unloadable = seen.leader.unloadable.as_ref().map(|failed| &failed.revision);
+                    let in_force = in_force.filter(|in_force| unloadable != Some(in_force));
+                    let trial = self.try_out(policy, &candidate, in_force.as_deref()).await?;
+                    seen.trials.push((*candidate, trial));
+                }
             }
-            return Ok(Some(pause.left));
-        }
-        policy.write_status(&self.term.client, status).await?;
-        self.backoff.wrote(&self.term.client, &policy.name, attempt);
-        Ok(None)
-    }
-
-    /// Once the watch shows it, and not after the write, whose reply can be lost.
-    fn report_undoing(&mut self, policy: &Policy) {
-        if let Some(rollout) = undone(&policy.status)
-            && self.undoing.take_if(|number| *number == rollout.number).is_some()
-        {
-            METRICS.rollouts_undone.with_label_values(&[self.kind.name()]).inc();
-            self.term.events.warn(policy.subject(), "RolloutUndone", &rollout.message);
         }
     }
 
-    /// `before` is the Policy as it was before its `Ready` got this reason and message.
-    fn report(&self, before: &Policy, reason: Reason, message: &str) {
-        let events = &self.term.events;
-        if before.condition(READY).is_some_and(|last| last.has_reason(reason) && last.message == message) {
-            return;
-        }
-        match reason {
-            Reason::Loading | Reason::Undone => {}
-            Reason::Running | Reason::RolledBack => events.done(before.subject(), "PolicyInForce", message),
-            Reason::Progressing | Reason::Paused => events.done(before.subject(), "RolloutProgressing", message),
-            _ => events.warn(before.subject(), "PolicyNotInForce", message),
-        }
-    }
-
-    fn source_version(&self, policy: &Policy) -> Option<Text> {
-        self.config_map(&policy.spec.source).map(|source| source.resource_version.clone())
+    async fn load(&self, pinned: &PinnedRevision) -> Result<Arc<Revision>> {
+        fetch::revision(&self.term.client, self.term.policies.engine(), self.kind, pinned).await
     }
 
     fn config_map(&self, source: &ModuleSource) -> Option<Arc<Meta>> {
         self.config_maps.get(&format!("{}/{}", self.term.client.namespace(), source.config_map()?))
+    }
+
+    /// Loads the spec again only when something has changed that the outcome depends on. The inner result is that
+    /// outcome; the outer result fails if the spec was replaced meanwhile.
+    async fn load_spec(&mut self, policy: &Policy) -> Result<Result<(PinnedRevision, Attribution)>> {
+        let source_version = self.config_map(&policy.spec.source).map(|source| source.resource_version.clone());
+        let key = (policy.uid.clone(), policy.generation, source_version);
+        let is_current = |last: &Loaded| match &last.outcome {
+            // `reeve policy apply` clears the conditions to have the same spec loaded afresh.
+            _ if last.key != key || policy.status.conditions.is_empty() => false,
+            // Loading again restores a copy that was deleted.
+            Ok((pinned, ..)) => pinned.source.config_map().is_none() || self.config_map(&pinned.source).is_some(),
+            Err(_) => last.retry_at.is_none_or(|at| Instant::now() < at),
+        };
+        if !self.loaded.as_ref().is_some_and(is_current) {
+            let outcome = self.fetch_and_pin(policy).await;
+            // An artifact is often signed a moment after its push, and no watch shows that.
+            let may_be_signed =
+                |error: &Error| error.is_untrusted() && matches!(policy.spec.source, ModuleSource::Oci(_));
+            let retry_at = match &outcome {
+                Err(replaced @ Error::Superseded { .. }) => return Err(replaced.clone()),
+                Err(error) if reason_for(error) == Reason::Unavailable || may_be_signed(error) => {
+                    self.retries.next().map(|pause| Instant::now() + pause)
+                }
+                _ => {
+                    self.retries = fetch::retries();
+                    None
+                }
+            };
+            self.loaded = Some(Loaded { key, outcome, retry_at });
+        }
+        let loaded = self.loaded.as_ref().ok_or(Error::Superseded { kind: self.kind })?;
+        Ok(loaded.outcome.clone().map(|(pinned, by, _)| (pinned, by)))
+    }
+
+    async fn fetch_and_pin(&self, policy: &Policy) -> Result<(PinnedRevision, Attribution, Arc<Revision>)> {
+        let (client, engine, kind) = (&self.term.client, self.term.policies.engine(), self.kind);
+        let settings = policy.spec.settings()?;
+        let Fetched { module, mut source, stored } =
+            fetch::module(client, engine, kind, &policy.spec.source, client.namespace()).await?;
+        // Compiling can take half a minute, and cannot be interrupted. So first see whether the spec still stands.
+        let path = POLICIES.named(kind.name()).metadata_only(true);
+        let reply = found(client.fetch(&path).await)?.ok_or(Error::Superseded { kind })?;
+        let metadata: Meta = reply.reduce()?;
+        if metadata.generation != policy.generation {
+            return Err(Error::Superseded { kind });
+        }
+        let by = Attribution::of(&metadata, &reply.decode()?, &policy.spec.digest());
+        let revision = fetch::compile(engine, kind, module, settings).await?;
+        if let Some(copy) = stored.map(|stored| ModuleConfigMap::new(COPY_OF, kind, stored)) {
+            copy.create(client).await?;
+            source = copy.source();
+        }
+        Ok((PinnedRevision::new(&revision, source, client.namespace()), by, revision))
+    }
+
+    /// The outer result fails as soon as the Policy changes, so that a slow revision delays no new spec or request.
+    async fn try_out(
+        &mut self,
+        policy: &Policy,
+        candidate: &PinnedRevision,
+        in_force: Option<&PinnedRevision>,
+    ) -> Result<Result<Arc<TrialResult>>> {
+        let (Term { source, policies, client, .. }, started) = (self.term, Instant::now());
+        let run = async {
+            let revision = OptionFuture::from(in_force.map(|pinned| self.load(pinned))).await.and_then(Result::ok);
+            let (in_force, candidate) = (InForce { revision, ..InForce::default() }, self.load(candidate).await?);
+            Trial { source, policies, in_force, candidate, now: client.now(), is_plan: false }.run().await.map(Arc::new)
+        };
+        let is_unchanged = |now: Arc<Policy>| now.generation == policy.generation && now.status == policy.status;
+        let mut changes = self.follower.changes.subscribe();
+        let changed = async {
+            drop(changes.wait_for(|()| !self.follower.objects.get(self.kind.name()).is_some_and(is_unchanged)).await)
+        };
+        let trial = tokio::select! {
+            trial = run => trial,
+            () = changed => return Err(Error::Superseded { kind: self.kind }),
+        };
+        self.last_trial = trial.clone().ok().map(|trial| (trial, Instant::now() + RETRIAL.max(started.elapsed() * 9)));
+        Ok(trial)
+    }
+
+    /// Returns when to look again. It only pauses if the status has been written again and again with nothing new behind it.
+    async fn write(&self, policy: &Policy, status: &Status) -> Result<Duration> {
+        let (Term { client, events, .. }, last) = (self.term, policy.condition(READY));
+        if last.is_none() {
+            self.backoff.forget(&policy.name);
+        }
+        let source_version = self.config_map(&policy.spec.source).map(|source| source.resource_version.clone());
+        let decided_on = (&policy.uid, policy.generation, source_version, json!([status.rollout, status.request]));
+        let attempt = Attempt::new(&policy.resource_version, decided_on);
+        if let Some(pause) = self.backoff.pause(&policy.name, attempt) {
+            if pause.cause != Cause::Limited {
+                let message = "Its status keeps changing; is there a second controller, with another Lease?";
+                events.warn(policy.subject(), "WritesNeverSettle", message);
+            }
+            return Ok(pause.left);
+        }
+        policy.write_status(client, status).await?;
+        self.backoff.wrote(client, &policy.name, attempt);
+
+        if let Some(request) = status.request.as_ref().filter(|_| status.request != policy.status.request) {
+            tracing::info!(kind = %self.kind, author = request.author, error = request.error, "{:?} was requested", request.action);
+        }
+        let is_news = |ready: &&Condition| {
+            last.is_none_or(|last| (&last.reason, &last.message) != (&ready.reason, &ready.message))
+        };
+        if let Some(ready) = status.condition(READY).filter(is_news) {
+            match Reason::of(ready) {
+                Reason::Loading | Reason::Undone => {}
+                Reason::Running | Reason::RolledBack => events.done(policy.subject(), "PolicyInForce", &ready.message),
+                Reason::Progressing | Reason::Paused => {
+                    events.done(policy.subject(), "RolloutProgressing", &ready.message)
+                }
+                _ => events.warn(policy.subject(), "PolicyNotInForce", &ready.message),
+            }
+        }
+        Ok(RESYNC)
     }
 }

@@ -10,10 +10,12 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Rollout;
+use super::RolloutSpec;
 use super::status::Status;
 use crate::error::{Error, Result};
 
+/// A status holds several copies of a revision's source and settings, and etcd stores no object above 1.5 MiB.
+pub(crate) const MAX_REVISION: usize = 128 << 10;
 pub(crate) const MODULE_KEY: &str = "policy.wasm";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
@@ -118,17 +120,23 @@ impl Spec {
         short_digest(json!([self.source, self.settings, self.rollout]).to_string().as_bytes(), 12)
     }
 
-    pub fn rollout(&self) -> Result<Option<Rollout>> {
-        self.rollout.as_ref().map(Rollout::parse).transpose()
+    pub fn rollout(&self) -> Result<Option<RolloutSpec>> {
+        self.rollout.as_ref().map(RolloutSpec::parse).transpose()
     }
 
     pub fn is_suspended(&self) -> bool {
         self.suspend == Some(true)
     }
 
-    /// False under the CRD of 0.1.0, which drops all that is about rollouts. Later ones give `suspend` a default.
-    pub fn crd_has_rollouts(&self) -> bool {
-        self.suspend.is_some()
+    pub fn check_size(&self) -> Result<()> {
+        match stored_size(&(&self.source, &self.settings)) {
+            ..=MAX_REVISION => Ok(()),
+            size => Err(Error::Refused(format!(
+                "its settings and source have {} KiB as JSON, past the limit of {} KiB; build large data into the module",
+                size.div_ceil(1024),
+                MAX_REVISION >> 10
+            ))),
+        }
     }
 
     /// YAML makes a boolean of `prune: true`, and a policy takes text.
@@ -142,29 +150,20 @@ impl Spec {
     }
 }
 
+/// The length of `value` in the API server's JSON, which spends six bytes on each `<`, `>` and `&`.
+pub(crate) fn stored_size(value: &impl Serialize) -> usize {
+    json!(value).to_string().bytes().map(|byte| if b"<>&".contains(&byte) { 6 } else { 1 }).sum()
+}
+
 /// The Policy CRD.
 pub fn crd() -> Value {
     let names = Vec::from_iter(Kind::ALL.iter().map(|kind| kind.name()));
     let mut crd = json!(PolicyObject::crd());
     let schema = &mut crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
-    schema["x-kubernetes-validations"] = json!([
-        {
-            "rule": format!("self.metadata.name in {names:?}"),
-            "message": format!("a Policy is named one of {}", names.join(", ")),
-        },
-        // A leader of 0.1.0 knows no rollout, and would put the spec in force everywhere. It writes no `specDigest`.
-        {
-            "rule": "!has(self.spec.rollout) || has(self.status.specDigest) || !has(oldSelf.status.specDigest) \
-                && self.status.observedGeneration == oldSelf.status.observedGeneration",
-            "message": "this Policy has a rollout, so only reeve 0.2.0 or later may write its status",
-        },
-        // Nor does it know a trial, and would put in force a spec that has failed one.
-        {
-            "rule": "!has(oldSelf.status.rollout) || has(self.status.specDigest) \
-                || self.status.observedGeneration != oldSelf.status.observedGeneration",
-            "message": "this spec has had a trial, so only reeve 0.2.0 or later may write its status",
-        },
-    ]);
+    schema["x-kubernetes-validations"] = json!([{
+        "rule": format!("self.metadata.name in {names:?}"),
+        "message": format!("a Policy is named one of {}", names.join(", ")),
+    }]);
     schema["properties"]["spec"]["properties"]["suspend"]["default"] = json!(false);
     // Flux takes an object with no `observedGeneration` for healthy.
     schema["properties"]["status"]["default"] = json!({});

@@ -7,8 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use super::history::Entry;
-use super::progress::RolloutStatus;
-use super::request::Request;
+use super::rollout::Rollout;
 use super::spec::{ModuleSource, any_object, any_objects, without_defaults};
 use crate::api::types::timestamp;
 
@@ -38,7 +37,7 @@ pub(crate) struct Status {
     /// The spec's revision while it is not in force everywhere, and how far it has come.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_object")]
-    pub rollout: Option<RolloutStatus>,
+    pub rollout: Option<Rollout>,
     /// The last `reeve policy promote` or `rollback`, and the leader's answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_object")]
@@ -63,6 +62,53 @@ pub(crate) struct PinnedRevision {
     pub source: ModuleSource,
     /// Of the ConfigMap or the pull secret.
     pub namespace: String,
+}
+
+/// A `promote` or a `rollback`. The command leaves it in the status, and the leader carries it out. So the leader can
+/// load a revision before any host is told to run it, and a request that is sent twice is carried out once.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Request {
+    pub id: String,
+    /// Of the spec that the caller saw. A newer spec cancels the request.
+    pub generation: i64,
+    pub author: String,
+    pub action: Action,
+    /// For a rollback: a number in the history.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<u32>,
+    pub answered: bool,
+    /// Why it was not carried out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// The error is a missing or bad signature.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub untrusted: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Action {
+    Promote,
+    PromoteAll,
+    Rollback,
+    /// One that a later release adds.
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+/// What has become of the spec.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum SpecState {
+    /// The leader has not reported on it.
+    Untried,
+    /// It is refused, or cannot be fetched or tried just now.
+    NotLoaded,
+    /// Its revision is in `status.rollout`: held, at a step, or stopped.
+    RollingOut,
+    InForce,
+    /// A rollback has set it aside.
+    SetAside,
 }
 
 /// A condition's reason, and the phase of a rollout.
@@ -96,23 +142,44 @@ pub(crate) enum Reason {
     Unknown,
 }
 
-/// Questions to ask of a condition.
-pub(crate) trait ConditionExt {
-    fn is_true(&self) -> bool;
-    fn has_reason(&self, reason: Reason) -> bool;
+impl Reason {
+    pub fn of(condition: &Condition) -> Self {
+        Self::deserialize(Value::from(&*condition.reason)).unwrap_or_default()
+    }
 }
 
-impl ConditionExt for Condition {
-    fn is_true(&self) -> bool {
-        self.status == "True"
-    }
-
-    fn has_reason(&self, reason: Reason) -> bool {
-        self.reason == format!("{reason:?}")
-    }
+/// The message of `Accepted` for a spec that has loaded as `pinned`. Nothing else in a status records that.
+pub(crate) fn accepted(pinned: &PinnedRevision) -> String {
+    syntax::one_line(&format!("The spec is {pinned}"))
 }
 
 impl Status {
+    pub fn spec_state(&self) -> SpecState {
+        match self.condition(ACCEPTED) {
+            _ if self.is_rolled_back() => SpecState::SetAside,
+            _ if self.rollout.is_some() => SpecState::RollingOut,
+            None => SpecState::Untried,
+            Some(loaded) if Reason::of(loaded) == Reason::Loaded || self.spec_is_current() => SpecState::InForce,
+            Some(_) => SpecState::NotLoaded,
+        }
+    }
+
+    /// Whether the spec has loaded as the current revision.
+    pub fn spec_is_current(&self) -> bool {
+        let loaded_as = self.condition(ACCEPTED).zip(self.current.as_ref());
+        loaded_as.is_some_and(|(condition, current)| condition.message.starts_with(&accepted(current)))
+    }
+
+    /// `Accepted`, if it is false and the spec is not set aside.
+    pub fn spec_failure(&self) -> Option<&Condition> {
+        self.condition(ACCEPTED).filter(|condition| condition.status != "True" && !self.is_rolled_back())
+    }
+
+    /// The rollout, if its revision decides for some nodes.
+    pub fn at_a_step(&self) -> Option<&Rollout> {
+        self.rollout.as_ref().filter(|rollout| !rollout.steps.is_empty())
+    }
+
     /// The condition, if it speaks of the spec that was observed.
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.conditions.iter().find(|it| it.type_ == name && it.observed_generation == Some(self.observed_generation))
@@ -122,18 +189,6 @@ impl Status {
         self.rolled_back_generation == Some(self.observed_generation)
     }
 
-    /// Whether the spec loaded as `pinned`. The `Accepted` condition is the only record of that which 0.1.0 kept.
-    pub fn spec_is(&self, pinned: &PinnedRevision) -> bool {
-        self.condition(ACCEPTED).is_some_and(|it| it.is_true() && it.message == syntax::one_line(&accepted(pinned)))
-    }
-
-    /// Every revision that it names.
-    pub fn revisions(&self) -> impl Iterator<Item = &PinnedRevision> {
-        let rolling_out = self.rollout.iter().map(|rollout| &rollout.revision);
-        let earlier = self.history.iter().map(|entry| &entry.revision);
-        self.current.iter().chain(&self.previous).chain(rolling_out).chain(earlier)
-    }
-
     /// Updates each record of the same bytes and settings, which may have moved or been signed again.
     pub fn repin(&mut self, kind: Kind, pinned: &PinnedRevision) {
         let live = self.current.iter_mut().chain(self.rollout.iter_mut().map(|rollout| &mut rollout.revision));
@@ -141,11 +196,6 @@ impl Status {
         // An earlier built-in keeps the name and the ID that it had in its release.
         let earlier = self.previous.iter_mut().chain(self.history.iter_mut().map(|entry| &mut entry.revision));
         earlier.filter(|it| it.info.id == pinned.info.id).for_each(|it| *it = pinned.clone());
-    }
-
-    /// What the CRD of 0.1.0 would keep of it.
-    pub fn without_rollouts(self) -> Self {
-        Self { spec_digest: None, rollout: None, request: None, history: Vec::new(), ..self }
     }
 
     /// Its time of transition moves only when it goes from true to false or back.
@@ -166,11 +216,6 @@ impl Status {
     }
 }
 
-/// The message of `Accepted` for a spec that has loaded.
-pub(crate) fn accepted(pinned: &PinnedRevision) -> String {
-    format!("The spec is {pinned}")
-}
-
 impl PinnedRevision {
     pub fn new(revision: &Revision, source: ModuleSource, namespace: &str) -> Self {
         let mut info = revision.info();
@@ -188,10 +233,6 @@ impl PinnedRevision {
     /// The ID that the revision has in this build of reeve. Equal IDs mean equal bytes and settings.
     pub fn id_here(&self, kind: Kind) -> String {
         Revision::id_of(self.digest_here(kind), &self.info.settings)
-    }
-
-    pub fn is(&self, revision: &Revision) -> bool {
-        self.id_here(revision.kind()) == revision.id()
     }
 
     /// The same bytes and settings, wherever they come from.
