@@ -4,12 +4,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use reeve_tests::api::{LEASES, NODES};
 use reeve_tests::awaited::labelled;
 use reeve_tests::cluster::Cluster;
-use reeve_tests::objects::{labels, node};
+use reeve_tests::objects::{annotation, annotations, labels, node};
 use reeve_tests::process::Daemon;
 use reeve_tests::proxy::{Fault, Proxy};
 use reeve_tests::replicas::BRIEF_LEASE;
 use reeve_tests::until;
-use serde_json::json;
+use serde_json::{Value, json};
 
 struct Pair {
     cluster: Cluster,
@@ -100,4 +100,20 @@ async fn a_stopped_leader_hands_over_without_waiting_for_its_lease() {
     leader.stop().await;
     pair.expect_takeover().await;
     assert_eq!(pair.cluster.get(LEASES, "reeve").await["spec"]["leaseTransitions"], 1);
+}
+
+#[tokio::test]
+async fn a_leader_whose_handover_came_to_nothing_does_not_offer_the_lease_again_at_once() {
+    let cluster = Cluster::new().await;
+    cluster.write("label-merge.wasm", "no component");
+    let proxy = Proxy::start(&cluster, "reeve").await;
+    let flags = format!("controller --listen 127.0.0.1:0 {BRIEF_LEASE} --policy-dir {}", cluster.scratch().display());
+    let leader = proxy.reeve(&flags).start();
+    let handover = |lease: &Value| annotation(lease, "reeve.dev/handover").map(String::from);
+    cluster.when(LEASES, "reeve", "is offered", |lease| handover(lease).as_deref() == Some("offered")).await;
+    // The test is a standby that accepts, and then never leads.
+    cluster.patch(LEASES, "reeve", annotations(json!({"reeve.dev/handover": "accepted"}))).await;
+    until("it leads again", async || leader.log().matches("leading").count() == 2).await;
+    proxy.saw(proxy.count("PUT leases") + 3, "PUT leases").await;
+    assert_eq!(handover(&cluster.get(LEASES, "reeve").await), None);
 }

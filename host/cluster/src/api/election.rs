@@ -4,7 +4,8 @@
 //! kube-lease-manager compares `renewTime` with the local wall clock, so a skewed clock would give two leaders.
 //!
 //! A replica is *unfit* while it cannot load a policy. It gives the others a head start at a free Lease. If it leads
-//! all the same, it offers the Lease in an annotation, and gives it up once a fit standby has accepted.
+//! all the same, it offers the Lease in an annotation, and gives it up once a fit standby has accepted. A standby
+//! can accept and then fail to lead, so each handover is followed by a pause: see [`BETWEEN_HANDOVERS`].
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -24,6 +25,8 @@ use crate::error::{Error, Result};
 
 /// How long a stop waits for writes under way, and then for the Lease to be given up.
 const HANDOVER: Duration = Duration::from_secs(3);
+/// In lease durations. For the first, the replica that has handed over does not stand for election while it is unfit.
+const BETWEEN_HANDOVERS: u32 = 10;
 pub const DEFAULT_LEASE: &str = "reeve";
 const HANDOVER_KEY: &str = "reeve.dev/handover";
 const OFFERED: &str = "offered";
@@ -70,7 +73,7 @@ impl Election {
     {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "reeve".into());
         let identity = format!("{host}_{:08x}", fastrand::u32(..));
-        let mut elector = Elector { election: self, client, identity, is_fit, observed: None };
+        let mut elector = Elector { election: self, client, identity, is_fit, observed: None, handed_over: None };
         while let Some(won) = stop.run_until_cancelled(elector.acquire()).await {
             tracing::info!(identity = elector.identity, "leading");
             let write_deadline = Arc::new(WriteDeadline::default());
@@ -111,6 +114,7 @@ struct Elector<'a> {
     identity: String,
     /// The Lease's spec as it last stood, and when that was first seen.
     observed: Option<(LeaseSpec, Instant)>,
+    handed_over: Option<Instant>,
 }
 
 impl Elector<'_> {
@@ -155,12 +159,13 @@ impl Elector<'_> {
         }
     }
 
-    async fn hand_over(&self, write_deadline: &WriteDeadline) {
+    async fn hand_over(&mut self, write_deadline: &WriteDeadline) {
         tracing::warn!("handing the Lease to a replica that has loaded every policy; standing by");
         // With a write still under way, or if this fails, the Lease is left to lapse.
         if timeout(HANDOVER, write_deadline.drain()).await.is_ok() {
             let _ = timeout(HANDOVER, self.client.retry(|| self.release())).await;
         }
+        self.handed_over = Some(Instant::now());
     }
 
     fn path(&self) -> Path {
@@ -171,7 +176,9 @@ impl Elector<'_> {
         let existing: Option<Lease> = self.client.get_whole(&self.path()).await?;
         let (spec, since) = self.observe(existing.as_ref());
         let is_fit = (self.is_fit)();
-        if !is_fit && !is_leading && since.elapsed() < self.unfit_waits(&spec) {
+        let handed_over_within =
+            |durations| self.handed_over.is_some_and(|at| at.elapsed() < self.election.lease_duration * durations);
+        if !is_fit && !is_leading && (since.elapsed() < self.unfit_waits(&spec) || handed_over_within(1)) {
             return Ok(LeaseOutcome::Lost);
         }
         let (how, path) = match existing {
@@ -189,7 +196,7 @@ impl Elector<'_> {
             }
             return Ok(LeaseOutcome::Lost);
         };
-        if !is_fit {
+        if !is_fit && !handed_over_within(BETWEEN_HANDOVERS) {
             if is_leading && handover.as_deref() == Some(ACCEPTED) {
                 return Ok(LeaseOutcome::HandOver);
             }
