@@ -189,10 +189,6 @@ spec:
           rule: >-
             self.metadata.name in ["lock-expiry", "pod-order", "taints", "label-merge",
             "gpu-placement", "gpu-preemption", "gpu-usage"]
-        - message: this Policy has a rollout, so only reeve 0.2.0 or later may write its status
-          rule: "!has(self.spec.rollout) || has(self.status.specDigest) || !has(oldSelf.status.specDigest) && self.status.observedGeneration == oldSelf.status.observedGeneration"
-        - message: this spec has had a trial, so only reeve 0.2.0 or later may write its status
-          rule: "!has(oldSelf.status.rollout) || has(self.status.specDigest) || self.status.observedGeneration != oldSelf.status.observedGeneration"
     served: true
     storage: true
     subresources:
