@@ -1,10 +1,12 @@
 //! What `plan` prints, and what `apply` checks before it writes.
 
-use reeve_tests::api::POLICIES;
-use reeve_tests::assert_has;
-use reeve_tests::awaited::{all_marked, cnrs};
+use futures::future::join_all;
+use reeve_tests::api::{CONFIG_MAPS, POLICIES};
+use reeve_tests::awaited::{all_marked, cnrs, judged};
 use reeve_tests::cluster::Cluster;
 use reeve_tests::process::{Finished, apply_unruly, component, reeve, unruly};
+use reeve_tests::{assert_has, until};
+use serde_json::json;
 
 /// Runs reeve on a terminal, with `typed` as what the user types. All that it prints is in `out`.
 async fn at_a_terminal(cluster: &Cluster, arguments: &str, typed: &str) -> Finished {
@@ -81,4 +83,47 @@ async fn failing_cases_stop_it_at_a_terminal_or_with_a_rollout_and_otherwise_war
     {
         cluster.reeve(&format!("{apply} {flags}")).await.fails(2, message);
     }
+}
+
+#[tokio::test]
+async fn of_three_applies_at_once_the_last_to_write_wins_and_keeps_its_upload() {
+    let cluster = Cluster::new().await;
+    let (_controller, _) = cluster.controller("").await;
+    for round in 0..3 {
+        // Each module ends in a custom section of its own, so each has its own upload.
+        let module = |number: u8| {
+            cluster.write(&format!(".{number}.wasm"), [unruly(), vec![0, 3, 1, b'n', round * 3 + number]].concat())
+        };
+        let applies = [0, 1, 2].map(|number| format!("policy apply {} --kind label-merge", module(number)));
+        let finished = join_all(applies.iter().map(|apply| cluster.reeve(apply))).await;
+        assert!(finished.iter().any(|apply| apply.code == 0));
+        judged(&cluster, "label-merge", "Running").await;
+        let winner = cluster.get(POLICIES, "label-merge").await["spec"]["source"]["configMap"]["name"].take();
+        let uploads = async || cluster.list(&format!("{CONFIG_MAPS}?labelSelector=reeve.dev/upload-of")).await;
+        until("only its upload is left", async || {
+            uploads().await.iter().map(|upload| &upload["metadata"]["name"]).eq([&winner])
+        })
+        .await;
+    }
+}
+
+#[tokio::test]
+async fn large_settings_go_in_force_again_and_again_and_those_past_the_limit_are_refused() {
+    let cluster = Cluster::new().await;
+    let (_controller, _) = cluster.controller("").await;
+    let set = async |number: usize, kibibytes: usize| {
+        let settings = json!({"exclude": format!("{number}{}", "a".repeat(kibibytes << 10))});
+        cluster.set_spec("label-merge", json!({"settings": settings})).await;
+    };
+    for number in 0..12 {
+        set(number, 127).await;
+        judged(&cluster, "label-merge", "Running").await;
+    }
+    for kibibytes in [140, 600] {
+        set(0, kibibytes).await;
+        assert_has(&judged(&cluster, "label-merge", "Refused").await, "past the limit of 128 KiB");
+    }
+    let half = "a".repeat(70 << 10);
+    let apply = format!("policy apply builtin:label-merge --set exclude={half} --set include={half}");
+    cluster.reeve(&apply).await.fails(3, "past the limit of 128 KiB");
 }

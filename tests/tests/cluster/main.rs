@@ -15,6 +15,7 @@ mod history;
 mod katalyst;
 mod kubeconfigs;
 mod locks;
+mod plans;
 mod pods;
 mod policies;
 mod preemption;

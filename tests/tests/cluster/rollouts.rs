@@ -1,8 +1,9 @@
 //! Trials, holds and steps, with two replicas.
 
+use reeve_engine::Kind;
 use reeve_tests::api::{CNRS, CONFIG_MAPS, NODES, POLICIES};
 use reeve_tests::awaited::{all_marked, cnrs, cnrs_where, judged, labelled, outcomes};
-use reeve_tests::cluster::Cluster;
+use reeve_tests::cluster::{Cluster, older_cnr_crd};
 use reeve_tests::objects::{annotations, gpu_node, labels, module, node, pod, seconds_ago, with};
 use reeve_tests::process::{apply_unruly, unruly};
 use reeve_tests::proxy::Fault;
@@ -60,7 +61,7 @@ async fn a_policy_that_drops_every_label_is_held_then_reaches_only_the_canaries_
 #[tokio::test]
 async fn a_policy_that_traps_everywhere_never_goes_in_force_whatever_its_kind() {
     let (cluster, replicas) = fleet(&format!("{QUICK} --extender-listen 127.0.0.1:0")).await;
-    for kind in ["lock-expiry", "pod-order", "taints", LABELS, "gpu-placement", "gpu-preemption"] {
+    for kind in Kind::ALL.iter().map(|kind| kind.name()) {
         cluster.reeve(&apply_unruly(kind, "--set how=trap")).await.fails(3, "Failing: unruly");
         assert_has(
             &judged(&cluster, kind, "Failing").await,
@@ -253,4 +254,95 @@ async fn a_rollout_is_not_promoted_while_suspended_and_ends_when_its_config_map_
     judged(&cluster, LABELS, "Refused").await;
     all_marked(&cluster, 0, "unruly").await;
     assert_eq!(outcomes(&cluster, LABELS).await, ["1 InForce", "2 Superseded"]);
+}
+
+#[tokio::test]
+async fn each_kind_goes_through_its_steps_and_is_rolled_back() {
+    let cluster = Cluster::new().await;
+    cluster.healthy_nodes(10).await;
+    let _replicas = Replicas::start(
+        &cluster,
+        &format!("{QUICK} --healthz-taint-threshold 1 --healthz-evict-threshold 1 --extender-listen 127.0.0.1:0"),
+    )
+    .await;
+    for kind in Kind::ALL.iter().map(|kind| kind.name()) {
+        let apply = match kind {
+            "gpu-preemption" => apply_unruly(kind, "--set how=decline"),
+            _ => apply_unruly(kind, ""),
+        };
+        assert_has(
+            &cluster.reeve(&format!("{apply} --canary 10% --canary 50%")).await.ok(),
+            "1 of 10 nodes at step 1 of 2",
+        );
+        assert_has(&cluster.reeve(&format!("policy promote {kind}")).await.ok(), "5 of 10 nodes at step 2 of 2");
+        assert_has(&cluster.reeve(&format!("policy promote {kind}")).await.ok(), "is in force");
+        assert_has(&cluster.reeve(&format!("policy rollback {kind}")).await.ok(), &format!("Rolled back to {kind}"));
+        assert_eq!(outcomes(&cluster, kind).await, ["1 InForce", "2 RolledBack"]);
+    }
+}
+
+#[tokio::test]
+async fn a_rollback_of_a_refused_spec_keeps_the_revision_in_force() {
+    let cluster = Cluster::new().await;
+    let (_controller, _) = cluster.controller("").await;
+    for ttl in ["1m", "2m"] {
+        cluster.reeve(&format!("policy apply builtin:lock-expiry --set ttl={ttl}")).await.ok();
+    }
+    cluster.set_spec("lock-expiry", json!({"settings": {"ttl": "soon"}})).await;
+    judged(&cluster, "lock-expiry", "Refused").await;
+    cluster.reeve("policy rollback lock-expiry").await.ok();
+    assert_eq!(cluster.get(POLICIES, "lock-expiry").await["status"]["current"]["settings"]["ttl"], "2m");
+}
+
+#[tokio::test]
+async fn a_percent_takes_another_node_when_its_node_is_deleted() {
+    let cluster = Cluster::new().await;
+    cluster.pools(10, 0).await;
+    let (_controller, _) = cluster.controller("").await;
+    cluster.reeve(&apply_unruly(LABELS, "--canary 10%")).await.ok();
+    let canary = all_marked(&cluster, 1, "unruly").await.remove(0);
+    cluster.delete(NODES, &canary).await;
+    cluster.delete(CNRS, &canary).await;
+    assert_ne!(all_marked(&cluster, 1, "unruly").await, [canary]);
+    assert_has(&judged(&cluster, LABELS, "Paused").await, "decides for 1 of 9 nodes");
+}
+
+#[tokio::test]
+async fn a_rule_that_runs_out_of_fuel_only_in_a_batch_is_not_undone() {
+    let cluster = Cluster::new().await;
+    let names = Vec::from_iter((0..125).map(|number| format!("n{number}")));
+    cluster.create_all(NODES, names.iter().map(|name| gpu_node(name, 8, 8))).await;
+    let (controller, _, extender) = crate::extender::replica(&cluster, "").await;
+    let rule = "--set allow=!(node.name+string(gpu.index)).matches('^(spare|test)-[a-z0-9]{1,40}-'+node.name)";
+    cluster.reeve(&format!("policy apply builtin:cel --kind gpu-placement {rule} --canary 100%")).await.ok();
+    let answer = extender.filter(&pod("p", 2), &Vec::from_iter(names.iter().map(String::as_str))).await;
+    assert_eq!(answer["NodeNames"].as_array().unwrap().len(), 125);
+    assert!(controller.decisions("gpu-placement").await >= 125.0, "the batch failed, so each node was asked alone");
+    assert_has(&cluster.reeve("policy promote gpu-placement").await.ok(), "is in force");
+    assert_eq!(controller.metric("decisions_total{kind=\"gpu-placement\",outcome=\"fuel\"").await, 0.0);
+}
+
+#[tokio::test]
+async fn a_taint_that_the_crd_cannot_hold_fails_the_trial_and_blocks_no_other_taint() {
+    let cluster = Cluster::new().await;
+    cluster.install(&older_cnr_crd()).await;
+    cluster.healthy_nodes(1).await;
+    let (_controller, _) = cluster.controller(QUICK).await;
+    cluster.reeve(&apply_unruly("taints", "--set how=shared")).await.fails(3, "cannot write the taint shared");
+    // A policy from a folder has no trial.
+    cluster.write("taints.yaml", "how: shared");
+    cluster.write("taints.wasm", unruly());
+    tainted(&cluster, "n0", &["unruly"]).await;
+    assert_has(&cluster.event("PolicyFailed").await, "cannot write the taint shared");
+}
+
+#[tokio::test]
+async fn a_trial_that_cannot_run_is_reported_and_runs_again() {
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, with(node("n"), annotations(json!({"gpu": seconds_ago(1)})))).await;
+    let (_controller, proxy) = cluster.controller("").await;
+    proxy.always("GET /nodes/n", Fault::Status(403));
+    cluster.reeve("policy apply builtin:lock-expiry --set ttl=1h").await.fails(1, "cannot run");
+    proxy.heal();
+    judged(&cluster, "lock-expiry", "Running").await;
 }

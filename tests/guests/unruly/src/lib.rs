@@ -13,7 +13,7 @@ reeve_policy::policy! {
     gpu_preemption => preempt, gpu_usage => evict;
 
     /// well, nonsense, drop, waver, hurry, decline, trap, loop, slow, allocate, hoard, recurse, sleep, print, chatter,
-    /// pry, flood or evict.
+    /// pry, flood, evict or shared.
     how: String = "well";
     /// Fail only where the node, or the pod to place, has a label with this key.
     only: String = "";
@@ -102,6 +102,10 @@ fn taint(settings: &Settings, _: &Context, node: &Node, _: &Health, _: &[Taint])
     if settings.how == "evict" {
         let taints = Vec::from_iter(node.labels.value(&settings.only).map(|_| Taint::no_reclaimed_work("unruly")));
         return Ok(taints::Verdict { taints, evict_reclaimed_pods: true, ..Default::default() });
+    }
+    if settings.how == "shared" {
+        let shared = Taint { qos_level: "shared_cores".into(), ..Taint::no_reclaimed_work("shared") };
+        return Ok(taints::Verdict { taints: vec![shared, Taint::no_reclaimed_work("unruly")], ..Default::default() });
     }
     let keys = if misbehave(settings, &node.labels)? { &["no key".to_owned()][..] } else { &settings.mark };
     Ok(taints::Verdict { taints: keys.iter().map(|key| Taint::no_reclaimed_work(key)).collect(), ..Default::default() })

@@ -4,7 +4,6 @@ use reeve_tests::api::{NODES, POLICIES};
 use reeve_tests::awaited::{judged, labelled, outcomes};
 use reeve_tests::cluster::Cluster;
 use reeve_tests::objects::{BIND_LOCK, annotation, annotations, node, pod, with};
-use reeve_tests::process::apply_unruly;
 use reeve_tests::{assert_has, until};
 use serde_json::{Value, json};
 
@@ -31,6 +30,7 @@ async fn status_and_gpus_print_what_that_release_printed() {
 async fn a_controller_carries_on_from_them_and_rewrites_nothing() {
     let cluster = Cluster::new().await;
     let proxy = restore(&cluster, VERSION).await;
+    cluster.install_crds().await;
     let controller = proxy.controller(FLAGS).await;
     for (kind, decisions) in [("label-merge", 2.0), ("taints", 1.0), ("lock-expiry", 2.0)] {
         controller.settled(kind, decisions).await;
@@ -62,28 +62,22 @@ async fn a_controller_carries_on_from_them_and_rewrites_nothing() {
 }
 
 #[tokio::test]
-async fn under_that_crd_a_rollout_is_refused_and_after_its_update_the_policies_have_a_history() {
+async fn under_that_crd_no_policy_is_written_and_after_its_update_the_policies_have_a_history() {
     let cluster = Cluster::new().await;
     let proxy = restore(&cluster, VERSION).await;
+    let stored = cluster.list(POLICIES).await;
     let controller = proxy.controller(FLAGS).await;
     let update = "reeve crds | kubectl apply --server-side --force-conflicts -f -";
-    for refused in
-        ["apply builtin:label-merge --max-changed 1", "apply builtin:pod-order --canary 10%", "suspend taints"]
-    {
+    controller.logs(update).await;
+    for refused in ["apply builtin:label-merge", "apply builtin:pod-order", "suspend taints", "rollback label-merge"] {
         cluster.reeve(&format!("policy {refused}")).await.fails(3, update);
     }
+    assert_eq!(cluster.list(POLICIES).await, stored);
     let histories = async || [outcomes(&cluster, "label-merge").await, outcomes(&cluster, "gpu-placement").await];
     let as_stored = [["1 Replaced", "2 InForce"], ["1 InForce", "2 RolledBack"]];
     assert_eq!(histories().await, as_stored);
 
-    cluster.reeve(&apply_unruly("pod-order", "--set how=trap")).await.fails(3, "Failing");
-    cluster.delete(POLICIES, "pod-order").await;
-    cluster.reeve("policy apply builtin:taints --set evict=true").await.ok();
-    assert!(proxy.writes("policies") < 12 && !controller.log().contains("keeps changing"), "its status comes to rest");
-
     cluster.install_crds().await;
-    controller.stop().await;
-    let _controller = proxy.controller(FLAGS).await;
     for kind in ["label-merge", "gpu-placement"] {
         cluster.when(POLICIES, kind, "has a history", |policy| policy["status"]["history"].is_array()).await;
     }
@@ -92,30 +86,4 @@ async fn under_that_crd_a_rollout_is_refused_and_after_its_update_the_policies_h
     assert_has(&cluster.reeve("policy rollback gpu-placement").await.ok(), "is in force");
     assert_eq!(["customnoderesources", "/nodes", "/pods"].map(|resource| proxy.writes(resource)), [0; 3]);
     cluster.reeve("policy apply builtin:label-merge --max-changed 1").await.fails(3, "Held");
-}
-
-/// `make test-upgrade` runs the real 0.1.0 against the same rule.
-#[tokio::test]
-async fn a_status_as_that_release_writes_it_is_refused_for_a_policy_with_a_rollout() {
-    let cluster = Cluster::new().await;
-    for (spec, expected) in [(json!({}), 200), (json!({"rollout": {"maxChanged": 1}}), 422)] {
-        cluster.set_spec("taints", spec).await;
-        let mut policy = cluster.get(POLICIES, "taints").await;
-        policy["status"] = json!({"observedGeneration": policy["metadata"]["generation"], "current": {"name": "new"}});
-        assert_eq!(cluster.send(reqwest::Method::PUT, &format!("{POLICIES}/taints/status"), &policy).await.0, expected);
-    }
-}
-
-#[tokio::test]
-async fn so_is_one_for_a_spec_that_has_failed_its_trial_until_the_spec_changes() {
-    let cluster = Cluster::new().await;
-    cluster.set_spec("taints", json!({})).await;
-    let failed = json!({"observedGeneration": 1, "specDigest": "a", "rollout": {"phase": "Failing"}});
-    cluster.patch(POLICIES, "taints/status", json!({"status": failed})).await;
-    for (spec, expected) in [(json!({}), 422), (json!({"settings": {"evict": true}}), 200)] {
-        cluster.set_spec("taints", spec).await;
-        let mut policy = cluster.get(POLICIES, "taints").await;
-        policy["status"] = json!({"observedGeneration": policy["metadata"]["generation"], "current": {"name": "new"}});
-        assert_eq!(cluster.send(reqwest::Method::PUT, &format!("{POLICIES}/taints/status"), &policy).await.0, expected);
-    }
 }
