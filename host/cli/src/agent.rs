@@ -74,10 +74,8 @@ fn describe(probe: &Probe) -> String {
         let [memory, reserved] = [gpu.memory_bytes, gpu.reserved_bytes].map(|bytes| format!("{} MiB", bytes >> 20));
         [gpu.index.to_string(), gpu.uuid.clone(), memory, gpu.size.to_string(), reserved, gpu.model.clone()]
     };
-    let gpus = table(
-        ["INDEX", "UUID", "MEMORY", &format!("SHARED ({:?})", probe.unit), "RESERVED", "MODEL"],
-        probe.gpus.iter().map(row),
-    );
+    let shared = format!("SHARED ({:?})", probe.unit);
+    let gpus = table(["INDEX", "UUID", "MEMORY", &shared, "RESERVED", "MODEL"], probe.gpus.iter().map(row));
     let gpus = if probe.gpus.is_empty() { "NVML shows no GPU that can be shared.".into() } else { gpus };
     probe.skipped.iter().fold(gpus, |text, gpu| format!("{text}\nGPU {} is skipped: {}", gpu.position, gpu.reason))
 }

@@ -61,9 +61,7 @@ impl Global {
     }
 
     fn verifier(&self) -> Result<Verifier> {
-        let mut verifier = verifier(&self.policy_key)?;
-        verifier.allowed_builtins = self.policy_allow_builtin.clone();
-        Ok(verifier)
+        Ok(Verifier { allowed_builtins: self.policy_allow_builtin.clone(), ..verifier(&self.policy_key)? })
     }
 
     pub fn uncached_engine(&self) -> Result<Engine> {
@@ -85,11 +83,8 @@ impl Global {
 }
 
 pub fn verifier(key_files: &[PathBuf]) -> Result<Verifier> {
-    let mut verifier = Verifier::default();
-    for file in key_files {
-        verifier.keys.extend(PublicKey::read(file)?);
-    }
-    Ok(verifier)
+    let keys = key_files.iter().map(|file| PublicKey::read(file)).collect::<Result<Vec<_>, _>>()?.concat();
+    Ok(Verifier { keys, ..Verifier::default() })
 }
 
 #[derive(Args)]

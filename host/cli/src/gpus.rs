@@ -119,21 +119,13 @@ fn by_node(nodes: &[NodeUsage]) -> String {
         let unit = node.unit.map(|unit| format!("{unit:?}")).unwrap_or_default();
         let unplaced = node.unplaced.iter().map(|pod| pod.used).reduce(u64::saturating_add);
         let gpus = Vec::from_iter(node.gpus.iter().map(gpu)).join(", ");
-        [
-            node.name.clone(),
-            share(node.used, node.total),
-            unit,
-            gpus,
-            unplaced.map(|it| it.to_string()).unwrap_or_default(),
-            node.control.map_or("unknown".into(), |control| format!("{control:?}").to_lowercase()),
-        ]
+        let unplaced = unplaced.map(|used| used.to_string()).unwrap_or_default();
+        let control = node.control.map_or("unknown".into(), |control| format!("{control:?}").to_lowercase());
+        [node.name.clone(), share(node.used, node.total), unit, gpus, unplaced, control]
     };
     let sum = |amount: fn(&NodeUsage) -> u64| nodes.iter().map(amount).fold(0, u64::saturating_add);
     let total = share(sum(|node| node.used), sum(|node| node.total));
-    format!(
-        "{}\n\nIn all: {total}",
-        table(["NODE", "USED", "UNIT", "BY GPU", "UNPLACED", "SHARES"], nodes.iter().map(row))
-    )
+    table(["NODE", "USED", "UNIT", "BY GPU", "UNPLACED", "SHARES"], nodes.iter().map(row)) + "\n\nIn all: " + &total
 }
 
 fn by_pod(nodes: &[NodeUsage]) -> String {

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, Subcommand, ValueEnum};
-use reeve_cluster::commands::Locked;
-use reeve_cluster::{Claim, Error, Format, Locks, PodId, Proof, policy};
+use reeve_cluster::{Claim, Error, Format, Locked, Locks, PodId, Proof, policy};
 use reeve_engine::Kind;
 use reeve_engine::flags::{duration, name};
 use serde_json::json;
@@ -38,7 +37,7 @@ enum Command {
         wait: Duration,
         /// How the value is written. Without it: owned on HAMi's key and reeve's, else plain
         #[arg(long)]
-        format: Option<ValueFormat>,
+        format: Option<Format>,
     },
     /// Remove your lock. With no flag, only a lock that records no holder is removed
     Release {
@@ -65,14 +64,6 @@ enum Command {
     },
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum ValueFormat {
-    /// A time: all that Volcano reads
-    Plain,
-    /// TIME,NAMESPACE,POD, as HAMi writes it
-    Owned,
-}
-
 impl Flags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let client = global.client().await?;
@@ -81,11 +72,8 @@ impl Flags {
         let Self { command, folder } = self;
         match command {
             Command::Acquire { node, key, owner, wait, format } => {
-                let mut claim = Claim::default();
-                (claim.owner, claim.wait) = (owner, wait);
-                claim.format =
-                    format.map(|it| if matches!(it, ValueFormat::Plain) { Format::Plain } else { Format::Owned });
-                let read = || folder.read(undeciding.engine().clone(), Kind::LockExpiry);
+                let claim = Claim { owner, wait, format };
+                let read = || folder.read(undeciding.engine.clone(), Kind::LockExpiry);
                 let checked = folder.policy_dir.as_ref().map(|_| read()).transpose()?;
                 // A free lock needs no decision, so the policy is fetched and compiled only when one stands.
                 let token = match locks.acquire(&node, &key, &claim).await {
@@ -110,11 +98,7 @@ impl Flags {
                 let outcome = format!("lock {key} on node {node} {outcome}");
                 global.output.show(&json!({"node": node, "key": key, "released": released}), |_| outcome)
             }
-            Command::List { keys } => {
-                let locked =
-                    locks.list(&keys).await?.into_iter().map(|(node, lock)| Locked::new(node, lock, client.now()));
-                global.output.show(&Vec::from_iter(locked), |locks| describe(locks))
-            }
+            Command::List { keys } => global.output.show(&locks.list(&keys).await?, |locks| describe(locks)),
         }
     }
 }
@@ -128,9 +112,6 @@ pub fn describe(locks: &[Locked]) -> String {
     let row = |it: &Locked| {
         [it.node.clone(), it.key.clone(), it.owner.clone().unwrap_or_default(), age(it), it.value.clone()]
     };
-    if locks.is_empty() {
-        "No node is locked.".into()
-    } else {
-        table(["NODE", "LOCK", "OWNER", "AGE", "VALUE"], locks.iter().map(row))
-    }
+    let rows = table(["NODE", "LOCK", "OWNER", "AGE", "VALUE"], locks.iter().map(row));
+    if locks.is_empty() { "No node is locked.".into() } else { rows }
 }

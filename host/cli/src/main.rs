@@ -2,7 +2,6 @@
 
 mod agent;
 mod cache;
-mod certificates;
 mod controller;
 mod exit;
 mod flags;
@@ -19,6 +18,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use serde_json::json;
 
 use crate::flags::Global;
 
@@ -97,7 +97,11 @@ async fn run(command: Command, global: &Global) -> Result<()> {
             crds.extend(cnr.then(|| reeve_cluster::CNR_CRD.into()));
             output::print(&crds.join("---\n"))
         }
-        Command::Certificates(flags) => certificates::run(flags, global).await,
+        Command::Certificates(flags) => {
+            let (has_changed, outcome) = flags.run(&global.client().await?).await?;
+            let result = json!({"secret": flags.secret, "created": has_changed && !flags.renew, "renewed": has_changed && flags.renew});
+            global.output.show(&result, |_| format!("Secret {} {outcome}", flags.secret))
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "reeve", &mut script);

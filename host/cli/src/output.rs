@@ -42,9 +42,8 @@ pub fn remark(text: &str) {
 pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     let mut table = comfy_table::Table::new();
     table.load_style(comfy_table::presets::NOTHING).set_header(header);
-    table.add_rows(
-        rows.into_iter().map(|row| row.map(|cell| if cell.is_empty() { "-".into() } else { one_line(&cell) })),
-    );
+    let cell = |text: String| if text.is_empty() { "-".into() } else { one_line(&text) };
+    table.add_rows(rows.into_iter().map(|row| row.map(cell)));
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 3)));
     table.trim_fmt()
 }

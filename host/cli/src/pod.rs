@@ -69,7 +69,7 @@ impl Target {
 impl Command {
     pub async fn run(self, global: &Global) -> Result<()> {
         let client = &global.client().await?;
-        let pods = Pods::new(client);
+        let pods = Pods(client);
         match self {
             Self::Create { file } => {
                 let pod = input::manifest(&file)?;
@@ -90,9 +90,8 @@ impl Command {
             Self::Delete { target, grace } => {
                 let id = target.id(client);
                 pods.delete(&id, grace).await?;
-                global
-                    .output
-                    .show(&json!({"namespace": id.namespace, "name": id.name}), |_| format!("pod {id} is deleted"))
+                let deleted = json!({"namespace": id.namespace, "name": id.name});
+                global.output.show(&deleted, |_| format!("pod {id} is deleted"))
             }
             Self::SetStatus { target, file } => {
                 let document = input::manifest(&file)?;

@@ -9,7 +9,6 @@ mod new;
 mod plan;
 mod replay;
 mod source;
-mod templates;
 mod test;
 mod verify;
 
@@ -137,12 +136,9 @@ fn report(global: &Global, kind: Kind, message: String) -> Result<()> {
 /// The columns POLICY, REVISION and SETTINGS.
 fn describe_revision(RevisionInfo { id, name, version, settings, signed_by }: &RevisionInfo) -> [String; 3] {
     let id = if id.is_empty() { "none" } else { id };
+    let id = signed_by.as_ref().map_or(id.into(), |key| format!("{id}, signed by {key}"));
     let settings = Vec::from_iter(settings.iter().map(|(name, value)| format!("{name}={value}"))).join(" ");
-    [
-        format!("{name} {version}"),
-        signed_by.as_ref().map_or(id.into(), |key| format!("{id}, signed by {key}")),
-        settings,
-    ]
+    [format!("{name} {version}"), id, settings]
 }
 
 fn describe_history(kind: Kind, history: &[HistoryEntry]) -> String {
@@ -160,7 +156,7 @@ fn describe_history(kind: Kind, history: &[HistoryEntry]) -> String {
 pub fn describe(policies: &[Running]) -> String {
     let row = |it: &Running| {
         let [name, revision, settings] = describe_revision(&it.revision);
-        [it.kind.to_string(), name, revision, it.origin.name().into(), settings, it.problem.clone().unwrap_or_default()]
+        [it.kind.to_string(), name, revision, it.origin.to_string(), settings, it.problem.clone().unwrap_or_default()]
     };
     table(["KIND", "POLICY", "REVISION", "FROM", "SETTINGS", "PROBLEM"], policies.iter().map(row))
 }

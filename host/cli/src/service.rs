@@ -51,8 +51,8 @@ impl Service {
             });
         }
         let engine = global.uncached_engine()?;
-        for key in &engine.verifier().keys {
-            tracing::info!(key = key.id(), "modules that this key has signed are loaded");
+        for key in &engine.verifier.keys {
+            tracing::info!(key = key.id, "modules that this key has signed are loaded");
         }
         let mut policies = start(engine)?;
         if let Some(path) = &self.decision_log {
@@ -60,14 +60,13 @@ impl Service {
                 Some("-") => DecisionLog::to_writer(std::io::stdout()),
                 _ => DecisionLog::to_file(path, u64::from(self.decision_log_max_size) << 20),
             };
-            policies =
-                policies.with_log(log.with_context(|| format!("cannot write the decision log {}", path.display()))?);
+            policies.log = Some(log.with_context(|| format!("cannot write the decision log {}", path.display()))?);
         }
         if let Some(path) = &self.folder.policy_dir {
             PolicyDir::open(path, &policies)?.watch()?;
         }
         let served = serve(&policies, &stop).await;
-        policies.log().inspect(|log| log.flush(Duration::from_secs(2)));
+        policies.log.as_ref().inspect(|log| log.flush(Duration::from_secs(2)));
         Ok(served?)
     }
 }

@@ -41,7 +41,7 @@ pub(crate) async fn log_swaps(policies: &Policies) -> Infallible {
         let mut changes = policies.subscribe(kind);
         loop {
             let in_force = changes.borrow_and_update().clone();
-            let origin = in_force.origin.name();
+            let origin = in_force.origin.to_string();
             if let Some((canary, revision)) = in_force.canary.as_ref().and_then(|it| Some((it, it.revision.as_ref()?)))
             {
                 tracing::info!(%kind, "{} decides for {}", revision.info(), canary.nodes);
@@ -55,5 +55,5 @@ pub(crate) async fn log_swaps(policies: &Policies) -> Infallible {
             let _ = changes.changed().await;
         }
     };
-    all_of(policies.kinds().iter().map(|kind| log_kind(*kind))).await
+    all_of(policies.kinds.iter().map(|kind| log_kind(*kind))).await
 }

@@ -11,7 +11,6 @@ pub(crate) mod limits;
 pub(crate) mod measure;
 pub(crate) mod nvml;
 pub(crate) mod plugin;
-pub(crate) mod processes;
 pub(crate) mod publish;
 pub(crate) mod response;
 pub(crate) mod wire;
@@ -23,17 +22,17 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use clap::Args;
+use futures::future::OptionFuture;
 use reeve_engine::Policies;
 use reeve_engine::flags::{Switch, address};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::{Access, Client, NODES, POLICIES};
-use crate::error::{Error, Result};
-use crate::objects::Meta;
-use crate::objects::inventory::Unit;
-use crate::policy::follow::Follower;
-use crate::state::source::read_gpu_pods;
+use crate::error::{Error, Result, fail};
+use crate::objects::{Meta, Unit};
+use crate::policy::Follower;
+use crate::state::read_gpu_pods;
 use crate::tasks::{Tasks, all_of, together};
 use crate::{admin, net};
 use allocate::Allocator;
@@ -43,7 +42,7 @@ use kubelet::KubeletQuery;
 use limits::{Enforce, Limiter, MemoryFlags};
 use measure::Meter;
 use nvml::Probe;
-use plugin::Plugin;
+use plugin::{KUBELET_SOCKET, Plugin};
 use response::{Responder, RuntimeFlags};
 
 const DISABLE: &str = "DP_DISABLE_HEALTHCHECKS";
@@ -52,14 +51,8 @@ const DISABLE: &str = "DP_DISABLE_HEALTHCHECKS";
 #[derive(Args)]
 pub struct Agent {
     /// This node's name
-    #[arg(
-        long,
-        env = "NODE_NAME",
-        default_value = "",
-        hide_default_value = true,
-        hide_env_values = true,
-        value_name = "NAME"
-    )]
+    #[arg(long, default_value = "", hide_default_value = true, value_name = "NAME")]
+    #[arg(env = "NODE_NAME", hide_env_values = true)]
     node_name: String,
     /// What one aliyun.com/gpu-mem stands for: GiB or MiB. Drain the node before you change it
     #[arg(long, default_value = "GiB", ignore_case = true, hide_possible_values = true, value_name = "UNIT")]
@@ -115,7 +108,7 @@ impl Agent {
         let usage_period =
             (self.memory.usage || self.memory.enforce != Enforce::Off).then_some(self.memory.usage_period);
         if usage_period.is_some() && std::process::id() == 1 {
-            return Err(Error::Setup("measuring needs hostPID; without it, NVML shows every GPU as idle".into()));
+            fail!("measuring needs hostPID; without it, NVML shows every GPU as idle");
         }
         let library = nvml::Library::open(&self.nvml_library)?;
         let table = library.probe(self.memory_unit)?.table()?;
@@ -130,21 +123,16 @@ impl Agent {
                 .start()?;
         }
         if self.memory_unit == Unit::MiB {
-            tracing::warn!(
-                "from Kubernetes 1.36 a pod's status lists each MiB, and can grow too large to store; use GiB"
-            );
+            tracing::warn!("use GiB: from Kubernetes 1.36 a pod's status lists each MiB, and can grow too large");
         }
 
         let client = &access.connect().await?;
         table_changes.send_modify(|table| table.usage_in = usage_period.map(|_| client.namespace().into()));
-        let own_node = NODES.named(&self.node_name).metadata_only(true);
-        client.retry(|| client.read(&own_node)).await?;
+        client.fetch(&NODES.named(&self.node_name).metadata_only(true)).await?;
         let follower = follower(client, policies).await;
         let kubelet = self.kubelet.connect(access).await?;
-        let listener = match self.listen {
-            Some(address) => Some(net::listen("metrics and health", address).await?),
-            None => None,
-        };
+        let listener = self.listen.map(|address| net::listen("metrics and health", address));
+        let listener = OptionFuture::from(listener).await.transpose()?;
         let (table, checking_specs) = match &self.runtime.cdi_kind {
             Some(kind) => {
                 let (mut specs, first) = (Specs::new(kind, &self.runtime.cdi_spec_dirs), found.borrow().clone());
@@ -153,16 +141,17 @@ impl Agent {
             }
             None => (found, None),
         };
-        let responder = Responder { runtime: self.runtime.clone(), limiter: limiter.clone() };
-        let allocator = Allocator::new(
-            &self.node_name,
-            &self.device_plugin_dir,
-            client,
+        let allocator = Allocator {
+            node: self.node_name.clone(),
+            kubelet_socket: self.device_plugin_dir.join(KUBELET_SOCKET),
+            client: client.clone(),
             kubelet,
-            policies,
-            table.clone(),
-            responder,
-        );
+            policies: policies.clone(),
+            table: table.clone(),
+            responder: Responder { runtime: self.runtime.clone(), limiter: limiter.clone() },
+            one_at_a_time: Default::default(),
+            releases: Default::default(),
+        };
         let pods = client.retry(|| read_gpu_pods(client, &self.node_name)).await?;
         limiter.iter().try_for_each(|limiter| limiter.restore_specs(&pods))?;
         let plugin = Plugin::new(&self.device_plugin_dir, allocator, table.clone(), &pods)?;
@@ -186,12 +175,8 @@ impl Agent {
         tasks.add(publish::run(client, &self.node_name, table, asked_to_retry));
         tasks.add(all_of(checking_specs));
         tasks.add(all_of(meter.iter().map(|meter| meter.run(client))));
-        if let Some(follower) = &follower {
-            tasks.add(follower.run(client));
-        }
-        if let Some(listener) = listener {
-            tasks.add(admin::serve(listener, policies.clone(), ready.clone(), || None));
-        }
+        tasks.add(all_of(follower.iter().map(|follower| follower.run(client))));
+        tasks.add(all_of(listener.map(|listener| admin::serve(listener, policies.clone(), ready.clone(), || None))));
         stop.run_until_cancelled(tasks.run()).await;
         plugin.stop().await;
         Ok(())

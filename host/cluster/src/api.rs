@@ -11,7 +11,6 @@ pub(crate) mod election;
 pub(crate) mod events;
 mod path;
 mod retry_after;
-pub(crate) mod types;
 mod write_deadline;
 
 use std::sync::Arc;
@@ -19,8 +18,12 @@ use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use bytes::Bytes;
+use futures::future::OptionFuture;
 use governor::DefaultDirectRateLimiter;
-use http::{Method, Request, Response, header};
+use http::header::{ACCEPT, CONTENT_TYPE, DATE, RETRY_AFTER};
+use http::{Method, Request, Response};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{DeleteOptions, ObjectMeta, Preconditions};
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use kube::client::Body;
 use reeve_engine::Instant;
 use serde::de::DeserializeOwned;
@@ -32,8 +35,11 @@ use crate::error::{Error, Result, found, with_causes};
 use crate::metrics::METRICS;
 use crate::objects::{Reduced, null_as_default};
 
+pub(crate) use cache::{Cache, OnChange, Phase};
 pub use config::Access;
 pub(crate) use config::{limiter, wait_for_limiter};
+pub(crate) use election::Election;
+pub(crate) use events::{Events, Subject};
 pub(crate) use path::*;
 pub(crate) use write_deadline::WriteDeadline;
 
@@ -43,8 +49,9 @@ const PAGE: &str = "250";
 #[derive(Clone)]
 pub struct Client {
     shared: Arc<Shared>,
+    /// A leader's client writes only until then.
     write_deadline: Option<Arc<WriteDeadline>>,
-    dry_run: bool,
+    pub(crate) is_dry_run: bool,
 }
 
 struct Shared {
@@ -99,6 +106,11 @@ struct Details {
     retry_after_seconds: Option<u64>,
 }
 
+/// Pauses that double from `first` up to `longest`, with jitter, and never end.
+pub(crate) fn backoff(first: Duration, longest: Duration) -> ExponentialBuilder {
+    ExponentialBuilder::new().with_min_delay(first).with_max_delay(longest).with_jitter().without_max_times()
+}
+
 impl Client {
     /// Where reeve keeps its Lease and ConfigMaps, and looks for pods unless told otherwise.
     pub fn namespace(&self) -> &str {
@@ -112,34 +124,12 @@ impl Client {
 
     /// A client that logs each write instead of sending it.
     pub fn dry_run(&self) -> Self {
-        Self { dry_run: true, ..self.clone() }
-    }
-
-    pub(crate) fn is_dry_run(&self) -> bool {
-        self.dry_run
-    }
-
-    /// A client that writes only until `write_deadline`.
-    pub(crate) fn with_write_deadline(&self, write_deadline: Arc<WriteDeadline>) -> Self {
-        Self { write_deadline: Some(write_deadline), ..self.clone() }
-    }
-
-    pub(crate) fn watch_timeout(&self) -> Duration {
-        self.shared.watch_timeout
-    }
-
-    /// Fails unless the server answers and accepts our credentials.
-    pub(crate) async fn check(&self) -> Result<()> {
-        self.retry(|| async { self.read(&VERSION.all()).await.map(drop) }).await
+        Self { is_dry_run: true, ..self.clone() }
     }
 
     /// Repeats `attempt` after a conflict or a passing fault. It must read again whatever it depends on.
     pub(crate) async fn retry<T, F: Future<Output = Result<T>>>(&self, attempt: impl FnMut() -> F) -> Result<T> {
-        let pauses = ExponentialBuilder::new()
-            .with_min_delay(Duration::from_millis(10))
-            .with_max_delay(Duration::from_millis(400))
-            .with_max_times(12)
-            .with_jitter();
+        let pauses = backoff(Duration::from_millis(10), Duration::from_millis(400)).with_max_times(12);
         let started = std::time::Instant::now();
         let patience = self.shared.request_timeout * 2;
         attempt.retry(pauses).when(|error| error.is_transient() && started.elapsed() < patience).await
@@ -164,6 +154,11 @@ impl Client {
         found(self.read(path).await)?.map(|reply| reply.reduce()).transpose()
     }
 
+    /// Like [`get`](Self::get), with [`retry`](Self::retry).
+    pub(crate) async fn find<T: Reduced>(&self, path: &Path) -> Result<Option<T>> {
+        self.retry(|| self.get(path)).await
+    }
+
     /// Like [`get`](Self::get), for the few objects that are needed whole.
     pub(crate) async fn get_whole<T: DeserializeOwned>(&self, path: &Path) -> Result<Option<T>> {
         found(self.read(path).await)?.map(|reply| reply.decode()).transpose()
@@ -182,11 +177,7 @@ impl Client {
     }
 
     /// Lists a page at a time, and returns the `resourceVersion` to watch from.
-    pub(crate) async fn each_listed(
-        &self,
-        path: &Path,
-        mut visit: impl FnMut(&RawValue) -> Result<()>,
-    ) -> Result<String> {
+    async fn each_listed(&self, path: &Path, mut visit: impl FnMut(&RawValue) -> Result<()>) -> Result<String> {
         #[derive(Deserialize)]
         struct Page<'a> {
             metadata: Position,
@@ -202,7 +193,7 @@ impl Client {
         let mut next = String::new();
         loop {
             let path = path.clone().with("limit", PAGE).with("continue", &next);
-            let reply = self.retry(|| self.read(&path)).await?;
+            let reply = self.fetch(&path).await?;
             let page: Page = reply.decode()?;
             page.items.into_iter().try_for_each(&mut visit)?;
             next = page.metadata.r#continue;
@@ -223,8 +214,7 @@ impl Client {
 
     /// In a dry run the reply is empty.
     pub(crate) async fn write<'a>(&self, how: Write, path: &'a Path, body: &impl Serialize) -> Result<Reply<'a>> {
-        let body =
-            serde_json::to_string(body).map_err(|cause| Error::Invalid(format!("cannot encode {path}: {cause}")))?;
+        let body = serde_json::to_string(body).map_err(|cause| path.undecodable(&cause))?;
         self.with_credentials(path, || self.write_json(how, path, &body)).await
     }
 
@@ -237,7 +227,7 @@ impl Client {
             Write::Apply => ("patch", Method::PATCH, "application/apply-patch+yaml"),
             Write::Delete => ("delete", Method::DELETE, "application/json"),
         };
-        if self.dry_run {
+        if self.is_dry_run {
             tracing::info!(object = %path, %body, "dry run: would {verb}");
             return Ok(Reply { path, body: Bytes::new() });
         }
@@ -245,10 +235,7 @@ impl Client {
         if self.wait_for_turn(path).await? {
             return Err(retry_after::unsent(path, "has only just ended"));
         }
-        let permit = match &self.write_deadline {
-            Some(write_deadline) => Some(write_deadline.permit().await?),
-            None => None,
-        };
+        let permit = OptionFuture::from(self.write_deadline.as_deref().map(WriteDeadline::permit)).await.transpose()?;
         let timeout = permit.as_ref().map_or(Duration::MAX, |permit| permit.left).min(self.shared.request_timeout);
         // The server gives up when we do, so that an abandoned write cannot land much later.
         let timed = path.clone().with("timeout", &format!("{}ms", timeout.as_millis().max(1)));
@@ -298,20 +285,17 @@ impl Client {
     }
 
     async fn send(&self, path: &Path, method: Method, content: Option<(&str, Vec<u8>)>) -> Result<Response<Body>> {
-        let mut request = Request::builder().method(method).uri(path.uri()?).header(header::ACCEPT, path.accept());
+        let mut request = Request::builder().method(method).uri(path.uri()?).header(ACCEPT, path.accept());
         if let Some((content_type, _)) = &content {
-            request = request.header(header::CONTENT_TYPE, *content_type);
+            request = request.header(CONTENT_TYPE, *content_type);
         }
         let request = request.body(content.map_or_else(Body::empty, |(_, bytes)| bytes.into()));
         let request = request.map_err(|error| Error::Invalid(format!("{path} cannot be requested: {error}")))?;
         let sent = clock::local();
-        let response =
-            self.shared.connection.client().send(request).await.map_err(|error| self.unreachable(path, &error))?;
-        let [date, retry_after] =
-            [header::DATE, header::RETRY_AFTER].map(|it| response.headers().get(it)?.to_str().ok());
-        if let Some(date) = date {
-            self.shared.clock.observe(date, sent, clock::local());
-        }
+        let response = self.shared.connection.client().send(request).await;
+        let response = response.map_err(|error| self.unreachable(path, &error))?;
+        let [date, retry_after] = [DATE, RETRY_AFTER].map(|name| response.headers().get(name)?.to_str().ok());
+        self.shared.clock.observe(date.unwrap_or_default(), sent, clock::local());
         let code = response.status();
         if code.is_success() {
             return Ok(response);
@@ -352,18 +336,28 @@ impl Client {
         Ok(Reply { path, body })
     }
 
-    pub(crate) async fn within<T>(
-        &self,
-        limit: Duration,
-        path: &Path,
-        work: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
+    async fn within<T>(&self, limit: Duration, path: &Path, work: impl Future<Output = Result<T>>) -> Result<T> {
         let late = || std::io::Error::other(format!("nothing came for {limit:.1?}"));
         tokio::time::timeout(limit, work).await.unwrap_or_else(|_| Err(self.unreachable(path, &late())))
     }
 
     pub(crate) fn unreachable(&self, path: &Path, error: &(dyn std::error::Error + 'static)) -> Error {
-        let cause = with_causes(error);
-        Error::Unreachable { server: self.shared.connection.server.clone(), object: path.to_string(), cause }
+        let (server, object) = (self.shared.connection.server.clone(), path.to_string());
+        Error::Unreachable { server, object, cause: with_causes(error) }
     }
+}
+
+pub(crate) fn named(name: &str) -> ObjectMeta {
+    ObjectMeta { name: Some(name.into()), ..ObjectMeta::default() }
+}
+
+/// Deletes the object only if it has this UID, and this `resourceVersion` if one is given.
+pub(crate) fn delete_if(uid: &str, resource_version: Option<&str>) -> DeleteOptions {
+    let preconditions = Preconditions { uid: Some(uid.into()), resource_version: resource_version.map(String::from) };
+    DeleteOptions { preconditions: Some(preconditions), ..DeleteOptions::default() }
+}
+
+pub(crate) fn timestamp(instant: Instant) -> Timestamp {
+    // An `Instant` reaches the year 2262, and a `Timestamp` 9999.
+    Timestamp::UNIX_EPOCH + SignedDuration::from_nanos(instant)
 }

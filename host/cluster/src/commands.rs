@@ -4,20 +4,16 @@ mod apply;
 mod control;
 mod explain;
 mod gpus;
-mod history;
-mod list;
 mod plan;
 mod status;
 mod wait;
 
 pub use apply::NewSpec;
-pub use control::{promote, resume, rollback, suspend};
+pub use control::{HistoryEntry, history, promote, resume, rollback, suspend};
 pub use explain::{Explanation, explain};
 pub use gpus::{cordon, uncordon, usage};
-pub use history::{HistoryEntry, history};
-pub use list::list;
 pub use plan::{Plan, plan};
-pub use status::{ClusterStatus, Locked, Tainted};
+pub use status::{ClusterStatus, Tainted, list};
 
 pub use crate::job::ask::Explained;
 pub use crate::job::report::Running;

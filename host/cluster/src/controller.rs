@@ -13,25 +13,17 @@ use reeve_engine::flags::{Switch, address};
 use reeve_engine::{Kind, Policies};
 use tokio_util::sync::CancellationToken;
 
-use crate::api::Client;
-use crate::api::election::Election;
-use crate::api::events::Events;
+use crate::api::{Client, Election, Events, VERSION};
 use crate::error::Result;
 use crate::extender::cnr_filter::CnrFilter;
 use crate::extender::gpu::{GpuExtender, routes};
 use crate::extender::{Extender, Server};
-use crate::job::Job;
-use crate::job::report::{self, Report};
-use crate::job::term::Term;
+use crate::job::{Job, Report, Term, report};
 use crate::jobs::lock_expiry::locks::check_key;
 use crate::jobs::with_job;
 use crate::metrics::METRICS;
-use crate::policy::follow::Follower;
-use crate::policy::reconciler;
-use crate::state::Part;
-use crate::state::healthz::Healthz;
-use crate::state::scope::Scope;
-use crate::state::source::Source;
+use crate::policy::{Follower, reconciler};
+use crate::state::{Healthz, Part, Scope, Source};
 use crate::tasks::{Tasks, all_of, together};
 use crate::{admin, net};
 
@@ -74,7 +66,8 @@ impl Controller {
     /// Runs until `stop`. It fails only at the start; later faults are retried.
     pub async fn run(&self, client: &Client, policies: &Policies, stop: &CancellationToken) -> Result<()> {
         let client = &if self.dry_run { client.dry_run() } else { client.clone() };
-        let Some(reached) = stop.run_until_cancelled(client.check()).await else { return Ok(()) };
+        let version = VERSION.all();
+        let Some(reached) = stop.run_until_cancelled(client.fetch(&version)).await else { return Ok(()) };
         reached?;
         let listener = net::listen("metrics and health", self.listen).await?;
         let server = self.extender.listen().await?;
@@ -177,14 +170,14 @@ impl Replica {
     async fn lead(&self, client: Client) -> Infallible {
         let _metrics = METRICS.lead();
         let report = &Mutex::new(Report { scope: Scope::clone(&self.source.scope), ..Report::default() });
-        let term =
-            &Term { events: Events::new(&client), client, policies: &self.policies, source: &self.source, report };
+        let Self { policies, source, .. } = self;
+        let term = &Term { events: Events::new(&client), client, policies, source, report };
         let mut tasks = Tasks::default();
         for kind in &self.kinds {
             with_job!(kind, J => tasks.add(J::lead(term)));
         }
         tasks.add(all_of(self.gpu_extender.iter().map(|extender| extender.report(&term.events))));
-        if !term.client.is_dry_run() {
+        if !term.client.is_dry_run {
             tasks.add(report::publish(term));
             tasks.add(reconciler::run(term, &self.follower));
         }

@@ -35,37 +35,13 @@ pub enum Error {
     Decision { kind: Kind, revision: String, cause: CallError },
     #[error(transparent)]
     Load(#[from] LoadError),
-    /// Something that reeve runs with is missing or unusable: a kubeconfig, a port, a certificate, NVML, a newer CRD.
-    /// Trying again does not help until an operator has mended it.
-    #[error("{0}")]
-    Setup(String),
-    /// A document that is not the object that was asked for.
-    #[error("expected {expected}")]
-    Malformed { expected: &'static str },
-    /// A policy's module cannot be fetched from its registry or ConfigMap. It may be later.
+    /// A policy's module cannot be fetched, or tried, just now. A later attempt may work.
     #[error("{0}")]
     Unavailable(String),
-    /// A wait ran out. What was waited for may still happen.
-    #[error("{0}")]
-    TimedOut(String),
     /// Another writer changed the Policy while the caller waited for the leader.
     #[error("another writer has just changed Policy {kind}")]
     Superseded { kind: Kind },
-    #[error("Policy {kind} has no earlier revision to go back to")]
-    NoEarlierRevision { kind: Kind },
-    #[error("pod {pod} exists already; delete it or choose another name")]
-    PodExists { pod: String },
-    /// The pod was deleted, and another of its name was made.
-    #[error("pod {pod} with UID {expected} is gone; a namesake has UID {actual}")]
-    PodReplaced { pod: String, expected: String, actual: String },
-    #[error("pod {pod} is bound to node {node} already")]
-    BoundElsewhere { pod: String, node: String },
-    /// The extender did not bind the pod, and the scheduler has to choose again.
-    #[error("pod {pod} {why}")]
-    NotBound { pod: String, why: String },
-    #[error("node {node} lacks aliyun.com/gpu-mem or gpu-count; check that the agent runs there")]
-    NoGpus { node: String },
-    /// Anything else: there is nothing to do but show it. A later release may give a cause its own case.
+    /// Anything else. A caller can only show the message.
     #[error("{0}")]
     Failed(String),
 }
@@ -85,6 +61,12 @@ impl Error {
         matches!(self, Self::Unreachable { .. } | Self::Api { code: 500.., .. })
     }
 }
+
+/// Returns an [`Error::Failed`] with a formatted message.
+macro_rules! fail {
+    ($($message:tt)*) => { return Err($crate::error::Error::Failed(format!($($message)*))) };
+}
+pub(crate) use fail;
 
 /// An error with its causes, each once.
 pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {

@@ -5,7 +5,6 @@ pub(crate) mod cnr_filter;
 pub(crate) mod gpu;
 pub(crate) mod messages;
 pub(crate) mod tls;
-pub(crate) mod toleration;
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
@@ -17,6 +16,7 @@ use axum::routing::get;
 use axum_server::accept::NoDelayAcceptor;
 use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
 use clap::Args;
+use futures::{FutureExt, TryFutureExt};
 use parking_lot::Mutex;
 use reeve_engine::flags::{Switch, address};
 use tokio_util::sync::CancellationToken;
@@ -59,15 +59,13 @@ impl Extender {
     /// None without `--extender-listen`.
     pub async fn listen(&self) -> Result<Option<Server>> {
         let Some(address) = self.extender_listen else { return Ok(None) };
-        let tls = match &self.tls {
-            Some(files) => Some((files.clone(), RustlsConfig::from_config(files.read()?))),
-            None => None,
-        };
+        let config = self.tls.as_ref().map(Tls::read).transpose()?.map(RustlsConfig::from_config);
+        let tls = self.tls.clone().zip(config);
         if tls.is_none() && self.gpu_sharing && !address.ip().is_loopback() {
             tracing::warn!("the extender serves plain HTTP on {address}: whoever reaches it can bind any GPU pod");
         }
         let listener = net::listen("the scheduler extender", address).await?.into_std();
-        let listener = listener.map_err(|error| Error::Setup(format!("cannot listen on {address}: {error}")))?;
+        let listener = listener.map_err(|error| Error::Failed(format!("cannot listen on {address}: {error}")))?;
         Ok(Some(Server { listener: Mutex::new(Some(listener)), tls }))
     }
 }
@@ -84,23 +82,11 @@ impl Server {
             routes.route("/version", get(async || env!("CARGO_PKG_VERSION"))).layer(DefaultBodyLimit::max(MAX_BODY));
         let (routes, handle) = (routes.into_make_service(), axum_server::Handle::new());
         let serve = async {
-            let server = axum_server::from_tcp(listener)?.handle(handle.clone());
-            match &self.tls {
-                Some((_, config)) => {
-                    server
-                        .acceptor(RustlsAcceptor::new(config.clone()).acceptor(NoDelayAcceptor::new()))
-                        .serve(routes)
-                        .await
-                }
-                None => server.acceptor(NoDelayAcceptor::new()).serve(routes).await,
-            }
+            let server = axum_server::from_tcp(listener)?.handle(handle.clone()).acceptor(NoDelayAcceptor::new());
+            let Some((_, config)) = &self.tls else { return server.serve(routes).await };
+            server.map(|plain| RustlsAcceptor::new(config.clone()).acceptor(plain)).serve(routes).await
         };
-        let drain = async {
-            stop.cancelled().await;
-            handle.graceful_shutdown(Some(DRAIN));
-        };
-        tokio::join!(drain, async {
-            serve.await.unwrap_or_else(|error| tracing::error!(%error, "the extender stopped"))
-        });
+        let drain = stop.cancelled().map(|()| handle.graceful_shutdown(Some(DRAIN)));
+        tokio::join!(drain, serve.unwrap_or_else(|error| tracing::error!(%error, "the extender stopped")));
     }
 }

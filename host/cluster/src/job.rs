@@ -19,12 +19,15 @@ use std::sync::Arc;
 use reeve_engine::{Effects, Instant, Kind};
 
 use crate::error::Result;
-use crate::objects::{Node, Pod, PodId};
-use crate::state::scope::Scope;
-use crate::state::{NodeState, Part};
-use ask::Asker;
-use report::Report;
-use term::Term;
+use crate::objects::{Node, Pod, PodId, Table};
+use crate::state::{NodeState, Part, Scope};
+
+pub(crate) use ask::{Asker, Purpose};
+pub(crate) use backoff::{Attempt, Cause, WriteBackoff};
+pub(crate) use made_up::MINUTE;
+pub(crate) use queue::{Queue, RETRIES};
+pub(crate) use report::Report;
+pub(crate) use term::Term;
 
 /// A value of the type is the subject of one decision on a node: the node's labels, one of its locks, a pod to place.
 pub(crate) trait Job: Sized + Send + Sync {
@@ -37,12 +40,16 @@ pub(crate) trait Job: Sized + Send + Sync {
     /// The policy's answer, after the host's rules.
     type Outcome: Send;
 
-    /// Whether a controller with these flags asks the kind.
-    fn is_on(scope: &Scope) -> bool;
+    /// Whether a controller with these flags asks the kind. This and the next default to what a GPU kind needs.
+    fn is_on(scope: &Scope) -> bool {
+        scope.shares_gpus
+    }
 
     /// Why the host decides nothing about a node.
-    fn skips(_scope: &Scope, _node: &Node) -> Option<&'static str> {
-        None
+    fn skips(_scope: &Scope, node: &Node) -> Option<&'static str> {
+        let has_no_gpus =
+            Self::PARTS.contains(&Part::GpuPods) && (node.gpu_memory == 0 || Table::rows(node).is_empty());
+        has_no_gpus.then_some("the node shares no GPU")
     }
 
     /// The real subjects on a node. `pending` are the pods to consider, out of those that have no node yet.

@@ -1,7 +1,7 @@
 //! reeve's side of Kubernetes: watches, writes, node locks, pod operations and GPU sharing.
 //!
 //! ```no_run
-//! use reeve_cluster::{Access, Claim, Locks, Proof, policy};
+//! use reeve_cluster::{Access, Claim, Locked, Locks, Proof, policy};
 //! use reeve_engine::{Engine, Kind, Limits, Policies};
 //!
 //! # async fn example() -> reeve_cluster::Result<()> {

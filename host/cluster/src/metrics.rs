@@ -142,10 +142,10 @@ impl Metrics {
         for (watch, heard) in watches.iter() {
             self.watch_age.with_label_values(&[&**watch]).set(heard.elapsed().as_secs_f64());
         }
-        let dropped = policies.log().map_or(0, |log| log.dropped());
+        let dropped = policies.log.as_ref().map_or(0, |log| log.dropped());
         self.log_dropped.inc_by(dropped.saturating_sub(self.log_dropped.get()));
         self.revision.reset();
-        for kind in policies.kinds() {
+        for kind in policies.kinds.iter() {
             // A series that starts at zero lets `rate` see its first failure.
             for outcome in ["error", "invalid", "limit", "trap"] {
                 self.decisions.with_label_values(&[kind.name(), outcome]);
@@ -155,7 +155,7 @@ impl Metrics {
             let uncompiled =
                 in_force.is_unused().then(|| Revision::id_of(Builtin::Of(*kind).digest(), &Settings::new()));
             if let Some(id) = in_force.id().or(uncompiled.as_deref()) {
-                self.revision.with_label_values(&[kind.name(), id, in_force.origin.name()]).set(1);
+                self.revision.with_label_values(&[kind.name(), id, &in_force.origin.to_string()]).set(1);
             }
             if let Some(id) = in_force.canary.as_ref().and_then(|canary| canary.id()) {
                 self.revision.with_label_values(&[kind.name(), id, "rollout"]).set(1);

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 pub(crate) async fn listen(what: &str, address: SocketAddr) -> Result<TcpListener> {
     let listener = TcpListener::bind(address).await;
     let listener =
-        listener.map_err(|error| Error::Setup(format!("cannot listen on {address}: {error}; choose another")))?;
+        listener.map_err(|error| Error::Failed(format!("cannot listen on {address}: {error}; choose another")))?;
     tracing::info!(address = %listener.local_addr().unwrap_or(address), "serving {what}");
     Ok(listener)
 }

@@ -14,11 +14,17 @@ pub(crate) mod pod_id;
 pub(crate) mod reading;
 pub(crate) mod selector;
 
+pub(crate) use cnr::Cnr;
+pub(crate) use gpushare::{Request, Shares};
+pub(crate) use inventory::{Row, Table, Unit};
+pub(crate) use lock::{BIND_KEY, Lock};
 pub(crate) use managed::{MANAGER, Managed, Manager};
 pub(crate) use node::{GPU_CORDONS, GPU_TABLE, Node};
 pub(crate) use pod::{Container, LIMIT_VARIABLES, OwnLimit, Pod};
 pub use pod_id::PodId;
+pub(crate) use reading::{GpuReading, PodReading, Reading};
 use reeve_engine::{Instant, Pairs, Text, parse_instant};
+pub(crate) use selector::Selector;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -78,6 +84,7 @@ impl Reduced for Meta {
     }
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct OwnerReference {
@@ -87,16 +94,12 @@ pub(crate) struct OwnerReference {
     pub kind: Text,
     pub name: Text,
     pub uid: Text,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub controller: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub block_owner_deletion: Option<bool>,
 }
 
 /// Go writes an empty list or map as `null`.
-pub(crate) fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
-    from: D,
-) -> Result<T, D::Error> {
+pub fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
     Option::deserialize(from).map(Option::unwrap_or_default)
 }
 

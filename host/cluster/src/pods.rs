@@ -11,25 +11,17 @@ use k8s_openapi::api::core::v1::{Binding, ObjectReference};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::{Value, json};
 
-use crate::api::types::{delete_if, named};
-use crate::api::{Client, NODES, PODS, Path, Write};
-use crate::error::{Error, Result, found};
+use crate::api::{Client, NODES, PODS, Path, Write, delete_if, named};
+use crate::error::{Error, Result, fail, found};
 use crate::objects::{MANAGER, Managed, Meta, PodId};
 
-#[derive(Clone)]
-pub struct Pods {
-    client: Client,
-}
+pub struct Pods<'a>(pub &'a Client);
 
-impl Pods {
-    pub fn new(client: &Client) -> Self {
-        Self { client: client.clone() }
-    }
-
+impl Pods<'_> {
     /// Creates the pod in its own namespace, else the client's. An unknown field is an error.
     pub async fn create(&self, mut pod: Value) -> Result<Value> {
         if !pod["metadata"].is_object() || pod.get("kind").is_some_and(|kind| kind != "Pod") {
-            return Err(Error::Malformed { expected: "one Pod, with its metadata" });
+            fail!("expected one Pod, with its metadata");
         }
         // Named here and not by the server, so that it can be looked up if the reply is lost.
         if let (None, Some(prefix)) = (pod["metadata"]["name"].as_str(), pod["metadata"]["generateName"].as_str()) {
@@ -37,7 +29,7 @@ impl Pods {
             pod["metadata"]["name"] = format!("{prefix:.58}{suffix}").into();
         }
         let text = |field: &str| pod["metadata"][field].as_str();
-        let id = PodId::new(text("namespace").unwrap_or(self.client.namespace()), text("name").unwrap_or_default());
+        let id = PodId::new(text("namespace").unwrap_or(self.0.namespace()), text("name").unwrap_or_default());
         // The manager's name tells our pod from another of its name, without adding anything to the pod.
         let manager = format!("{MANAGER}-{:08x}", fastrand::u32(..));
         let pods = PODS.within(&id.namespace).with("fieldValidation", "Strict").with("fieldManager", &manager);
@@ -45,44 +37,42 @@ impl Pods {
         let attempt = || async {
             // Posting again would not do: a quota that the stored pod has filled answers before the name is checked.
             if is_retry.swap(true, Relaxed)
-                && let Some(existing) = found(self.client.read(&path).await)?
+                && let Some(existing) = found(self.0.read(&path).await)?
             {
-                if existing.decode::<Managed>()?.managers().iter().any(|each| each.name == manager) {
+                if existing.decode::<Managed>()?.metadata.managers.iter().any(|each| each.name == manager) {
                     return existing.decode();
                 }
-                return Err(Error::PodExists { pod: id.to_string() });
+                fail!("pod {id} exists already; delete it or choose another name");
             }
-            self.client.write(Write::Create, &pods, &pod).await?.decode()
+            self.0.write(Write::Create, &pods, &pod).await?.decode()
         };
-        self.client.retry(attempt).await
+        self.0.retry(attempt).await
     }
 
     pub async fn get(&self, id: &PodId) -> Result<Value> {
         let uid = first_uid(id);
-        self.client.retry(|| self.read(id, &uid)).await
+        self.0.retry(|| self.read(id, &uid)).await
     }
 
     /// Succeeds if the pod is on `node` afterwards, whoever put it there.
     pub async fn bind(&self, id: &PodId, node: &str) -> Result<()> {
         let (target, uid) = (NODES.named(node).metadata_only(true), first_uid(id));
-        self.client.retry(|| self.client.read(&target)).await?;
+        self.0.fetch(&target).await?;
         let attempt = || async {
             let pod = self.read(id, &uid).await?;
             match pod["spec"]["nodeName"].as_str() {
                 Some(bound) if bound == node => Ok(()),
-                Some(other) => Err(Error::BoundElsewhere { pod: id.to_string(), node: other.into() }),
+                Some(other) => fail!("pod {id} is bound to node {other} already"),
                 None => self.create_binding(id, node, ObjectMeta { uid: uid.get().cloned(), ..named(&id.name) }).await,
             }
         };
-        self.client.retry(attempt).await
+        self.0.retry(attempt).await
     }
 
     /// One attempt. The API server copies annotations in `metadata` onto the pod in the same write.
     pub(crate) async fn create_binding(&self, id: &PodId, node: &str, metadata: ObjectMeta) -> Result<()> {
-        let target =
-            ObjectReference { kind: Some("Node".into()), name: Some(node.into()), ..ObjectReference::default() };
-        let binding = Binding { metadata, target };
-        self.client.write(Write::Create, &Path::pod(id).subresource("binding"), &binding).await.map(drop)
+        let binding = json!({"metadata": metadata, "target": {"kind": "Node", "name": node}});
+        self.0.write(Write::Create, &Path::pod(id).subresource("binding"), &binding).await.map(drop)
     }
 
     /// With no `grace`, the pod's own grace period applies. A part of a second counts as a whole one.
@@ -91,19 +81,19 @@ impl Pods {
         let mut options = delete_if(pod["metadata"]["uid"].as_str().unwrap_or_default(), None);
         options.grace_period_seconds = grace.map(|grace| grace.as_secs_f64().ceil() as i64);
         let attempt = || async {
-            match self.client.write(Write::Delete, &Path::pod(id), &options).await {
+            match self.0.write(Write::Delete, &Path::pod(id), &options).await {
                 // Either way the pod that was read is gone.
                 Err(Error::NotFound { .. } | Error::Conflict { .. }) if self.is_gone(id, &pod).await? => Ok(()),
                 other => other.map(drop),
             }
         };
-        self.client.retry(attempt).await
+        self.0.retry(attempt).await
     }
 
     /// Merges `status` into the pod's, conditions by type, and returns the pod.
     pub async fn set_status(&self, id: &PodId, status: &Value) -> Result<Value> {
         if !status.is_object() {
-            return Err(Error::Malformed { expected: "a pod's status: a map with fields such as phase or conditions" });
+            fail!("expected a pod's status: a map with fields such as phase or conditions");
         }
         let (uid, path) = (first_uid(id), Path::pod(id).subresource("status").with("fieldValidation", "Strict"));
         let attempt = || async {
@@ -112,25 +102,23 @@ impl Pods {
                 return Ok(pod);
             }
             let patch = json!({"metadata": {"resourceVersion": pod["metadata"]["resourceVersion"]}, "status": status});
-            self.client.write(Write::StrategicMerge, &path, &patch).await?.decode()
+            self.0.write(Write::StrategicMerge, &path, &patch).await?.decode()
         };
-        self.client.retry(attempt).await
+        self.0.retry(attempt).await
     }
 
     async fn is_gone(&self, id: &PodId, pod: &Value) -> Result<bool> {
-        let now = self.client.get::<Meta>(&Path::pod(id).metadata_only(true)).await?;
+        let now = self.0.get::<Meta>(&Path::pod(id).metadata_only(true)).await?;
         Ok(now.is_none_or(|now| pod["metadata"]["uid"] != *now.uid))
     }
 
     /// The first read fixes the UID, unless the caller has.
     async fn read(&self, id: &PodId, uid: &OnceLock<String>) -> Result<Value> {
-        let pod: Value = self.client.read(&Path::pod(id)).await?.decode()?;
+        let pod: Value = self.0.read(&Path::pod(id)).await?.decode()?;
         let actual = pod["metadata"]["uid"].as_str().unwrap_or_default();
         match uid.get_or_init(|| actual.into()) {
             expected if expected == actual => Ok(pod),
-            expected => {
-                Err(Error::PodReplaced { pod: id.to_string(), expected: expected.clone(), actual: actual.into() })
-            }
+            expected => fail!("pod {id} with UID {expected} is gone; a namesake has UID {actual}"),
         }
     }
 }

@@ -18,16 +18,16 @@ use reeve_engine::{Kind, Text};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::api::events::Subject;
-use crate::api::{Client, POLICIES, Path, Write};
+use crate::api::{Client, POLICIES, Path, Subject, Write};
 use crate::error::{Error, Result, found};
 use crate::objects::{Meta, Object, Reduced};
-use spec::{PolicyObject, Spec};
-use status::{READY, Status};
 
+pub(crate) use follow::Follower;
 pub use follow::load;
 pub use rollout_spec::{Bound, RolloutSpec, Step};
+pub(crate) use spec::{ModuleSource, PolicyObject, Spec};
 pub use spec::{Oci, crd};
+pub(crate) use status::{PinnedRevision, READY, Reason, Status};
 
 /// What is kept of a Policy.
 #[derive(Clone, Default, PartialEq)]
@@ -83,10 +83,14 @@ impl Policy {
     /// Helm does not upgrade CRDs, and an old CRD would silently drop the fields that it lacks. So each write is strict.
     pub async fn write(client: &Client, how: Write, path: Path, body: &impl Serialize) -> Result<Self> {
         match client.write(how, &path.with("fieldValidation", "Strict"), body).await {
-            Err(Error::Api { code: 400, message, .. }) => Err(Error::Refused(format!(
-                "the CRD policies.reeve.dev is older than this reeve; update it with \
+            Err(Error::Api { code, message, .. })
+                if code == 400 || code == 422 && message.contains("patch: Invalid") =>
+            {
+                Err(Error::Refused(format!(
+                    "the CRD policies.reeve.dev is older than this reeve; update it with \
                  `reeve crds | kubectl apply --server-side --force-conflicts -f -` ({message})"
-            ))),
+                )))
+            }
             reply => reply?.reduce(),
         }
     }

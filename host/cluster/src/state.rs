@@ -18,15 +18,19 @@ use reeve_engine::facts::{Device, Fact, NodeFacts};
 use reeve_engine::gpu_placement::Offer;
 use reeve_engine::taints::Agent;
 use reeve_engine::{Instant, Revision, Text};
+use smart_default::SmartDefault;
 
-use crate::objects::cnr::Cnr;
 use crate::objects::cnr::taints::Shape;
-use crate::objects::inventory::{self, Row};
-use crate::objects::reading::Reading;
-use crate::objects::{Meta, Node, Pod};
-use diagnosis::Obstacle;
-use locks::StandingLock;
-use scope::Scope;
+use crate::objects::{Cnr, Meta, Node, Pod, Reading, Row, inventory};
+
+pub(crate) use diagnosis::{LargestGpu, Obstacle};
+pub(crate) use guard::Guard;
+pub(crate) use healthz::Healthz;
+pub(crate) use locks::{LockReader, StandingLock};
+pub(crate) use scope::Scope;
+pub(crate) use source::{Source, read_gpu_pods};
+
+static DEFAULT_SCOPE: LazyLock<Arc<Scope>> = LazyLock::new(Arc::default);
 
 /// A part of a node's state. Each job names the parts that it needs, and no others are watched or read.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,9 +56,10 @@ pub(crate) enum Part {
 }
 
 /// Plain data. A part that was not asked for is empty.
-#[derive(Clone)]
+#[derive(Clone, SmartDefault)]
 pub(crate) struct NodeState {
     /// The flags of the controller that looks after the node.
+    #[default(DEFAULT_SCOPE.clone())]
     pub scope: Arc<Scope>,
     pub node: Arc<Node>,
     pub cnr: Option<Arc<Cnr>>,
@@ -73,28 +78,10 @@ pub(crate) struct NodeState {
 }
 
 impl NodeState {
-    pub fn new(scope: Arc<Scope>, node: Arc<Node>, gpu_pods: Vec<Arc<Pod>>) -> Self {
-        let (agents, locks, nominated, offer, obstacle) = Default::default();
-        Self {
-            scope,
-            node,
-            cnr: None,
-            taint_shape: None,
-            agents,
-            locks,
-            reading: None,
-            nominated,
-            gpu_pods,
-            offer,
-            obstacle,
-        }
-    }
-
     /// For `reeve lock` and the agent, which know no controller's flags and read only a Node's metadata.
     pub fn of_metadata(metadata: &Meta) -> Self {
-        static DEFAULTS: LazyLock<Arc<Scope>> = LazyLock::new(Arc::default);
         let node = Node { facts: metadata.as_node(), uid: metadata.uid.clone(), ..Node::default() };
-        Self::new(DEFAULTS.clone(), node.into(), Vec::new())
+        Self { node: node.into(), ..Self::default() }
     }
 
     pub fn name(&self) -> &Text {
@@ -112,19 +99,14 @@ impl NodeState {
 
     /// The same node with other GPU pods.
     pub fn with_gpu_pods(&self, gpu_pods: impl IntoIterator<Item = Arc<Pod>>) -> Self {
-        Self {
-            gpu_pods: gpu_pods.into_iter().collect(),
-            offer: OnceLock::new(),
-            obstacle: OnceLock::new(),
-            ..self.clone()
-        }
+        let (offer, obstacle) = Default::default();
+        Self { gpu_pods: gpu_pods.into_iter().collect(), offer, obstacle, ..self.clone() }
     }
 
     /// The node once the pods with these UIDs, and the pods that are being deleted, have gone.
     pub fn without(&self, uids: &[Text]) -> Self {
-        self.with_gpu_pods(
-            self.gpu_pods.iter().filter(|pod| !pod.terminating && !uids.contains(&pod.facts.uid)).cloned(),
-        )
+        let stays = |pod: &&Arc<Pod>| !pod.terminating && !uids.contains(&pod.facts.uid);
+        self.with_gpu_pods(self.gpu_pods.iter().filter(stays).cloned())
     }
 
     /// Each GPU, with the pods that hold part of it and their shares.
@@ -139,8 +121,7 @@ impl NodeState {
 
     /// What a bind of `pod` has to wait for. With no pod, what any new pod has to wait for.
     pub fn obstacle(&self, pod: Option<&Pod>) -> Option<&Obstacle> {
-        let obstacle =
-            self.obstacle.get_or_init(|| Obstacle::on(&self.node, &Vec::from_iter(self.bound_pods().cloned())));
+        let obstacle = self.obstacle.get_or_init(|| Obstacle::on(self));
         obstacle.as_ref().filter(|obstacle| pod.is_none_or(|pod| obstacle.holds_up(pod)))
     }
 
@@ -151,7 +132,7 @@ impl NodeState {
 
     /// Adds to `facts` what `revision` imports about the GPUs and their tenants.
     pub fn add_gpu_facts(&self, facts: &mut NodeFacts, revision: &Revision) {
-        let [devices, tenants] = [Fact::Gpu, Fact::Tenants].map(|fact| revision.reads().contains(&fact));
+        let [devices, tenants] = [Fact::Gpu, Fact::Tenants].map(|fact| revision.reads.contains(&fact));
         for (row, pods) in (devices || tenants).then(|| self.gpus()).into_iter().flatten() {
             facts.tenants.extend(tenants.then(|| (row.index, pods.iter().map(|(pod, _)| pod.facts.clone()).collect())));
             facts.gpu.extend(devices.then(|| (row.index, Device { uuid: row.uuid.into(), model: row.model.into() })));

@@ -14,14 +14,10 @@ use reeve_engine::{CallError, InForce, Instant, Policies, Revision, short_digest
 use tokio::time::timeout;
 
 use crate::error::{Error, Result};
-use crate::job::Job;
-use crate::job::ask::{Asker, Purpose};
+use crate::job::{Asker, Job, Purpose};
 use crate::jobs::with_job;
 use crate::objects::{Node, Pod};
-use crate::state::guard::Guard;
-use crate::state::healthz::Healthz;
-use crate::state::source::Source;
-use crate::state::{NodeState, Part};
+use crate::state::{Guard, Healthz, NodeState, Part, Source};
 use compare::{Comparison, Difference, Groups, Outcome};
 
 /// Half of a kind's threads. The leader's real decisions keep the rest.
@@ -85,7 +81,7 @@ impl TrialResult {
 
 impl Trial<'_> {
     pub fn run(&self) -> BoxFuture<'_, Result<TrialResult>> {
-        with_job!(self.candidate.kind(), J => Box::pin(self.run_job::<J>()))
+        with_job!(self.candidate.kind, J => Box::pin(self.run_job::<J>()))
     }
 
     async fn run_job<J: Job>(&self) -> Result<TrialResult> {
@@ -136,23 +132,15 @@ impl Trial<'_> {
         nodes
     }
 
-    async fn compare<J: Job>(
-        &self,
-        node: Arc<Node>,
-        pending: &[Arc<Pod>],
-        askers: &[Asker<'_>; 2],
-    ) -> Result<Comparison> {
+    async fn compare<J: Job>(&self, node: Arc<Node>, pending: &[Arc<Pod>], askers: &[Asker<'_>]) -> Result<Comparison> {
         let (mut state, mut comparison) = (self.source.watched(node, J::PARTS).await?, Comparison::default());
         // An agent that is down counts as down past its grace, which is when a policy shows what it does.
         for agent in &mut state.agents {
             agent.since = self.now.saturating_sub_unsigned(agent.grace.saturating_add(1));
         }
         for made_up in [false, true] {
-            let subjects = if made_up {
-                J::made_up(&mut state, self.now)
-            } else {
-                J::subjects(&state, pending, self.source.client.now())
-            };
+            let now = self.source.client.now();
+            let subjects = if made_up { J::made_up(&mut state, self.now) } else { J::subjects(&state, pending, now) };
             for (about, subject) in subjects {
                 let in_force = outcome(&subject, made_up, &state, &askers[0]).await?;
                 comparison.add(about, made_up, in_force, outcome(&subject, made_up, &state, &askers[1]).await?);

@@ -5,17 +5,20 @@ mod file;
 
 use std::num::NonZeroU32;
 
-pub use file::{CaseResult, Options, run, save};
-
-pub use crate::readable::DEFAULT_NOW;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::facts::{NodeFacts, Snapshot};
-use crate::kind::with_decision;
 use crate::log::Record;
-use crate::{Call, Decision, Effects, Instant, Revision, readable};
+use crate::{Call, Decision, Effects, Instant, Revision, readable, with_decision};
+
+pub use file::{CaseResult, Options, run, save};
+
+pub use crate::readable::DEFAULT_NOW;
+
+/// An error says why the input cannot be used.
+type Decided = Result<Call<Value>, String>;
 
 /// Reads YAML, and so JSON, as every file that users write is read. A scalar that is wanted as text keeps its
 /// spelling, quoted or not.
@@ -27,16 +30,9 @@ pub fn read_yaml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
         .map_err(|error| error.render_with_formatter(&serde_saphyr::UserMessageFormatter))
 }
 
-/// Decides `times` over, and returns the last call with the mean time. `input` and `facts` are as in a case; an error
-/// says why they cannot be used.
-pub fn evaluate(
-    revision: &Revision,
-    now: Instant,
-    input: &[u8],
-    facts: &[NodeFacts],
-    times: NonZeroU32,
-) -> Result<Call<Value>, String> {
-    with_decision!(revision.kind(), D => {
+/// Decides `times` over, and returns the last call with the mean time. `input` and `facts` are as in a case.
+pub fn evaluate(revision: &Revision, now: Instant, input: &[u8], facts: &[NodeFacts], times: NonZeroU32) -> Decided {
+    with_decision!(revision.kind, D => {
         let input = readable::at(now, || read_yaml::<Option<D>>(input))?.ok_or("it is empty")?;
         let facts = Snapshot::of_case(facts, &Vec::from_iter(input.nodes())).map_err(|flaw| format!("it {flaw}"))?;
         let started = std::time::Instant::now();
@@ -47,8 +43,8 @@ pub fn evaluate(
 }
 
 /// Makes a recorded decision again, at its recorded time and with its recorded facts.
-pub fn replay(revision: &Revision, record: &Record) -> Result<Call<Value>, String> {
-    with_decision!(revision.kind(), D => {
+pub fn replay(revision: &Revision, record: &Record) -> Decided {
+    with_decision!(revision.kind, D => {
         let input = D::deserialize(&record.input).map_err(|error| format!("its input is unreadable: {error}"))?;
         Ok(decide(revision, record.now, &input, &record.facts.iter().cloned().collect()))
     })

@@ -15,8 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
-use crate::records::Context;
-use crate::{Kind, Text};
+use crate::{Context, Kind, Text};
 
 /// The state of each thing that a decision concerns, such as `label pool`.
 pub type Effects = BTreeMap<String, String>;
@@ -41,9 +40,11 @@ pub trait Decision: Serialize + DeserializeOwned + Clone + Default + Send + Sync
     fn effects(&self, answer: Option<&Self::Answer>) -> Effects;
 
     /// What the decision is about, for people.
-    fn subject(&self) -> String;
+    fn subject(&self) -> String {
+        String::from_iter(self.nodes().map(|node| format!("node {node}")))
+    }
 
-    /// The names of the nodes that it concerns.
+    /// The names of the nodes that the decision concerns.
     fn nodes(&self) -> impl Iterator<Item = &Text>;
 }
 

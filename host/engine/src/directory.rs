@@ -8,12 +8,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
 
-pub use files::PolicyFiles;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecursiveMode, Watcher};
 
 use crate::signature::Provenance;
 use crate::{Kind, LoadError, Origin, Policies, Revision};
+
+pub use files::PolicyFiles;
 
 /// Long enough for a module and its settings to arrive together.
 const QUIET: Duration = Duration::from_millis(100);
@@ -37,8 +38,8 @@ impl PolicyDir {
     /// Loads what the folder holds. A kind whose files are bad makes no decisions until they are mended.
     pub fn open(path: &Path, policies: &Policies) -> Result<Self, LoadError> {
         path.read_dir().map_err(|error| LoadError::in_file(path, error))?;
-        let mut directory =
-            Self { path: path.into(), policies: policies.clone(), read: HashMap::new(), strays: HashSet::new() };
+        let (read, strays) = Default::default();
+        let mut directory = Self { path: path.into(), policies: policies.clone(), read, strays };
         directory.scan(Policies::suspend);
         Ok(directory)
     }
@@ -67,7 +68,7 @@ impl PolicyDir {
         for stray in self.strays.difference(&known) {
             tracing::warn!(file = ?stray, "ignored: a policy's files are named KIND.wasm and KIND.yaml");
         }
-        for &kind in self.policies.kinds() {
+        for &kind in self.policies.kinds.iter() {
             let files = PolicyFiles::paths(&self.path, kind);
             let stamps = || [&files[0], &files[1], &Provenance::bundle_of(&files[0])].map(|file| stamp(file));
             let mut before = stamps();
@@ -76,7 +77,7 @@ impl PolicyDir {
             }
             // A module must not be paired with the settings of another version of the folder.
             let read = loop {
-                let read = PolicyFiles::read(self.policies.engine(), &self.path, kind);
+                let read = PolicyFiles::read(&self.policies.engine, &self.path, kind);
                 if std::mem::replace(&mut before, stamps()) == before {
                     break read;
                 }
@@ -94,7 +95,7 @@ impl PolicyDir {
     /// An error names the file that is at fault.
     fn compile(&self, files: &[PathBuf; 2], read: PolicyFiles) -> Result<Arc<Revision>, LoadError> {
         let is_builtin = matches!(read.module.provenance, Provenance::Builtin(_));
-        self.policies.engine().revision(&read.module, read.kind, read.settings).map_err(|error| {
+        self.policies.engine.revision(&read.module, read.kind, read.settings).map_err(|error| {
             let in_settings = matches!(error, LoadError::Settings(_) | LoadError::UnknownSetting { .. });
             LoadError::in_file(&files[usize::from(in_settings || is_builtin)], error)
         })

@@ -55,12 +55,10 @@ impl Default for Limits {
 #[derive(Clone)]
 pub struct Engine {
     pub(crate) wasm: wasmtime::Engine,
-    pub(crate) limits: Limits,
-    verifier: Arc<Verifier>,
-    /// By digest, so that new settings for the same bytes need no compiling.
-    in_use: Arc<Mutex<HashMap<String, Weak<Module>>>>,
-    /// By digest. Several kinds may want one component at once; all but the first wait.
-    compiling: Arc<Mutex<HashMap<String, Arc<Mutex<()>>>>>,
+    pub limits: Limits,
+    pub verifier: Arc<Verifier>,
+    /// By digest, so that new settings for the same bytes need no compiling. An entry is locked while it is compiled.
+    modules: Arc<Mutex<HashMap<String, Arc<Mutex<Weak<Module>>>>>>,
 }
 
 impl Engine {
@@ -71,9 +69,8 @@ impl Engine {
     /// Keeps compiled code in `folder`, up to 512 MiB. That code runs outside the sandbox's checks, so the folder
     /// must be one that no other user can write to.
     pub fn with_cache(limits: Limits, folder: &Path) -> Result<Self, LoadError> {
-        let mut cache = CacheConfig::new();
-        cache.with_directory(folder);
-        let cache = Cache::new(cache).map_err(|error| LoadError::in_file(folder, format!("{error:#}")))?;
+        let cache = Cache::new(CacheConfig::new().with_directory(folder).clone());
+        let cache = cache.map_err(|error| LoadError::in_file(folder, format!("{error:#}")))?;
         Self::start(limits, config(&limits).cache(Some(cache)))
     }
 
@@ -86,20 +83,12 @@ impl Engine {
             }
         });
         ticker.map_err(|error| LoadError::Engine(error.to_string()))?;
-        Ok(Self { wasm, limits, verifier: Arc::default(), in_use: Arc::default(), compiling: Arc::default() })
+        Ok(Self { wasm, limits, verifier: Arc::default(), modules: Arc::default() })
     }
 
     /// An engine that loads only what `verifier` accepts. It shares no module with this one.
     pub fn with_verifier(self, verifier: Verifier) -> Self {
-        Self { verifier: Arc::new(verifier), in_use: Arc::default(), ..self }
-    }
-
-    pub fn verifier(&self) -> &Verifier {
-        &self.verifier
-    }
-
-    pub fn limits(&self) -> &Limits {
-        &self.limits
+        Self { verifier: Arc::new(verifier), modules: Arc::default(), ..self }
     }
 
     /// Verifies, compiles and type-checks a component. This blocks, for seconds if the component is large.
@@ -110,7 +99,7 @@ impl Engine {
         }
         let signer = self.verifier.verify(raw)?;
         let module = self.compile(&raw.bytes)?;
-        signer.inspect(|key| *module.signer.lock() = Some(key.id().into()));
+        signer.inspect(|key| *module.signer.lock() = Some(key.id.clone()));
         Ok(module)
     }
 
@@ -129,39 +118,35 @@ impl Engine {
 
     fn compile(&self, bytes: &[u8]) -> Result<Arc<Module>, LoadError> {
         let digest = digest(bytes);
-        let turn = {
-            let mut compiling = self.compiling.lock();
-            compiling.retain(|_, turn| Arc::strong_count(turn) > 1);
-            compiling.entry(digest.clone()).or_default().clone()
+        let entry = {
+            let mut modules = self.modules.lock();
+            modules.retain(|_, entry| Arc::strong_count(entry) > 1 || entry.lock().strong_count() > 0);
+            modules.entry(digest.clone()).or_default().clone()
         };
-        let _turn = turn.lock();
-        if let Some(module) = self.find(&digest) {
-            return Ok(module);
-        }
-        let module = Arc::new(Module::compile(self, bytes, digest.clone())?);
-        let mut in_use = self.in_use.lock();
-        in_use.retain(|_, module| module.strong_count() > 0);
-        in_use.insert(digest, Arc::downgrade(&module));
+        let mut entry = entry.lock();
+        let module = entry.upgrade().map_or_else(|| Module::compile(self, bytes, digest).map(Arc::new), Ok)?;
+        *entry = Arc::downgrade(&module);
         Ok(module)
     }
 
     /// A module that is still in use, by its digest.
     pub fn find(&self, digest: &str) -> Option<Arc<Module>> {
-        self.in_use.lock().get(digest).and_then(Weak::upgrade)
+        self.modules.lock().get(digest)?.try_lock()?.upgrade()
     }
 
     /// Reads a component's file, but never past the size limit, and the signature beside it.
     pub fn read(&self, file: &Path) -> Result<RawModule, LoadError> {
-        let too_large = || LoadError::in_file(file, LoadError::TooLarge(self.limits.size));
-        Ok(RawModule::new(read_at_most(file, self.limits.size)?.ok_or_else(too_large)?, Provenance::beside(file)?))
+        let bytes = read_at_most(file, self.limits.size, LoadError::TooLarge(self.limits.size))?;
+        Ok(RawModule::new(bytes, Provenance::beside(file)?))
     }
 }
 
-/// None if the file is longer than `limit`.
-pub(crate) fn read_at_most(path: &Path, limit: usize) -> Result<Option<Vec<u8>>, LoadError> {
+/// Fails with `too_large` if the file is longer than `limit`.
+pub(crate) fn read_at_most(path: &Path, limit: usize, too_large: impl ToString) -> Result<Vec<u8>, LoadError> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
-    Ok((read.map_err(|error| LoadError::in_file(path, error))? <= limit).then_some(bytes))
+    let fits = read.map_err(|error| LoadError::in_file(path, error))? <= limit;
+    if fits { Ok(bytes) } else { Err(LoadError::in_file(path, too_large)) }
 }
 
 /// `sha256:` and the hash in hex, as OCI writes it.

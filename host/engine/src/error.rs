@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::Kind;
 
+pub(crate) const MAX_ANSWER: usize = 16 << 20;
 const HOW_TO_BUILD: &str = "build it against wit/policy.wit, for Rust with `reeve policy build DIR`";
 
 /// Why bytes and settings are no revision.
@@ -29,7 +30,7 @@ pub enum LoadError {
     OtherWorld(String),
     #[error("it decides {exported}, not {wanted}")]
     OtherKind { wanted: Kind, exported: String },
-    #[error("it has no setting {name:?}; {known}")]
+    #[error("it has no setting {name:?}; it takes {known}")]
     UnknownSetting { name: String, known: String },
     #[error("it refuses its settings: {0}")]
     Settings(String),
@@ -58,8 +59,8 @@ pub enum CallError {
     Denied(String),
     #[error("it trapped: {0}")]
     Trap(String),
-    #[error("its answer is unreadable, or larger than the limit of {} MiB: {cause}", .limit >> 20)]
-    Unreadable { limit: usize, cause: String },
+    #[error("its answer is unreadable, or larger than the limit of {limit} MiB: {0}", limit = MAX_ANSWER >> 20)]
+    Unreadable(String),
     #[error("it answered with an error: {0}")]
     Declined(String),
     #[error("its answer breaks the contract: {0}")]
@@ -75,7 +76,7 @@ impl CallError {
             Self::Fuel(_) | Self::Time(_) | Self::Memory(_) | Self::Stack => "limit",
             Self::Denied(_) | Self::Trap(_) | Self::Fact(_) => "trap",
             Self::Declined(_) => "error",
-            Self::Unreadable { .. } | Self::Nonsense(_) => "invalid",
+            Self::Unreadable(_) | Self::Nonsense(_) => "invalid",
         }
     }
 }

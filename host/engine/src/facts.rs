@@ -6,16 +6,20 @@ mod snapshot;
 use std::fmt;
 use std::sync::Arc;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
-pub(crate) use snapshot::Reader;
-pub use snapshot::{NodeFacts, Snapshot};
 use wasmtime::component::{ComponentType, Lower};
 
+use crate::readable::{self, As, Map, Quantity};
 use crate::taints::Taint;
-use crate::{Kind, Text, readable};
+use crate::{Kind, Text};
+
+pub(crate) use snapshot::Reader;
+pub use snapshot::{NodeFacts, Snapshot};
 
 /// One function of the interface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[display(rename_all = "lowercase")]
 pub enum Fact {
     Node,
     Cnr,
@@ -26,15 +30,6 @@ pub enum Fact {
 impl Fact {
     pub const ALL: &[Self] = &[Self::Node, Self::Cnr, Self::Gpu, Self::Tenants];
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Node => "node",
-            Self::Cnr => "cnr",
-            Self::Gpu => "gpu",
-            Self::Tenants => "tenants",
-        }
-    }
-
     /// The process that decides another kind may have no right to read it.
     pub fn is_for(self, kind: Kind) -> bool {
         match self {
@@ -43,12 +38,6 @@ impl Fact {
             Self::Gpu => matches!(kind, Kind::GpuPlacement | Kind::GpuPreemption | Kind::GpuUsage),
             Self::Tenants => kind == Kind::GpuPlacement,
         }
-    }
-}
-
-impl fmt::Display for Fact {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
     }
 }
 
@@ -67,9 +56,9 @@ macro_rules! records {
 
 records! {
     pub struct NodeDetails {
-        #[serde(with = "readable::quantities")]
+        #[serde(with = "As::<Map<Quantity>>")]
         pub capacity: Quantities,
-        #[serde(with = "readable::quantities")]
+        #[serde(with = "As::<Map<Quantity>>")]
         pub allocatable: Quantities,
         pub taints: Vec<NodeTaint>,
     }
@@ -97,7 +86,7 @@ records! {
         #[component(name = "property-values")]
         pub property_values: Vec<Text>,
         #[component(name = "property-quantity")]
-        #[serde(with = "readable::optional_quantity")]
+        #[serde(with = "As::<Option<Quantity>>")]
         pub property_quantity: Option<f64>,
     }
 
@@ -109,9 +98,9 @@ records! {
     }
 
     pub struct Resources {
-        #[serde(with = "readable::quantities")]
+        #[serde(with = "As::<Map<Quantity>>")]
         pub capacity: Quantities,
-        #[serde(with = "readable::quantities")]
+        #[serde(with = "As::<Map<Quantity>>")]
         pub allocatable: Quantities,
     }
 

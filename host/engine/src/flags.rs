@@ -36,9 +36,7 @@ pub fn period(text: &str) -> Result<Duration, String> {
 }
 
 pub fn name(text: &str) -> Result<String, String> {
-    syntax::is_subdomain(text)
-        .then(|| text.into())
-        .ok_or_else(|| "expected lower-case letters, digits, '-' and '.'".into())
+    syntax::is_subdomain(text).then(|| text.into()).ok_or("expected lower-case letters, digits, '-' and '.'".into())
 }
 
 /// `HOST:PORT`, or `:PORT` for every interface.

@@ -2,29 +2,21 @@
 
 use std::sync::Arc;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 use crate::facts::Fact;
 use crate::{Node, Revision};
 
 /// Where a revision comes from. A later one wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[display(rename_all = "kebab-case")]
 pub enum Origin {
     #[default]
     BuiltIn,
     PolicyObject,
     PolicyDir,
-}
-
-impl Origin {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::BuiltIn => "built-in",
-            Self::PolicyObject => "policy-object",
-            Self::PolicyDir => "policy-dir",
-        }
-    }
 }
 
 /// What decides one kind just now.
@@ -41,7 +33,7 @@ pub struct InForce {
 
 impl InForce {
     pub fn id(&self) -> Option<&str> {
-        self.revision.as_deref().map(Revision::id)
+        self.revision.as_deref().map(|revision| &*revision.id)
     }
 
     /// No origin has anything, not even a built-in: the process never asks this kind.
@@ -60,7 +52,7 @@ impl InForce {
     /// Whether the revision of any node reads `fact`.
     pub fn reads(&self, fact: Fact) -> bool {
         let canary = self.canary.iter().flat_map(|canary| &canary.revision);
-        self.revision.iter().chain(canary).any(|revision| revision.reads().contains(&fact))
+        self.revision.iter().chain(canary).any(|revision| revision.reads.contains(&fact))
     }
 
     /// Whether both give every node the same revision.
@@ -81,7 +73,7 @@ pub struct Canary {
 
 impl Canary {
     pub fn id(&self) -> Option<&str> {
-        self.revision.as_deref().map(Revision::id)
+        self.revision.as_deref().map(|revision| &*revision.id)
     }
 }
 

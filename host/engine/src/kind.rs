@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 /// Declares [`Kind`] and `with_decision!` from rows of `Variant: WIT interface, module of its input;`.
@@ -10,8 +11,9 @@ use serde::{Deserialize, Serialize};
 macro_rules! kinds {
     ($d:tt $($variant:ident: $name:literal, $module:ident;)*) => {
         /// A kind of decision, named after its WIT interface.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
         #[serde(rename_all = "kebab-case")]
+#[display("{}", self.name())]
         pub enum Kind {
             $($variant,)*
         }
@@ -63,12 +65,6 @@ impl Kind {
     /// The names, with commas between.
     pub fn list(kinds: &[Self]) -> String {
         Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(", ")
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
     }
 }
 

@@ -38,3 +38,8 @@ pub use raw_module::{Builtin, RawModule};
 pub use readable::{format_instant, parse_instant};
 pub use records::{Instant, Lookup, Node, Pairs, Pod, Settings, Text, pairs};
 pub use revision::{Call, Revision, RevisionInfo};
+
+pub(crate) use engine::{CALLS_PER_KIND, TABLE_ELEMENTS, TICK, read_at_most};
+pub(crate) use kind::with_decision;
+pub(crate) use records::Context;
+pub(crate) use sandbox::{Run, Sandbox, charge};

@@ -13,29 +13,29 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::facts::NodeFacts;
-use crate::{Call, Decision, Instant, Kind, Revision, Settings, readable};
+use crate::readable::{self, As, Time};
+use crate::{Call, Decision, Instant, Kind, Revision, Settings};
 
 /// The format of a line.
 const VERSION: u32 = 1;
 const MAX_QUEUED: usize = 16 << 20;
 
 /// One line. It has either an `answer` or an `error`.
+#[serde_with::skip_serializing_none]
 #[derive(Serialize, Deserialize)]
 pub struct Record<I = Value, A = Value> {
     pub version: u32,
     pub kind: Kind,
     pub revision: String,
     pub subject: String,
-    #[serde(with = "readable::instant")]
+    #[serde(with = "As::<Time>")]
     pub now: Instant,
     pub settings: Settings,
     pub input: I,
     /// Those that the policy read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub facts: Vec<NodeFacts>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub answer: Option<A>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     pub fuel: u64,
 }
@@ -45,10 +45,10 @@ impl<'a, D: Decision> Record<&'a D, &'a D::Answer> {
         Self {
             version: VERSION,
             kind: D::KIND,
-            revision: revision.id().into(),
+            revision: revision.id.clone(),
             subject: input.subject(),
             now,
-            settings: revision.settings().clone(),
+            settings: revision.settings.clone(),
             input,
             facts: call.facts.clone(),
             answer: call.answer.as_ref().ok(),
@@ -73,11 +73,6 @@ impl Record {
     }
 }
 
-enum Message {
-    Line(Vec<u8>),
-    Flush(mpsc::Sender<()>),
-}
-
 #[derive(Default)]
 struct Counts {
     queued_bytes: AtomicUsize,
@@ -87,7 +82,7 @@ struct Counts {
 /// Hands lines to a thread of its own, and drops them when that falls behind. Cheap to clone.
 #[derive(Clone)]
 pub struct DecisionLog {
-    messages: mpsc::Sender<Message>,
+    lines: mpsc::Sender<Vec<u8>>,
     counts: Arc<Counts>,
 }
 
@@ -99,22 +94,17 @@ impl DecisionLog {
 
     /// Each line is one `write_all`.
     pub fn to_writer(mut sink: impl Write + Send + 'static) -> io::Result<Self> {
-        let (messages, queue) = mpsc::channel();
-        let log = Self { messages, counts: Arc::default() };
+        let (lines, queue) = mpsc::channel::<Vec<u8>>();
+        let log = Self { lines, counts: Arc::default() };
         let counts = log.counts.clone();
         std::thread::Builder::new().name("decision-log".into()).spawn(move || {
-            for message in queue {
-                match message {
-                    Message::Flush(done) => drop(done),
-                    Message::Line(line) => {
-                        if let Err(error) = sink.write_all(&line)
-                            && counts.dropped_lines.fetch_add(1, Relaxed).is_multiple_of(1000)
-                        {
-                            tracing::warn!(%error, "the decision log is losing lines");
-                        }
-                        counts.queued_bytes.fetch_sub(line.len(), Relaxed);
-                    }
+            for line in queue {
+                if let Err(error) = sink.write_all(&line)
+                    && counts.dropped_lines.fetch_add(1, Relaxed).is_multiple_of(1000)
+                {
+                    tracing::warn!(%error, "the decision log is losing lines");
                 }
+                counts.queued_bytes.fetch_sub(line.len(), Relaxed);
             }
         })?;
         Ok(log)
@@ -127,9 +117,9 @@ impl DecisionLog {
 
     /// Waits, at most `patience`, for the lines recorded so far to be written.
     pub fn flush(&self, patience: Duration) {
-        let (done, written) = mpsc::channel();
-        if self.messages.send(Message::Flush(done)).is_ok() {
-            let _ = written.recv_timeout(patience);
+        let started = std::time::Instant::now();
+        while self.counts.queued_bytes.load(Relaxed) > 0 && started.elapsed() < patience {
+            std::thread::sleep(Duration::from_millis(1));
         }
     }
 
@@ -137,8 +127,7 @@ impl DecisionLog {
         let queued = serde_json::to_vec(record).is_ok_and(|mut line| {
             line.push(b'\n');
             let reserve = |queued| Some(queued + line.len()).filter(|total| *total <= MAX_QUEUED);
-            self.counts.queued_bytes.fetch_update(Relaxed, Relaxed, reserve).is_ok()
-                && self.messages.send(Message::Line(line)).is_ok()
+            self.counts.queued_bytes.fetch_update(Relaxed, Relaxed, reserve).is_ok() && self.lines.send(line).is_ok()
         });
         self.counts.dropped_lines.fetch_add(u64::from(!queued), Relaxed);
     }
@@ -159,10 +148,9 @@ impl Write for Rotating {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         let mut size = self.file.metadata()?.len();
         if size > 0 && size + line.len() as u64 > self.max_size {
-            std::fs::rename(&self.path, self.path.with_added_extension("1")).or_else(|error| match error.kind() {
-                io::ErrorKind::NotFound => Ok(()),
-                _ => Err(error),
-            })?;
+            if self.path.exists() {
+                std::fs::rename(&self.path, self.path.with_added_extension("1"))?;
+            }
             (self.file, size) = (open(&self.path)?, 0);
         }
         // Half a line, left by a full disk, would spoil the next one too.

@@ -3,15 +3,11 @@
 use parking_lot::Mutex;
 use serde::Serialize;
 use wasmtime::Store;
-use wasmtime::component::{
-    Component, ComponentExportIndex, ComponentNamedList, ComponentType, Instance, InstancePre, Lift, Lower,
-};
+use wasmtime::component::{Component, ComponentNamedList, ComponentType, Instance, InstancePre, Lift, Lower};
 
 use crate::facts::{Fact, Reader, imports};
-use crate::kind::with_decision;
-use crate::sandbox::{Run, Sandbox};
 use crate::syntax::one_line;
-use crate::{Decision, Engine, Kind, Limits, LoadError, Pairs, wasi};
+use crate::{Decision, Engine, Kind, Limits, LoadError, Pairs, Run, Sandbox, wasi, with_decision};
 
 #[derive(Clone, Debug, Serialize, ComponentType, Lift)]
 #[component(record)]
@@ -33,16 +29,19 @@ pub struct Setting {
 pub struct Module {
     component: InstancePre<Sandbox>,
     limits: Limits,
-    digest: String,
+    /// `sha256:` and the hash of its bytes.
+    pub digest: String,
     /// The ID of the key by which this process last verified the bytes.
     pub(crate) signer: Mutex<Option<String>>,
-    description: Description,
-    check_settings: ComponentExportIndex,
-    requirements: Option<ComponentExportIndex>,
-    decisions: Vec<(Kind, ComponentExportIndex)>,
+    pub description: Description,
+    check_settings: Export,
+    requirements: Option<Export>,
+    decisions: Vec<(Kind, Export)>,
 }
 
-type Verdict<T> = (Result<T, String>,);
+pub(crate) type Export = wasmtime::component::ComponentExportIndex;
+/// What each function of a policy returns.
+type Returned<T> = (Result<T, String>,);
 
 impl Module {
     pub(crate) fn compile(engine: &Engine, bytes: &[u8], digest: String) -> Result<Self, LoadError> {
@@ -52,8 +51,7 @@ impl Module {
             _ => return Err(LoadError::NotWasm),
         }
         let cause = |error: wasmtime::Error| one_line(&format!("{error:#}"));
-        let component =
-            Component::from_binary(&engine.wasm, bytes).map_err(|error| LoadError::Invalid(cause(error)))?;
+        let component = Component::from_binary(&engine.wasm, bytes).map_err(cause).map_err(LoadError::Invalid)?;
         let export = |interface: &str, function: &str| {
             let interface = component.get_export_index(None, format!("reeve:policy/{interface}@0.1.0"))?;
             component.get_export_index(Some(&interface), function)
@@ -62,13 +60,10 @@ impl Module {
         let decisions = Vec::from_iter(Kind::ALL.iter().filter_map(decision));
         let about = export("about", "describe").zip(export("about", "check-settings"));
         let Some((describe, check_settings)) = about.filter(|_| !decisions.is_empty()) else {
-            let exports: Vec<_> =
-                component.component_type().exports(&engine.wasm).map(|(name, _)| name.to_owned()).collect();
-            return Err(LoadError::OtherWorld(format!(
-                "it exports [{}]; expected reeve:policy/about@0.1.0 and one of {}",
-                one_line(&exports.join(", ")),
-                Kind::list(Kind::ALL),
-            )));
+            let exports =
+                Vec::from_iter(component.component_type().exports(&engine.wasm).map(|(name, _)| name.to_owned()));
+            let expected = format!("expected reeve:policy/about@0.1.0 and one of {}", Kind::list(Kind::ALL));
+            return Err(LoadError::OtherWorld(format!("it exports [{}]; {expected}", one_line(&exports.join(", ")))));
         };
 
         let requirements = export("requirements", "check");
@@ -79,7 +74,7 @@ impl Module {
         let run = Sandbox::run(&component, &engine.limits, Reader::default(), |store, instance| {
             let typed = (decisions.iter())
                 .try_for_each(|(kind, function)| with_decision!(kind, D => type_check::<D>(store, instance, function)))
-                .and_then(|()| instance.get_typed_func::<(&Pairs,), Verdict<()>>(&mut *store, &check_settings))
+                .and_then(|()| instance.get_typed_func::<(&Pairs,), Returned<()>>(&mut *store, &check_settings))
                 .and_then(|_| instance.get_typed_func::<(), (Description,)>(&mut *store, &describe));
             match typed {
                 Ok(describe) => describe.call(store, ()).map(Ok),
@@ -92,18 +87,9 @@ impl Module {
         Ok(Self { component, limits, digest, signer, description, check_settings, requirements, decisions })
     }
 
-    /// `sha256:` and the hash of its bytes.
-    pub fn digest(&self) -> &str {
-        &self.digest
-    }
-
     /// Whether this process has verified a signature of the bytes.
     pub fn is_signed(&self) -> bool {
         self.signer.lock().is_some()
-    }
-
-    pub fn description(&self) -> &Description {
-        &self.description
     }
 
     /// The decisions that it exports.
@@ -128,12 +114,12 @@ impl Module {
         facts.retain(|fact| fact.is_for(kind));
         if let Some(check) = &self.requirements {
             let named: Vec<String> = self.ask_about(check, (kind.name(), settings))?;
-            facts.retain(|fact| named.iter().any(|name| name == fact.name()));
+            facts.retain(|fact| named.contains(&fact.to_string()));
         }
         Ok(facts)
     }
 
-    pub(crate) fn decision(&self, kind: Kind) -> Result<ComponentExportIndex, LoadError> {
+    pub(crate) fn decision(&self, kind: Kind) -> Result<Export, LoadError> {
         let found = self.decisions.iter().find(|(each, _)| *each == kind).map(|(_, function)| *function);
         found.ok_or_else(|| LoadError::OtherKind { wanted: kind, exported: Kind::list(&self.kinds()) })
     }
@@ -141,46 +127,34 @@ impl Module {
     pub(crate) fn check_settings(&self, settings: &Pairs) -> Result<(), LoadError> {
         let known: Vec<_> = self.description.settings.iter().map(|setting| setting.name.as_str()).collect();
         if let Some((name, _)) = settings.iter().find(|(name, _)| !known.contains(&&**name)) {
-            let known = match known[..] {
-                [] => "it takes none".into(),
-                _ => format!("it takes {}", one_line(&known.join(", "))),
-            };
+            let known = if known.is_empty() { "none".into() } else { one_line(&known.join(", ")) };
             return Err(LoadError::UnknownSetting { name: one_line(name), known });
         }
         self.ask_about(&self.check_settings, (settings,))
     }
 
     /// Calls a function that judges settings.
-    fn ask_about<P, T>(&self, function: &ComponentExportIndex, parameters: P) -> Result<T, LoadError>
+    fn ask_about<P, T>(&self, function: &Export, parameters: P) -> Result<T, LoadError>
     where
         P: ComponentNamedList + Lower,
-        Verdict<T>: ComponentNamedList + Lift + 'static,
+        Returned<T>: ComponentNamedList + Lift + 'static,
     {
         let checked = self.call(function, parameters, Reader::default()).result.map_err(LoadError::About)?;
         checked.map_err(|reason| LoadError::Settings(one_line(&reason)))
     }
 
-    pub(crate) fn call<P, T>(
-        &self,
-        function: &ComponentExportIndex,
-        parameters: P,
-        facts: Reader,
-    ) -> Run<Result<T, String>>
+    pub(crate) fn call<P, T>(&self, function: &Export, parameters: P, facts: Reader) -> Run<Result<T, String>>
     where
         P: ComponentNamedList + Lower,
-        Verdict<T>: ComponentNamedList + Lift + 'static,
+        Returned<T>: ComponentNamedList + Lift + 'static,
     {
         Sandbox::run(&self.component, &self.limits, facts, |store, instance| {
-            Ok(instance.get_typed_func::<P, Verdict<T>>(&mut *store, function)?.call(store, parameters)?.0)
+            Ok(instance.get_typed_func::<P, Returned<T>>(&mut *store, function)?.call(store, parameters)?.0)
         })
     }
 }
 
-fn type_check<D: Decision>(
-    store: &mut Store<Sandbox>,
-    instance: Instance,
-    function: &ComponentExportIndex,
-) -> wasmtime::Result<()> {
-    let typed = instance.get_typed_func::<D::Parameters<'static>, Verdict<D::Answer>>(store, function);
+fn type_check<D: Decision>(store: &mut Store<Sandbox>, instance: Instance, function: &Export) -> wasmtime::Result<()> {
+    let typed = instance.get_typed_func::<D::Parameters<'static>, Returned<D::Answer>>(store, function);
     typed.map(drop).map_err(|mismatch| mismatch.context(format!("its {} has other types", D::KIND)))
 }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use smart_default::SmartDefault;
 use tokio::sync::{Semaphore, watch};
 
-use crate::engine::CALLS_PER_KIND;
 use crate::facts::Snapshot;
 use crate::failures::Failures;
 use crate::log::{DecisionLog, Record};
-use crate::{Call, CallError, Decision, Engine, Failing, InForce, Instant, Kind, LoadError, Origin, Revision};
+use crate::{
+    CALLS_PER_KIND, Call, CallError, Decision, Engine, Failing, InForce, Instant, Kind, LoadError, Origin, Revision,
+};
 
 /// What one origin has offered.
 #[derive(Default)]
@@ -21,46 +23,31 @@ struct Layer {
     binding: bool,
 }
 
+#[derive(SmartDefault)]
 struct Slot {
     layers: Mutex<BTreeMap<Origin, Layer>>,
     in_force: watch::Sender<InForce>,
+    #[default(Semaphore::new(CALLS_PER_KIND).into())]
     calls: Arc<Semaphore>,
     failures: Mutex<Failures>,
-    last_printed: Mutex<Option<std::time::Instant>>,
-}
-
-impl Slot {
     /// A policy that prints in every call must not fill the host's log.
-    fn may_print(&self) -> bool {
-        let mut last = self.last_printed.lock();
-        let is_due = last.is_none_or(|last| last.elapsed() >= Duration::from_millis(200));
-        if is_due {
-            *last = Some(std::time::Instant::now());
-        }
-        is_due
-    }
+    next_print: Mutex<Option<std::time::Instant>>,
 }
 
 /// The policies of one process. Cheap to clone.
 #[derive(Clone)]
 pub struct Policies {
-    engine: Engine,
+    pub engine: Engine,
+    /// The kinds whose revisions this process follows.
+    pub kinds: Arc<[Kind]>,
+    pub log: Option<DecisionLog>,
     slots: Arc<[Slot]>,
-    kinds: Arc<[Kind]>,
-    log: Option<DecisionLog>,
 }
 
 impl Policies {
     /// Starts with the built-ins of `kinds`, which it compiles on this thread. Other kinds make no decisions.
     pub fn builtin(engine: Engine, kinds: &[Kind]) -> Result<Self, LoadError> {
-        let slot = |_| Slot {
-            layers: Mutex::default(),
-            in_force: watch::Sender::default(),
-            calls: Arc::new(Semaphore::new(CALLS_PER_KIND)),
-            failures: Mutex::default(),
-            last_printed: Mutex::default(),
-        };
-        let slots = Kind::ALL.iter().map(slot).collect();
+        let slots = Kind::ALL.iter().map(|_| Slot::default()).collect();
         let policies = Self { engine, slots, kinds: kinds.into(), log: None };
         for &kind in kinds {
             policies.offer(Origin::BuiltIn, policies.engine.builtin(kind)?);
@@ -71,23 +58,6 @@ impl Policies {
     /// Takes the revisions of every kind from other origins, without compiling more built-ins.
     pub fn following_all_kinds(self) -> Self {
         Self { kinds: Kind::ALL.into(), ..self }
-    }
-
-    pub fn with_log(self, log: DecisionLog) -> Self {
-        Self { log: Some(log), ..self }
-    }
-
-    pub fn engine(&self) -> &Engine {
-        &self.engine
-    }
-
-    pub fn log(&self) -> Option<&DecisionLog> {
-        self.log.as_ref()
-    }
-
-    /// The kinds whose revisions this process follows.
-    pub fn kinds(&self) -> &[Kind] {
-        &self.kinds
     }
 
     pub fn in_force(&self, kind: Kind) -> InForce {
@@ -101,7 +71,7 @@ impl Policies {
 
     /// The calls of `revision` that fail, for as long as some do.
     pub fn failing(&self, revision: &Revision) -> Option<Failing> {
-        self.slots[revision.kind() as usize].failures.lock().of(revision.id()).cloned()
+        self.slots[revision.kind as usize].failures.lock().of(&*revision.id).cloned()
     }
 
     /// Whether `origin` has offered anything for `kind`, good or bad.
@@ -111,7 +81,7 @@ impl Policies {
 
     /// Puts a revision in force, unless a later origin has a revision too. Calls under way finish on the old revision.
     pub fn offer(&self, origin: Origin, revision: Arc<Revision>) {
-        self.set(revision.kind(), InForce { revision: Some(revision), origin, ..InForce::default() });
+        self.set(revision.kind, InForce { revision: Some(revision), origin, ..InForce::default() });
     }
 
     /// Replaces all that one origin has for `kind`, in one step.
@@ -147,10 +117,8 @@ impl Policies {
             }
         }
         slot.in_force.send_if_modified(|current| {
-            let differs =
-                !current.decides_like(&next) || (current.origin, &current.problem) != (next.origin, &next.problem);
-            *current = next;
-            differs
+            let last = std::mem::replace(current, next);
+            !current.decides_like(&last) || (current.origin, &current.problem) != (last.origin, &last.problem)
         });
     }
 
@@ -176,8 +144,9 @@ impl Policies {
     /// Notes a call that the host acts on: for [`failing`](Self::failing), in the host's log and in the decision log.
     pub fn record<D: Decision>(&self, revision: &Revision, now: Instant, input: &D, call: &Call<D::Answer>) {
         let slot = &self.slots[D::KIND as usize];
-        slot.failures.lock().note(revision.id(), input.nodes(), call.answer.as_ref().err());
-        if !call.printed.is_empty() && slot.may_print() {
+        slot.failures.lock().note(&*revision.id, input.nodes(), call.answer.as_ref().err());
+        if !call.printed.is_empty() && slot.next_print.lock().is_none_or(|next| next <= std::time::Instant::now()) {
+            *slot.next_print.lock() = Some(std::time::Instant::now() + Duration::from_millis(200));
             tracing::info!(kind = %D::KIND, subject = input.subject(), printed = ?call.printed, "a policy printed");
         }
         if let Some(log) = &self.log {

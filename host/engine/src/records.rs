@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use wasmtime::component::{ComponentType, Lower};
 
-use crate::readable;
+use crate::readable::{self, As, Map, Time};
 
 /// Shared, so that an input is put together from a cache without copying.
 pub type Text = Arc<str>;
@@ -47,43 +49,31 @@ pub struct Context {
 #[serde(default, deny_unknown_fields)]
 pub struct Node {
     pub name: Text,
-    #[serde(with = "readable::map")]
+    #[serde(with = "As::<Map>")]
     pub labels: Pairs,
-    #[serde(with = "readable::map")]
+    #[serde(with = "As::<Map>")]
     pub annotations: Pairs,
-    #[serde(with = "readable::map", skip_serializing_if = "<[_]>::is_empty")]
+    #[serde(with = "As::<Map>", skip_serializing_if = "<[_]>::is_empty")]
     pub extra: Pairs,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ComponentType, Lower)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ComponentType, Lower, SmartDefault, Display)]
 #[component(record)]
 #[serde(default, deny_unknown_fields)]
+#[display("{namespace}/{name}")]
 pub struct Pod {
+    #[default("default".into())]
     pub namespace: Text,
     pub name: Text,
     pub uid: Text,
-    #[serde(with = "readable::instant")]
+    #[serde(with = "As::<Time>")]
+    #[default(readable::now())]
     pub created: Instant,
     pub priority: i32,
-    #[serde(with = "readable::map")]
+    #[serde(with = "As::<Map>")]
     pub labels: Pairs,
-    #[serde(with = "readable::map")]
+    #[serde(with = "As::<Map>")]
     pub annotations: Pairs,
-    #[serde(with = "readable::map", skip_serializing_if = "<[_]>::is_empty")]
+    #[serde(with = "As::<Map>", skip_serializing_if = "<[_]>::is_empty")]
     pub extra: Pairs,
-}
-
-impl Default for Pod {
-    fn default() -> Self {
-        Self {
-            namespace: "default".into(),
-            name: Text::default(),
-            uid: Text::default(),
-            created: readable::now(),
-            priority: 0,
-            labels: Pairs::default(),
-            annotations: Pairs::default(),
-            extra: Pairs::default(),
-        }
-    }
 }

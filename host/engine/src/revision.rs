@@ -5,33 +5,39 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
+use derive_more::Display;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_with::{As, serde_conv};
 use wasmtime::component::ComponentExportIndex;
 
 use crate::facts::{Fact, NodeFacts, Reader, Snapshot};
-use crate::records::Context;
 use crate::syntax::one_line;
-use crate::{CallError, Decision, Description, Instant, Kind, LoadError, Module, Pairs, Settings, pairs, short_digest};
+use crate::{
+    CallError, Context, Decision, Description, Instant, Kind, LoadError, Module, Pairs, Settings, pairs, short_digest,
+};
 
 /// One kind of a module, with settings that it has accepted.
 pub struct Revision {
-    module: Arc<Module>,
-    kind: Kind,
+    pub module: Arc<Module>,
+    pub kind: Kind,
+    pub settings: Settings,
+    /// The facts that each call must be given.
+    pub reads: Arc<[Fact]>,
+    /// Twelve hex digits, the same wherever the same bytes run with the same settings.
+    pub id: String,
     function: ComponentExportIndex,
-    settings: Settings,
     lowered_settings: Pairs,
-    reads: Arc<[Fact]>,
-    id: String,
     /// How many nodes the host may ask about in one call. The host lowers this when a call passes a limit.
     pub largest_batch: AtomicUsize,
 }
 
 /// A revision as a Policy's status and the commands describe it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Display)]
 #[serde(default, rename_all = "camelCase")]
+#[display("{name} {version} (revision {id})")]
 pub struct RevisionInfo {
     /// Empty, and `null` in JSON, where no revision is in force.
-    #[serde(rename = "revision", serialize_with = "empty_as_null", deserialize_with = "null_as_empty")]
+    #[serde(rename = "revision", with = "As::<NoneAsEmpty>")]
     pub id: String,
     pub name: String,
     pub version: String,
@@ -40,13 +46,9 @@ pub struct RevisionInfo {
     pub signed_by: Option<String>,
 }
 
-fn empty_as_null<S: Serializer>(text: &str, to: S) -> Result<S::Ok, S::Error> {
-    Some(text).filter(|text| !text.is_empty()).serialize(to)
-}
-
-fn null_as_empty<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
-    Option::deserialize(from).map(Option::unwrap_or_default)
-}
+serde_conv!(NoneAsEmpty, String, |id: &String| Some(id.clone()).filter(|id| !id.is_empty()), |id: Option<String>| {
+    Ok::<_, String>(id.unwrap_or_default())
+});
 
 /// A finished call.
 pub struct Call<T> {
@@ -66,13 +68,8 @@ impl Revision {
         let lowered_settings = pairs(settings.clone());
         module.check_settings(&lowered_settings)?;
         let reads = module.requirements(kind, &lowered_settings)?.into();
-        let id = Self::id_of(module.digest(), &settings);
+        let id = Self::id_of(&module.digest, &settings);
         Ok(Self { module, kind, function, settings, lowered_settings, reads, id, largest_batch: usize::MAX.into() })
-    }
-
-    /// Twelve hex digits, the same wherever the same bytes run with the same settings.
-    pub fn id(&self) -> &str {
-        &self.id
     }
 
     /// The [`id`](Self::id) of a revision that need not be compiled.
@@ -81,48 +78,22 @@ impl Revision {
     }
 
     pub fn info(&self) -> RevisionInfo {
-        let Description { name, version, .. } = self.module.description().clone();
+        let Description { name, version, .. } = self.module.description.clone();
         let signed_by = self.module.signer.lock().clone();
         RevisionInfo { id: self.id.clone(), name, version, settings: self.settings.clone(), signed_by }
-    }
-
-    pub fn kind(&self) -> Kind {
-        self.kind
-    }
-
-    pub fn module(&self) -> &Arc<Module> {
-        &self.module
-    }
-
-    pub fn settings(&self) -> &Settings {
-        &self.settings
-    }
-
-    /// The facts that each of its calls must be given.
-    pub fn reads(&self) -> &[Fact] {
-        &self.reads
     }
 
     /// Decides in a new instance, on this thread. Async code goes through [`Policies`](crate::Policies).
     pub fn decide<D: Decision>(&self, now: Instant, input: &D, facts: &Snapshot) -> Call<D::Answer> {
         let started = std::time::Instant::now();
         let context = Context { now, settings: self.lowered_settings.clone(), extra: Pairs::default() };
-        let run = self.module.call::<_, D::Answer>(
-            &self.function,
-            input.parameters(&context),
-            Reader::new(facts, &self.reads),
-        );
+        let reader = Reader { snapshot: facts.clone(), allowed: self.reads.clone(), read: Vec::new() };
+        let run = self.module.call::<_, D::Answer>(&self.function, input.parameters(&context), reader);
         let answer = run.result.and_then(|answer| {
             let answer = answer.map_err(|reason| CallError::Declined(one_line(&reason)))?;
             input.check(&answer).map_err(|rule| CallError::Nonsense(one_line(&rule)))?;
             Ok(answer)
         });
         Call { answer, fuel: run.fuel, took: started.elapsed(), printed: run.printed, facts: run.facts }
-    }
-}
-
-impl fmt::Display for RevisionInfo {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {} (revision {})", self.name, self.version, self.id)
     }
 }

@@ -5,17 +5,17 @@ use std::collections::VecDeque;
 use wasmtime::component::{Instance, InstancePre};
 use wasmtime::{ResourceLimiter, Store, StoreContextMut, Trap};
 
-use crate::engine::{TABLE_ELEMENTS, TICK};
+use crate::error::MAX_ANSWER;
 use crate::facts::{NodeFacts, Reader};
 use crate::syntax::one_line;
-use crate::{CallError, Limits};
+use crate::{CallError, Limits, TABLE_ELEMENTS, TICK};
 
-const MAX_ANSWER: usize = 16 << 20;
 const HOST_CALL: u64 = 1000;
 const MAX_PRINTED: usize = 4096;
 /// The host keeps a table entry for each, outside the guest's memory.
 const MAX_HANDLES: usize = 10_000;
 
+#[derive(Default)]
 pub(crate) struct Sandbox {
     memory_limit: usize,
     memory_used: usize,
@@ -39,13 +39,7 @@ impl Sandbox {
         facts: Reader,
         call: impl FnOnce(&mut Store<Self>, Instance) -> wasmtime::Result<T>,
     ) -> Run<T> {
-        let sandbox = Self {
-            memory_limit: limits.memory,
-            memory_used: 0,
-            printed: Vec::new(),
-            last_printed: VecDeque::new(),
-            facts,
-        };
+        let sandbox = Self { memory_limit: limits.memory, facts, ..Self::default() };
         let mut store = Store::new(component.engine(), sandbox);
         store.limiter(|sandbox| sandbox);
         store.set_hostcall_fuel(MAX_ANSWER);
@@ -56,9 +50,7 @@ impl Sandbox {
             Ok(instance) => call(&mut store, instance).map_err(|error| {
                 let has_aborted = error.downcast_ref() == Some(&Trap::UnreachableCodeReached);
                 let panic = has_aborted.then(|| store.data_mut().panic()).flatten();
-                panic.unwrap_or_else(|| {
-                    explain(&error, limits, |cause| CallError::Unreadable { limit: MAX_ANSWER, cause })
-                })
+                panic.unwrap_or_else(|| explain(&error, limits, CallError::Unreadable))
             }),
             Err(error) => Err(explain(&error, limits, CallError::Trap)),
         };

@@ -5,11 +5,10 @@ mod key;
 
 use std::path::{Path, PathBuf};
 
-pub use key::PublicKey;
-
 use self::cosign::SignedPayload;
-use crate::engine::read_at_most;
-use crate::{Builtin, LoadError, RawModule, Settings, digest};
+use crate::{Builtin, LoadError, RawModule, Settings, digest, read_at_most};
+
+pub use key::PublicKey;
 
 /// The size of a bundle, or of what a signature in a registry signs.
 pub const MAX_BUNDLE: usize = 256 << 10;
@@ -47,8 +46,7 @@ pub struct Verifier {
 
 impl Provenance {
     pub fn read_bundle(file: &Path) -> Result<Self, LoadError> {
-        let too_large = || LoadError::in_file(file, format!("a bundle has at most {} KiB", MAX_BUNDLE >> 10));
-        Ok(Self::Bundle(read_at_most(file, MAX_BUNDLE)?.ok_or_else(too_large)?))
+        read_at_most(file, MAX_BUNDLE, format!("a bundle has at most {} KiB", MAX_BUNDLE >> 10)).map(Self::Bundle)
     }
 
     /// `policy.wasm` has its bundle in `policy.wasm.bundle`.
@@ -59,10 +57,8 @@ impl Provenance {
     /// The bundle beside a module's file, if there is one.
     pub fn beside(module: &Path) -> Result<Self, LoadError> {
         let file = Self::bundle_of(module);
-        match file.try_exists().map_err(|error| LoadError::in_file(&file, error))? {
-            true => Self::read_bundle(&file),
-            false => Ok(Self::Unsigned),
-        }
+        let exists = file.try_exists().map_err(|error| LoadError::in_file(&file, error))?;
+        if exists { Self::read_bundle(&file) } else { Ok(Self::Unsigned) }
     }
 
     /// Fails for a bundle that no key could accept for `module`, as far as that shows without one.
@@ -132,6 +128,6 @@ impl Verifier {
     }
 
     fn another_key(&self) -> String {
-        format!("it is not signed by the key {}", Vec::from_iter(self.keys.iter().map(PublicKey::id)).join(" or "))
+        format!("it is not signed by the key {}", Vec::from_iter(self.keys.iter().map(|key| &*key.id)).join(" or "))
     }
 }

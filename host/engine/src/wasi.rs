@@ -7,9 +7,8 @@ use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, Linker, Resource, ResourceAny, ResourceType, Val};
 use wasmtime::{Result, StoreContextMut, bail};
 
-use crate::CallError;
 use crate::facts::imports;
-use crate::sandbox::{Sandbox, charge};
+use crate::{CallError, Sandbox, charge};
 
 /// Stands for every WASI resource.
 struct Handle;
@@ -70,9 +69,8 @@ fn answer(store: &mut StoreContextMut<'_, Sandbox>, function: &str, arguments: &
         }
         ("[method]output-stream.check-write", _) => Val::Result(Ok(Some(Box::new(Val::U64(4096))))),
         ("[method]output-stream.write" | "[method]output-stream.blocking-write-and-flush", [_, Val::List(bytes)]) => {
-            store
-                .data_mut()
-                .print(bytes.iter().filter_map(|byte| if let Val::U8(byte) = byte { Some(*byte) } else { None }));
+            let byte = |value: &Val| if let Val::U8(byte) = value { Some(*byte) } else { None };
+            store.data_mut().print(bytes.iter().filter_map(byte));
             Val::Result(Ok(None))
         }
         ("[method]output-stream.flush" | "[method]output-stream.blocking-flush", _) => Val::Result(Ok(None)),

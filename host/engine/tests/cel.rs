@@ -168,7 +168,7 @@ fn only_the_facts_that_a_rule_can_read_are_required() {
         (Kind::GpuPlacement, "allow", "gpu.tenants.filter(t, true).all(t, t.labels == {})", &[Fact::Tenants]),
     ];
     for (kind, setting, rule, facts) in rules {
-        assert_eq!(cel(kind, &[(setting, rule)]).unwrap().reads(), facts, "{rule}");
+        assert_eq!(cel(kind, &[(setting, rule)]).unwrap().reads.to_vec(), facts, "{rule}");
     }
 }
 

@@ -110,7 +110,7 @@ fn an_answer_that_breaks_the_contract_is_no_answer() {
 #[tokio::test]
 async fn a_cheap_call_never_fails_while_other_calls_keep_every_core_busy() {
     let policies = Policies::builtin(engine(|_| ()), &[Kind::LockExpiry]).unwrap();
-    policies.offer(Origin::PolicyDir, unruly(policies.engine(), Kind::Taints, "loop").into());
+    policies.offer(Origin::PolicyDir, unruly(&policies.engine, Kind::Taints, "loop").into());
     let [cheap, endless] = [Kind::LockExpiry, Kind::Taints].map(|kind| policies.in_force(kind).revision.unwrap());
     let mut hogs = tokio::task::JoinSet::new();
     for _ in 0..8 {

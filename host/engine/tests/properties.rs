@@ -23,7 +23,7 @@ const SECOND: i64 = 1_000_000_000;
 fn builtin(kind: Kind) -> Arc<Module> {
     static BUILTINS: LazyLock<Policies> =
         LazyLock::new(|| Policies::builtin(Engine::new(Limits::default()).unwrap(), Kind::ALL).unwrap());
-    BUILTINS.in_force(kind).revision.unwrap().module().clone()
+    BUILTINS.in_force(kind).revision.unwrap().module.clone()
 }
 
 /// An answer has passed the host's checks, so each call also tests that the built-in keeps the contract.

@@ -61,7 +61,7 @@ proptest! {
         spoil(&mut changed, change);
         let verifier = trusting(&key);
         for mut form in each_form(&key, &module) {
-            prop_assert_eq!(verifier.verify(&RawModule::new(module.clone(), form.clone())).unwrap().map(PublicKey::id), Some(verifier.keys[0].id()));
+            prop_assert_eq!(verifier.verify(&RawModule::new(module.clone(), form.clone())).unwrap().map(|key| &key.id), Some(&verifier.keys[0].id));
             prop_assert!(trusting(&other).verify(&RawModule::new(module.clone(), form.clone())).is_err());
             prop_assert!(verifier.verify(&RawModule::new(changed.clone(), form.clone())).is_err());
             // Nor does it help to edit what goes with the changed bytes.

@@ -1,3 +1,4 @@
+kind: label-merge
 cases:
   - name: the annotation becomes a label beside the Node's own
     input:

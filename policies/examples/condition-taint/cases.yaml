@@ -1,3 +1,4 @@
+kind: taints
 cases:
   - name: a fit node has no taint
     input:

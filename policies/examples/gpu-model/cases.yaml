@@ -1,3 +1,4 @@
+kind: gpu-placement
 cases:
   - name: a pod gets the model that it names
     input:

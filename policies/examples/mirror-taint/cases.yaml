@@ -1,3 +1,4 @@
+kind: taints
 cases:
   - name: the Node's taint is mirrored
     facts:

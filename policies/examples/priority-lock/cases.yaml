@@ -1,3 +1,4 @@
+kind: lock-expiry
 cases:
   - name: an ordinary owner keeps the lock for five minutes
     input:

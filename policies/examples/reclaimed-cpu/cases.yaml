@@ -1,3 +1,4 @@
+kind: taints
 cases:
   - name: too little reclaimed CPU is tainted
     facts:

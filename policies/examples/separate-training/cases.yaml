@@ -1,3 +1,4 @@
+kind: gpu-placement
 cases:
   - name: a training pod passes over a GPU that serves inference
     input:

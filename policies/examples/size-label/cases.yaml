@@ -1,3 +1,4 @@
+kind: label-merge
 cases:
   - name: 64 cores are large
     input:

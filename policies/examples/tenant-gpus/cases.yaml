@@ -1,3 +1,4 @@
+kind: gpu-placement
 cases:
   - name: a pod joins its own namespace's GPU
     input:

@@ -63,28 +63,25 @@ impl Flags {
                 (new_spec(kind, Either::Right(artifact), self.choices.settings()?)?, None, None)
             }
             (artifact, _) => {
-                let (module, revision, failed_cases) = self.check(global, &engine, artifact.is_some()).await?;
+                let (module, revision, failed_cases) = self.check(global, &engine).await?;
                 let module = artifact.map_or(Either::Left(module), Either::Right);
-                (new_spec(revision.kind(), module, revision.settings().clone())?, Some(revision), failed_cases)
+                (new_spec(revision.kind, module, revision.settings.clone())?, Some(revision), failed_cases)
             }
         };
         if self.dry_run {
             despite(failed_cases, rollout.is_some())?;
             let objects = spec.objects(global.access.namespace.as_deref());
-            return print(&match global.output {
-                Format::Json => {
-                    serde_json::to_string_pretty(&json!({"apiVersion": "v1", "kind": "List", "items": objects}))?
-                }
-                _ => serde_saphyr::to_string_multiple(&objects)?,
-            });
+            let (list, yaml) = (
+                json!({"apiVersion": "v1", "kind": "List", "items": objects}),
+                serde_saphyr::to_string_multiple(&objects)?,
+            );
+            return if global.output == Format::Json { global.output.show(&list, |_| yaml) } else { print(&yaml) };
         }
         let (client, kind) = (global.client().await?, spec.kind());
         let keeps_rollout = spec.has_stored_rollout(&client).await? && rollout.is_none();
         despite(failed_cases, keeps_rollout || rollout.is_some())?;
         if keeps_rollout {
-            remark(&format!(
-                "The Policy keeps its spec.rollout; to change that: kubectl edit policies.reeve.dev {kind}"
-            ));
+            remark(&format!("The Policy keeps its spec.rollout; to change it: kubectl edit policies.reeve.dev {kind}"));
         }
         if !self.yes && at_a_terminal() {
             confirm_with_a_plan(&client, engine, revision).await?;
@@ -101,12 +98,8 @@ impl Flags {
 
     /// Refuses here, before anything is written, what the leader would refuse. Also returns what is wrong with the cases
     /// in the module's folder.
-    async fn check(
-        &self,
-        global: &Global,
-        engine: &Engine,
-        is_pulled: bool,
-    ) -> Result<(RawModule, Revision, Option<String>)> {
+    async fn check(&self, global: &Global, engine: &Engine) -> Result<(RawModule, Revision, Option<String>)> {
+        let is_pulled = matches!(self.module, ModuleArg::Oci(_));
         let found = self.source.find(&self.module, engine, (!self.dry_run).then_some(global)).await;
         let (module, given) =
             if is_pulled { found.context("without --kind, the module is pulled here first")? } else { found? };
@@ -152,9 +145,9 @@ fn despite(failed_cases: Option<String>, has_rollout: bool) -> Result<()> {
 async fn confirm_with_a_plan(client: &Client, engine: Engine, revision: Option<Revision>) -> Result<()> {
     let plan = async {
         let revision = revision.ok_or(anyhow!("with --kind, the module is not pulled here"))?;
-        let policies = Policies::builtin(engine, reeve_cluster::kinds_asked(revision.kind()))?;
+        let policies = Policies::builtin(engine, reeve_cluster::kinds_asked(revision.kind))?;
         policy::load(client, &policies).await;
-        anyhow::Ok(super::plan::summary(&commands::plan(client, &policies, revision.into(), None).await?))
+        anyhow::Ok(super::plan::summary(&commands::plan(client, &policies, revision, None).await?))
     };
     remark(&plan.await.unwrap_or_else(|error| format!("There is no plan to show: {error:#}")));
     write!(stderr(), "\nApply it? [y/N] ")?;

@@ -8,6 +8,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use reeve_engine::Engine;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::output::remark;
 
@@ -43,9 +44,8 @@ pub fn build(engine: &Engine, folder: &Path) -> Result<PathBuf> {
     }
     // What has only just been built cannot be signed yet.
     let loaded = engine.read(&draft).and_then(|built| engine.clone().with_verifier(Default::default()).load(&built));
-    loaded
-        .inspect_err(|_| drop(std::fs::remove_file(&draft)))
-        .with_context(|| format!("{} builds, but is no policy", folder.display()))?;
+    let loaded = loaded.inspect_err(|_| drop(std::fs::remove_file(&draft)));
+    loaded.with_context(|| format!("{} builds, but is no policy", folder.display()))?;
     std::fs::rename(&draft, &file).with_context(unwritable)?;
     Ok(file)
 }
@@ -53,12 +53,10 @@ pub fn build(engine: &Engine, folder: &Path) -> Result<PathBuf> {
 fn componentize(folder: &Path, output: &Path) -> Result<()> {
     let mut tool = Command::new("componentize-py");
     tool.args(["--quiet", "-d", "wit", "componentize", "policy", "-o"]).arg(output).current_dir(folder);
-    let status = tool.stdout(std::io::stderr()).status().map_err(|error| {
-        anyhow!(
-            "{} needs a build, and componentize-py does not run: {error}; `pip install componentize-py`",
-            folder.join("policy.py").display()
-        )
-    })?;
+    let (source, advice) = (folder.join("policy.py"), "`pip install componentize-py`");
+    let missing =
+        |error| anyhow!("{} needs a build, and componentize-py does not run: {error}; {advice}", source.display());
+    let status = tool.stdout(std::io::stderr()).status().map_err(missing)?;
     ensure!(status.success(), "{} does not build; componentize-py has said why", folder.display());
     Ok(())
 }
@@ -67,11 +65,7 @@ fn componentize(folder: &Path, output: &Path) -> Result<()> {
 pub fn up_to_date(engine: &Engine, folder: &Path) -> Result<PathBuf> {
     let file = folder.join("policy.wasm");
     let built = file.metadata().and_then(|metadata| metadata.modified()).ok();
-    let sources = match is_rust(folder) {
-        true => [files(&folder.join("Cargo.toml")), files(&folder.join("src"))].concat(),
-        false => other_sources(folder),
-    };
-    let Some((_, newest)) = sources.into_iter().max().filter(|(changed, _)| Some(*changed) > built) else {
+    let Some((_, newest)) = sources(folder).max().filter(|(changed, _)| Some(*changed) > built) else {
         return Ok(file);
     };
     if is_rust(folder)
@@ -90,23 +84,18 @@ pub fn up_to_date(engine: &Engine, folder: &Path) -> Result<PathBuf> {
     build(engine, folder)
 }
 
-/// Each file at or under `path`, after the time of its last change. A folder counts too, since a deletion changes it.
-fn files(path: &Path) -> Vec<(SystemTime, PathBuf)> {
-    let Ok(own) = path.symlink_metadata() else { return Vec::new() };
-    let entries = own.is_dir().then(|| path.read_dir().into_iter().flatten().flatten()).into_iter().flatten();
-    let is_wanted = |entry: &std::fs::DirEntry| {
-        !entry.file_name().to_string_lossy().starts_with('.') && entry.file_name() != "node_modules"
+/// The files that a component is made from, each after the time of its last change. The folders under `src` count
+/// too, since a deletion changes only those.
+fn sources(folder: &Path) -> impl Iterator<Item = (SystemTime, PathBuf)> {
+    let is_searched = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0
+            || !(name.starts_with('.') || name == "node_modules" || entry.depth() == 1 && name == "target")
     };
-    entries
-        .filter(is_wanted)
-        .flat_map(|entry| files(&entry.path()))
-        .chain(own.modified().map(|time| (time, path.into())))
-        .collect()
-}
-
-fn other_sources(folder: &Path) -> Vec<(SystemTime, PathBuf)> {
-    // With the slash, a folder that is itself a link is followed.
-    let mut sources = files(&folder.join(""));
-    sources.retain(|(_, file)| file.extension().is_some_and(|ending| SOURCES.iter().any(|source| ending == *source)));
-    sources
+    let is_source = |entry: &DirEntry| match is_rust(folder) {
+        true => ["Cargo.toml", "src"].iter().any(|source| entry.path().starts_with(folder.join(source))),
+        false => entry.path().extension().is_some_and(|ending| SOURCES.iter().any(|source| ending == *source)),
+    };
+    let entries = WalkDir::new(folder).into_iter().filter_entry(is_searched).flatten().filter(is_source);
+    entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.into_path())))
 }

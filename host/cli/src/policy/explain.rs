@@ -36,7 +36,7 @@ impl Flags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let (policies, client) = (self.folder.read(global.engine()?, self.kind)?, global.client().await?);
         policy::load(&client, &policies).await;
-        let explanation = commands::explain(&client, &policies, self.kind, &self.node, self.pod.as_ref()).await?;
+        let explanation = commands::explain(&client, &policies, self.kind, (&self.node, self.pod.as_ref())).await?;
         global.output.show(&explanation, describe)?;
         let Some(file) = &self.save_case else { return Ok(()) };
         ensure!(!explanation.decisions.is_empty(), "there is no decision to save");
@@ -45,7 +45,8 @@ impl Flags {
 }
 
 fn describe(explanation: &Explanation) -> String {
-    let revision = explanation.revision.as_ref().map(|it| format!("Policy: {it}, from {}", explanation.origin.name()));
+    let revision =
+        explanation.revision.as_ref().map(|it| format!("Policy: {it}, from {}", explanation.origin.to_string()));
     let notes = Vec::from_iter(explanation.notes.iter().map(|note| one_line(note))).join("\n");
     let sections = revision.into_iter().chain(explanation.decisions.iter().map(describe_decision)).chain([notes]);
     Vec::from_iter(sections).join("\n\n")

@@ -60,11 +60,11 @@ impl Inspect {
         let engine = global.engine()?;
         let (raw, _) = self.module.find(&engine)?;
         let module = engine.load(&raw).with_context(|| self.module.to_string())?;
-        let (about, kinds, imports) = (module.description(), module.kinds(), module.imports());
-        let facts = Vec::from_iter(module.facts().iter().map(|fact| fact.name()));
+        let (about, kinds, imports) = (&module.description, module.kinds(), module.imports());
+        let facts = Vec::from_iter(module.facts().iter().map(|fact| fact.to_string()));
         let shown = json!({
             "name": about.name, "version": about.version, "kinds": kinds, "settings": about.settings,
-            "digest": module.digest(), "bytes": raw.bytes.len(), "imports": imports, "facts": facts,
+            "digest": &module.digest, "bytes": raw.bytes.len(), "imports": imports, "facts": facts,
         });
         global.output.show(&shown, |_| {
             let kinds = Kind::list(&kinds);
@@ -73,7 +73,7 @@ impl Inspect {
                 [] => "It has no settings.".into(),
                 settings => table(["SETTING", "DEFAULT", "MEANING"], settings.iter().map(row)),
             };
-            let (name, version, digest, size) = (&about.name, &about.version, module.digest(), raw.bytes.len());
+            let (name, version, digest, size) = (&about.name, &about.version, &module.digest, raw.bytes.len());
             let imports = count(imports.len(), "interface");
             let facts = if facts.is_empty() { "none".into() } else { facts.join(", ") };
             format!("Policy:  {name} {version}\nDecides: {kinds}\nDigest:  {digest}\nSize:    {size} bytes\nImports: {imports}\nFacts:   {facts}\n\n{settings}")

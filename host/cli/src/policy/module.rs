@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use derive_more::Display;
 use reeve_engine::cases::Options;
 use reeve_engine::{Builtin, Engine, Kind, Module, PolicyFiles, RawModule, Revision, Settings};
 
@@ -17,11 +18,17 @@ use crate::input;
 pub const HELP: &str =
     "A .wasm file; a policy's folder, which is built if its source has changed; builtin:KIND; or builtin:cel";
 
+/// A module's bytes. A folder of settings also gives its kind and those settings.
+pub type Found = (RawModule, Options);
+
 /// Where a command is to find its module.
-#[derive(Clone)]
+#[derive(Clone, Display)]
 pub enum ModuleArg {
+    #[display("builtin:{}", _0.name())]
     Builtin(Builtin),
+    #[display("{}", _0.display())]
     Path(PathBuf),
+    #[display("oci://{_0}")]
     Oci(String),
 }
 
@@ -37,19 +44,8 @@ impl FromStr for ModuleArg {
     }
 }
 
-impl fmt::Display for ModuleArg {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Builtin(builtin) => write!(formatter, "builtin:{}", builtin.name()),
-            Self::Path(path) => path.display().fmt(formatter),
-            Self::Oci(reference) => write!(formatter, "oci://{reference}"),
-        }
-    }
-}
-
 impl ModuleArg {
-    /// The module's bytes. A folder of settings also gives its kind and those settings.
-    pub fn find(&self, engine: &Engine) -> Result<(RawModule, Options)> {
+    pub fn find(&self, engine: &Engine) -> Result<Found> {
         let module = match self {
             Self::Builtin(builtin) => builtin.module(),
             Self::Path(folder) if folder.is_dir() && !build::makes_a_module(folder) => {
@@ -99,9 +95,8 @@ pub struct Choices {
 }
 
 fn setting(text: &str) -> Result<(String, String), String> {
-    text.split_once('=')
-        .map(|(name, value)| (name.into(), value.into()))
-        .ok_or("expected a setting's name, then `=`, as in ttl=5m".into())
+    let (name, value) = text.split_once('=').ok_or("expected a setting's name, then `=`, as in ttl=5m")?;
+    Ok((name.into(), value.into()))
 }
 
 impl Choices {

@@ -1,24 +1,44 @@
 //! `reeve policy new`. The folder gets its own copy of the WIT, and of the SDK, so it builds anywhere.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use clap::Args;
 use clap::builder::PossibleValuesParser;
+use clap::{Args, ValueEnum};
+use derive_more::Display;
 use reeve_engine::Kind;
-use serde_json::json;
+use reeve_engine::cases::read_yaml;
+use rust_embed::Embed;
+use serde_json::{Value, json};
 
-use super::templates::{self, Language, SDK, Template, WIT};
 use crate::exit::usage;
 use crate::flags::Global;
+
+const WIT: &str = include_str!("../../../../wit/policy.wit");
+
+/// The templates, the examples and the SDK, embedded so that `new` needs no checkout of reeve.
+#[derive(Embed)]
+#[folder = "../../policies"]
+#[include = "{*/src/*.rs,*.py,*.yaml,sdk/Cargo.toml}"]
+#[exclude = "{cel/*,*/target/*}"]
+struct Sources;
+
+/// Of those that a template comes in, the first is the default.
+#[derive(Clone, Copy, Display, PartialEq, ValueEnum)]
+#[display(rename_all = "lowercase")]
+enum Language {
+    Rust,
+    Cel,
+    Python,
+}
 
 #[derive(Args)]
 #[group(id = "new")]
 #[command(allow_missing_positional = true)]
 pub struct Flags {
-    /// lock-expiry, pod-order, taints, label-merge, gpu-placement, gpu-preemption or gpu-usage
-    #[arg(required_unless_present = "from")]
+    #[arg(required_unless_present = "from", help = format!("One of {}", Kind::list(Kind::ALL)))]
     kind: Option<Kind>,
     /// A new or empty folder
     dir: PathBuf,
@@ -31,55 +51,83 @@ pub struct Flags {
 }
 
 fn examples() -> PossibleValuesParser {
-    PossibleValuesParser::new(BTreeSet::from_iter(templates::ALL.iter().filter_map(|template| template.example)))
+    let example = |path: Cow<str>| Some(path.strip_prefix("examples/")?.split_once('/')?.0.to_owned());
+    PossibleValuesParser::new(BTreeSet::from_iter(Sources::iter().filter_map(example)))
+}
+
+fn source(path: &str) -> Option<String> {
+    Sources::get(path).map(|file| String::from_utf8_lossy(&file.data).into())
 }
 
 impl Flags {
     pub fn run(self, global: &Global) -> Result<()> {
-        let (template, folder) = (self.template()?, &self.dir);
+        let (kind, folder) = (self.kind()?, &self.dir);
+        let what = self.from.clone().unwrap_or(kind.to_string());
+        let templates =
+            Language::value_variants().iter().filter_map(|&language| Some((language, self.template(kind, language)?)));
+        let mut templates = Vec::from_iter(templates);
+        let languages = Vec::from_iter(templates.iter().map(|(language, _)| language.to_string())).join(" and ");
+        templates.retain(|(language, _)| self.language.is_none_or(|wanted| wanted == *language));
+        let (language, own_files) =
+            templates.first().ok_or_else(|| usage(format!("{what} comes only in {languages}")))?;
+
         let unwritable = || format!("cannot write to {}", folder.display());
         std::fs::create_dir_all(folder).with_context(unwritable)?;
         let is_empty = folder.read_dir().with_context(unwritable)?.flatten().all(|entry| entry.file_name() == ".git");
         ensure!(is_empty, "{} is not empty; name a new folder", folder.display());
-
         let name = crate_name(&folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy());
-        let (source, more) = layout(template, &name);
-        let own = [(source.clone(), template.source.into()), ("cases.yaml".into(), template.cases.into())];
-        own.into_iter()
-            .chain(more)
-            .try_for_each(|(path, text)| write(&folder.join(path), &text))
-            .with_context(unwritable)?;
-        let next = format!("Edit {0}/{source} and {0}/cases.yaml, then run: reeve policy test {0}", folder.display());
+        for (path, text) in own_files.iter().chain(&project_files(kind, *language, &name)) {
+            let file = folder.join(path);
+            std::fs::create_dir_all(file.parent().unwrap_or(folder)).with_context(unwritable)?;
+            std::fs::write(file, text).with_context(unwritable)?;
+        }
+        let (shown, (source, _)) = (folder.display(), &own_files[0]);
+        let next = format!("Edit {shown}/{source} and {shown}/cases.yaml, then run: reeve policy test {shown}");
         global.output.show(&json!({"dir": folder}), |_| next)
     }
 
-    fn template(&self) -> Result<&'static Template> {
-        let is_named =
-            |it: &&Template| it.example == self.from.as_deref() && self.kind.is_none_or(|kind| kind.name() == it.kind);
-        let named = Vec::from_iter(templates::ALL.iter().filter(is_named));
-        let chosen = named.iter().find(|it| self.language.is_none_or(|language| language == it.language));
-        let what = self.from.clone().or(self.kind.map(|kind| kind.to_string())).unwrap_or_default();
-        let languages = Vec::from_iter(named.iter().map(|it| format!("{:?}", it.language).to_lowercase()));
-        chosen.copied().ok_or_else(|| match languages.is_empty() {
-            true => usage(format!("{what} is of another kind; leave the kind out")),
-            false => usage(format!("{what} comes only in {}", languages.join(" and "))),
-        })
+    /// An example's kind is in its cases.
+    fn kind(&self) -> Result<Kind> {
+        let Some(example) = &self.from else { return self.kind.context("name a kind") };
+        let cases = source(&format!("examples/{example}/cases.yaml")).unwrap_or_default();
+        let kind = serde_json::from_value(read_yaml::<Value>(cases.as_bytes()).map_err(usage)?["kind"].take())?;
+        ensure!(
+            self.kind.is_none_or(|given| given == kind),
+            usage(format!("{example} is of another kind; leave the kind out"))
+        );
+        Ok(kind)
+    }
+
+    /// The path and the text of the source, and of the cases. None if there is no such template.
+    fn template(&self, kind: Kind, language: Language) -> Option<[(String, String); 2]> {
+        let folder = match (&self.from, language) {
+            (Some(example), _) => format!("examples/{example}"),
+            (None, Language::Rust) => kind.to_string(),
+            (None, _) => format!("templates/{language}/{kind}"),
+        };
+        let file = match language {
+            Language::Rust => "src/lib.rs".into(),
+            Language::Cel => format!("{kind}.yaml"),
+            Language::Python => "policy.py".into(),
+        };
+        let text = source(&format!("{folder}/{file}")).or_else(|| source(&format!("{folder}/{language}/{file}")))?;
+        Some([(file, text), ("cases.yaml".into(), source(&format!("{folder}/cases.yaml"))?)])
     }
 }
 
-/// Where the source goes, and the other files that its language needs.
-fn layout(template: &Template, name: &str) -> (String, Vec<(String, String)>) {
-    let kind = template.kind;
-    match template.language {
-        Language::Cel => (format!("{kind}.yaml"), Vec::new()),
+/// The other files that a language needs, each with its path.
+fn project_files(kind: Kind, language: Language, name: &str) -> Vec<(String, String)> {
+    let owned = |(path, text): (&str, &str)| (path.into(), text.into());
+    match language {
+        Language::Cel => Vec::new(),
         Language::Python => {
             let world = format!(
                 "package local:policy;\n\nworld policy {{\n    include reeve:policy/{kind}-policy@0.1.0;\n    \
                  // For more facts, which the host then watches:\n    // import reeve:policy/facts@0.1.0;\n}}\n"
             );
-            let files =
-                [("wit/world.wit", &*world), ("wit/deps/reeve/policy.wit", WIT), (".gitignore", "__pycache__\n")];
-            ("policy.py".into(), files.map(|(path, text)| (path.into(), text.into())).into())
+            [("wit/world.wit", &*world), ("wit/deps/reeve/policy.wit", WIT), (".gitignore", "__pycache__\n")]
+                .map(owned)
+                .into()
         }
         Language::Rust => {
             let manifest = format!(
@@ -87,15 +135,12 @@ fn layout(template: &Template, name: &str) -> (String, Vec<(String, String)>) {
                  [dependencies]\nreeve-policy = {{ path = \"reeve/policies/sdk\" }}\n\n[workspace]\n"
             );
             let own = [("Cargo.toml", &*manifest), (".gitignore", "/target\n"), ("reeve/wit/policy.wit", WIT)];
-            let sdk = SDK.iter().map(|(path, text)| (format!("reeve/policies/sdk/{path}"), text.to_string()));
-            ("src/lib.rs".into(), own.map(|(path, text)| (path.into(), text.into())).into_iter().chain(sdk).collect())
+            let sdk = Sources::iter().filter(|path| path.starts_with("sdk/"));
+            sdk.filter_map(|path| Some((format!("reeve/policies/{path}"), source(&path)?)))
+                .chain(own.map(owned))
+                .collect()
         }
     }
-}
-
-fn write(file: &Path, text: &str) -> std::io::Result<()> {
-    file.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    std::fs::write(file, text)
 }
 
 /// A name that Cargo takes, and that does not shadow the SDK.

@@ -39,22 +39,19 @@ impl Flags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let engine = global.engine()?;
         let candidate = self.choices.revision(&self.module, &self.module.load(&engine)?)?;
-        let (policies, client) = (self.folder.read(engine, candidate.kind())?, global.client().await?);
+        let (policies, client) = (self.folder.read(engine, candidate.kind)?, global.client().await?);
         policy::load(&client, &policies).await;
-        let plan = commands::plan(&client, &policies, candidate.into(), self.now).await?;
+        let plan = commands::plan(&client, &policies, candidate, self.now).await?;
         global.output.show(&plan, |plan| if self.all { describe(plan, every_line(plan)) } else { summary(plan) })?;
-        match self.max_changed {
-            None if plan.differences.is_empty() => Ok(()),
-            None => Err(refused("the candidate would change the cluster")),
-            Some(_) if !plan.failures.is_empty() => {
-                Err(refused(format!("the candidate fails on {}", count(failed(&plan), "node"))))
+        let [changed, failed] = [plan.changed, failed(&plan)].map(|nodes| count(nodes, "node"));
+        Err(refused(match self.max_changed {
+            None if !plan.differences.is_empty() => "the candidate would change the cluster".into(),
+            Some(_) if !plan.failures.is_empty() => format!("the candidate fails on {failed}"),
+            Some(most) if most.is_exceeded(plan.changed, plan.nodes) => {
+                format!("the candidate would change {changed}, past --max-changed {most}")
             }
-            Some(most) if most.is_exceeded(plan.changed, plan.nodes) => Err(refused(format!(
-                "the candidate would change {}, past --max-changed {most}",
-                count(plan.changed, "node")
-            ))),
-            Some(_) => Ok(()),
-        }
+            _ => return Ok(()),
+        }))
     }
 }
 

@@ -58,7 +58,7 @@ impl Flags {
     pub fn run(self, global: &Global) -> Result<()> {
         let loaded = self.module.load(&global.engine()?)?;
         let chosen = self.choices.revision(&self.module, &loaded)?;
-        let (module, kind) = (&loaded.0, chosen.kind());
+        let (module, kind) = (&loaded.0, chosen.kind);
         let mut outcome = Replayed { kind, replayed: 0, differences: Vec::new() };
         let (mut revisions, mut saved, mut saved_bytes) = (HashMap::new(), VecDeque::new(), 0);
         each_record(&self.log, |line, bytes, record| {
@@ -67,8 +67,8 @@ impl Flags {
             }
             // A folder of settings is the whole policy, so what it leaves out must not come from the log.
             let mut settings = if loaded.1.kind.is_some() { Settings::new() } else { record.settings.clone() };
-            settings.retain(|name, _| module.description().settings.iter().any(|known| known.name == *name));
-            settings.extend(chosen.settings().clone());
+            settings.retain(|name, _| module.description.settings.iter().any(|known| known.name == *name));
+            settings.extend(chosen.settings.clone());
             if !revisions.contains_key(&settings) {
                 revisions.insert(settings.clone(), Revision::new(module.clone(), kind, settings.clone())?);
             }
@@ -152,11 +152,7 @@ fn describe(outcome: &Replayed) -> String {
     let each = |Difference { line, subject, now, recorded, replayed }: &Difference| {
         format!("line {line}: {} at {now}\n  recorded: {recorded}\n  replayed: {replayed}\n\n", one_line(subject))
     };
-    let (decisions, differences) =
-        (count(outcome.replayed, "decision"), count(outcome.differences.len(), "difference"));
-    format!(
-        "{}Replayed {decisions} of {}: {differences}.",
-        String::from_iter(outcome.differences.iter().map(each)),
-        outcome.kind
-    )
+    let Replayed { kind, replayed, differences } = outcome;
+    let totals = format!("{} of {kind}: {}", count(*replayed, "decision"), count(differences.len(), "difference"));
+    format!("{}Replayed {totals}.", String::from_iter(differences.iter().map(each)))
 }

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use futures::future::OptionFuture;
 use reeve_cluster::policy::Oci;
 use reeve_engine::cases::Options;
 use reeve_engine::flags::name;
 use reeve_engine::signature::Provenance;
 use reeve_engine::{Engine, RawModule};
 
-use super::module::ModuleArg;
+use super::module::{Found, ModuleArg};
 use crate::exit::usage;
 use crate::flags::Global;
 use crate::input;
@@ -43,31 +44,16 @@ impl Source {
         if self.bundle.is_some() {
             return Err(usage("an artifact's signature is in its registry; use `cosign sign`, and no --bundle"));
         }
-        Ok(Some(Oci {
-            reference: reference.clone(),
-            pull_secret: self.pull_secret.clone(),
-            ca_bundle: self
-                .ca_file
-                .as_deref()
-                .map(input::read)
-                .transpose()?
-                .map(|pem| String::from_utf8_lossy(&pem).into()),
-            plain_http: self.plain_http,
-        }))
+        let ca_bundle = self.ca_file.as_deref().map(input::text).transpose()?;
+        let (reference, pull_secret) = (reference.clone(), self.pull_secret.clone());
+        Ok(Some(Oci { reference, pull_secret, ca_bundle, plain_http: self.plain_http }))
     }
 
     /// Reads or pulls the module. With no `cluster`, the pull secret is not used.
-    pub async fn find(
-        &self,
-        named: &ModuleArg,
-        engine: &Engine,
-        cluster: Option<&Global>,
-    ) -> Result<(RawModule, Options)> {
+    pub async fn find(&self, named: &ModuleArg, engine: &Engine, cluster: Option<&Global>) -> Result<Found> {
         if let Some(mut artifact) = self.artifact(named)? {
-            let client = match cluster.filter(|_| self.pull_secret.is_some()) {
-                Some(global) => Some(global.client().await?),
-                None => None,
-            };
+            let client = cluster.filter(|_| self.pull_secret.is_some()).map(Global::client);
+            let client = OptionFuture::from(client).await.transpose()?;
             let secrets = client.as_ref().map(|client| (client, client.namespace()));
             return Ok((artifact.pull(secrets, engine).await?, Options::default()));
         }

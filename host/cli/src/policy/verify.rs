@@ -28,8 +28,8 @@ impl Flags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let engine = global.uncached_engine()?.with_verifier(verifier(&self.key)?);
         let (module, (found, _)) = (&self.module, self.source.find(&self.module, &engine, Some(global)).await?);
-        let signer = engine.verifier().verify(&found).with_context(|| module.to_string())?;
-        let (signer, digest) = (signer.map(PublicKey::id), digest(&found.bytes));
+        let signer = engine.verifier.verify(&found).with_context(|| module.to_string())?;
+        let (signer, digest) = (signer.map(|key| &key.id), digest(&found.bytes));
         global.output.show(&json!({"digest": digest, "signedBy": signer}), |_| match signer {
             Some(key) => format!("{module} is signed by the key {key}"),
             None => format!("{module} needs no signature; with settings it needs --policy-allow-builtin"),

@@ -16,18 +16,14 @@ use super::response::Responder;
 use super::wire::ContainerResponse;
 use crate::api::{Client, KUBELET_PODS, NODES, Path, Write};
 use crate::error::{Error, Result};
-use crate::job::Job;
-use crate::job::ask::Asker;
+use crate::job::{Asker, Job};
 use crate::jobs::lock_expiry::locks::{Locks, Proof};
 use crate::jobs::pod_order::PodOrder;
 use crate::metrics::{METRICS, result_label};
 use crate::objects::gpushare::INDEX;
-use crate::objects::inventory::Table;
-use crate::objects::lock::BIND_KEY;
-use crate::objects::{Meta, Object, Pod, Reduced, null_as_default};
+use crate::objects::{BIND_KEY, Meta, Object, Pod, Reduced, Table, null_as_default};
 use crate::policy::fetch;
-use crate::state::NodeState;
-use crate::state::source::read_gpu_pods;
+use crate::state::{NodeState, read_gpu_pods};
 
 const KUBELET_TRIES: usize = 9;
 const PAUSE: Duration = Duration::from_millis(100);
@@ -37,40 +33,18 @@ const STATUS_LAG: Duration = Duration::from_secs(2);
 const OUTAGE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Allocator {
-    node: String,
-    kubelet_socket: PathBuf,
-    client: Client,
-    kubelet: Option<Client>,
-    policies: Policies,
-    table: watch::Receiver<Table>,
-    responder: Responder,
-    one_at_a_time: Mutex<()>,
-    releases: TaskTracker,
+    pub node: String,
+    pub kubelet_socket: PathBuf,
+    pub client: Client,
+    pub kubelet: Option<Client>,
+    pub policies: Policies,
+    pub table: watch::Receiver<Table>,
+    pub responder: Responder,
+    pub one_at_a_time: Mutex<()>,
+    pub releases: TaskTracker,
 }
 
 impl Allocator {
-    pub fn new(
-        node: &str,
-        plugin_dir: &std::path::Path,
-        client: &Client,
-        kubelet: Option<Client>,
-        policies: &Policies,
-        table: watch::Receiver<Table>,
-        responder: Responder,
-    ) -> Self {
-        Self {
-            node: node.into(),
-            kubelet_socket: plugin_dir.join(KUBELET_SOCKET),
-            client: client.clone(),
-            kubelet,
-            policies: policies.clone(),
-            table,
-            responder,
-            one_at_a_time: Mutex::new(()),
-            releases: TaskTracker::new(),
-        }
-    }
-
     pub async fn drain(&self) {
         let _idle = self.one_at_a_time.lock().await;
         self.releases.close();
@@ -162,7 +136,7 @@ impl Allocator {
         let ranked = self.rank(&PodOrder::new(request, pods, &table.gpus), &NodeState::of_metadata(&node)).await?;
         let Choice { pod, gpus, repeated } = call.choose(ranked.as_deref()).map_err(Error::Refused)?;
 
-        let response = self.responder.respond(&node.as_node(), pod, &gpus, request)?;
+        let response = self.responder.respond(&node, pod, &gpus, request)?;
         if !repeated {
             let patch = call.mark_served(pod, &gpus, self.client.now());
             if let Err(error) = self.client.write(Write::Merge, &Path::pod(&pod.id()), &patch).await {
@@ -184,7 +158,7 @@ impl Allocator {
             Ok(first) => return Ok(first),
             Err(error) => tracing::warn!(%error, "asking the built-in pod-order instead"),
         }
-        let builtin = fetch::builtin(self.policies.engine(), Kind::PodOrder).await?;
+        let builtin = fetch::builtin(&self.policies.engine, Kind::PodOrder).await?;
         allocate.evaluate(state, &asker.with(Some(builtin))).await
     }
 
@@ -193,8 +167,9 @@ impl Allocator {
         if pod.served().len() + 1 < pod.gpu_containers.len() {
             return;
         }
-        let (locks, node) = (Locks::new(&self.client, &self.policies).through_status(), self.node.clone());
-        let proof = Proof::Owner(pod.id());
+        let (mut locks, node, proof) =
+            (Locks::new(&self.client, &self.policies), self.node.clone(), Proof::Owner(pod.id()));
+        locks.through_status = true;
         self.releases.spawn(async move {
             match locks.release(&node, BIND_KEY, &proof).await {
                 Ok(_) | Err(Error::Refused(_)) => {}

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::processes::Sample;
-use crate::objects::Pod;
-use crate::objects::reading::{GpuReading, PodReading, UnsharedProcess};
+use super::nvml::{Process, Sample};
+use crate::objects::reading::UnsharedProcess;
+use crate::objects::{GpuReading, Pod, PodReading};
 
 /// The largest are kept.
 const MAX_UNSHARED: usize = 16;
@@ -40,16 +40,12 @@ pub(crate) fn attribute(
     (before, millis): (Option<&GpuReading>, u64),
 ) -> GpuReading {
     let (mut bytes, mut unshared) = (vec![0_u64; tenants.len()], Vec::new());
-    for process in &sample.processes {
-        let pod = owner(&process.cgroups, pods);
-        let charged = pod.filter(|_| !process.serves_others);
+    for &Process { pid, used, ref cgroups, serves_others } in &sample.processes {
+        let pod = owner(cgroups, pods);
+        let charged = pod.filter(|_| !serves_others);
         match tenants.iter().position(|(tenant, _)| charged.is_some_and(|pod| pod.facts.uid == tenant.facts.uid)) {
-            Some(position) => bytes[position] = bytes[position].saturating_add(process.used),
-            None => unshared.push(UnsharedProcess {
-                pid: process.pid,
-                pod: pod.map(ToString::to_string),
-                used: process.used >> 20,
-            }),
+            Some(position) => bytes[position] = bytes[position].saturating_add(used),
+            None => unshared.push(UnsharedProcess { pid, pod: pod.map(ToString::to_string), used: used >> 20 }),
         }
     }
     unshared.sort_by_key(|process| Reverse(process.used));

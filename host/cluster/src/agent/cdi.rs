@@ -1,6 +1,6 @@
 //! The Container Device Interface: files in which a container runtime looks up what a device's name stands for.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use serde::Deserialize;
 use tokio::sync::watch;
 
-use crate::objects::inventory::Table;
+use crate::objects::Table;
 
 const POLL: Duration = Duration::from_secs(2);
 
@@ -18,8 +18,7 @@ pub(crate) struct Specs {
     folders: Vec<PathBuf>,
     /// With the time of its last change.
     files: Vec<(PathBuf, Option<SystemTime>)>,
-    /// By name.
-    devices: HashMap<String, Device>,
+    device_names: HashSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -35,13 +34,13 @@ struct Device {
 
 impl Specs {
     pub fn new(kind: &str, folders: &[PathBuf]) -> Self {
-        Self { kind: kind.into(), folders: folders.into(), files: Vec::new(), devices: HashMap::new() }
+        Self { kind: kind.into(), folders: folders.into(), files: Vec::new(), device_names: HashSet::new() }
     }
 
     /// `table` with each GPU unhealthy that no spec names, since a container that got it would not start.
     pub fn check(&mut self, mut table: Table) -> Table {
         self.refresh();
-        for gpu in table.gpus.iter_mut().filter(|gpu| gpu.healthy && !self.devices.contains_key(&gpu.uuid)) {
+        for gpu in table.gpus.iter_mut().filter(|gpu| gpu.healthy && !self.device_names.contains(&gpu.uuid)) {
             let folders = Vec::from_iter(self.folders.iter().map(|folder| folder.display().to_string())).join(" or ");
             (gpu.healthy, gpu.problem) = (false, format!("no CDI spec in {folders} has {}={}", self.kind, gpu.uuid));
         }
@@ -72,12 +71,12 @@ impl Specs {
         if files == self.files {
             return;
         }
-        self.devices.clear();
+        self.device_names.clear();
         for (file, _) in &files {
             let text = std::fs::read(file).map_err(|error| error.to_string());
             match text.and_then(|text| reeve_engine::cases::read_yaml::<Spec>(&text)) {
                 Ok(spec) if spec.kind == self.kind => {
-                    self.devices.extend(spec.devices.into_iter().map(|device| (device.name.clone(), device)))
+                    self.device_names.extend(spec.devices.into_iter().map(|gpu| gpu.name))
                 }
                 Ok(_) => {}
                 Err(error) => tracing::warn!(error, "{} is no CDI spec", file.display()),

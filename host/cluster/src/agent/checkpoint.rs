@@ -1,6 +1,6 @@
 //! The device IDs that the kubelet remembers for its pods.
 //!
-//! gpushare and reeve 0.1.0 also listed the units that the driver reserves. A kubelet that restarts fails a pod whose
+//! Other plugins for this resource, such as gpushare's, also list the units that the driver reserves. A kubelet that restarts fails a pod whose
 //! IDs are no longer listed, so those stay while a pod has them.
 
 use std::collections::{HashMap, HashSet};
@@ -10,8 +10,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::wire::device_id;
-use crate::objects::inventory::Table;
-use crate::objects::{Pod, null_as_default};
+use crate::objects::{Pod, Table, null_as_default};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]

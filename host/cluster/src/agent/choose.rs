@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use reeve_engine::Instant;
 
-use crate::objects::Pod;
-use crate::objects::inventory::{Row, shares};
+use crate::objects::inventory::shares;
+use crate::objects::{Pod, Row};
 
 /// How far behind the API server's clock our reading of it can be.
 const CLOCK_ERROR: Instant = 2_000_000_000;

@@ -13,7 +13,7 @@ use tokio::sync::watch;
 
 use super::nvml::{Library, describe, failed};
 use crate::error::{Error, Result};
-use crate::objects::inventory::{Row, Table};
+use crate::objects::{Row, Table};
 
 const WAIT: Duration = Duration::from_secs(1);
 
@@ -65,7 +65,7 @@ impl HealthCheck {
                 });
             }
         });
-        thread.map(drop).map_err(|error| Error::Setup(format!("cannot watch GPU health: {error}")))
+        thread.map(drop).map_err(|error| Error::Failed(format!("cannot watch GPU health: {error}")))
     }
 
     /// An error is one of NVML as a whole.

@@ -14,17 +14,17 @@ use nvml_wrapper::Device;
 use parking_lot::Mutex;
 use reeve_engine::flags::{Switch, period};
 use serde_json::json;
+use walkdir::{DirEntry, WalkDir};
 
 use super::attribution::container_id;
 use super::nvml::Library;
 use super::wire::{CdiDevice, ContainerResponse};
-use crate::error::{Error, Result};
-use crate::objects::inventory::Unit;
-use crate::objects::{LIMIT_VARIABLES, OwnLimit, Pod};
+use crate::error::{Error, Result, fail};
+use crate::objects::{LIMIT_VARIABLES, OwnLimit, Pod, Unit};
 
 const CDI_KIND: &str = "reeve.dev/gpu-limit";
 /// Deeper than any runtime puts a container.
-const CGROUP_DEPTH: usize = 7;
+const CGROUP_DEPTH: usize = 8;
 
 #[derive(Clone, Args)]
 #[command(next_help_heading = "Holding pods to their share")]
@@ -102,7 +102,7 @@ impl Limiter {
             return limiter.write_spec(unit.mebibytes()).map(|()| Some(limiter));
         };
         if is_required {
-            return Err(Error::Setup(format!("--enforce=required cannot be met: {why}")));
+            fail!("--enforce=required cannot be met: {why}");
         }
         tracing::warn!("no container is limited: {why}");
         Ok(None)
@@ -146,7 +146,7 @@ impl Limiter {
         // The runtime must never read half of it.
         let partial = file.with_extension("partial");
         let written = std::fs::write(&partial, spec).and_then(|()| std::fs::rename(partial, &file));
-        written.map_err(|error| Error::Setup(format!("cannot write {}: {error}", file.display())))
+        written.map_err(|error| Error::Failed(format!("cannot write {}: {error}", file.display())))
     }
 
     /// Whether the driver holds each running container of `pod` to its share of `gpu`. None if none runs.
@@ -163,10 +163,17 @@ impl Limiter {
 
     /// The path in `/proc/PID/cgroup` will not do: it is relative to the agent's own cgroup namespace.
     fn cgroup(&self, id: &str) -> Option<PathBuf> {
+        let id_of = |cgroup: &Path| container_id(cgroup.file_name()?.to_str()?).map(String::from);
         let mut cgroups = self.cgroups.lock();
         if !cgroups.contains_key(id) {
-            cgroups.clear();
-            find_containers(&self.cgroup_root, CGROUP_DEPTH, &mut cgroups);
+            // A container can name the cgroups inside its own as it likes, and CRI-O's monitor has a cgroup beside it.
+            let is_searched = |entry: &DirEntry| {
+                entry.file_type().is_dir()
+                    && !entry.file_name().to_string_lossy().contains("conmon")
+                    && (entry.depth() == 0 || entry.path().parent().and_then(id_of).is_none())
+            };
+            let entries = WalkDir::new(&self.cgroup_root).max_depth(CGROUP_DEPTH).into_iter().filter_entry(is_searched);
+            *cgroups = entries.flatten().filter_map(|entry| Some((id_of(entry.path())?, entry.into_path()))).collect();
         }
         cgroups.get(id).cloned()
     }
@@ -176,17 +183,4 @@ impl Limiter {
 fn variables(mebibytes: u64) -> [(String, String); 2] {
     let [soft, hard] = LIMIT_VARIABLES.map(String::from);
     [(soft, "0".into()), (hard, mebibytes.to_string())]
-}
-
-fn find_containers(folder: &Path, depth: usize, found: &mut HashMap<String, PathBuf>) {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    for entry in entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir())) {
-        let name = entry.file_name().display().to_string();
-        match container_id(&name) {
-            // CRI-O's monitor has a cgroup beside the container's.
-            Some(id) if !name.contains("conmon") => _ = found.insert(id.into(), entry.path()),
-            None if depth > 0 => find_containers(&entry.path(), depth - 1, found),
-            _ => {}
-        }
-    }
 }

@@ -13,16 +13,12 @@ use tokio::sync::watch;
 
 use super::attribution::{LONGEST_GAP, SHORTEST_GAP, attribute, has_news};
 use super::limits::Limiter;
-use super::nvml::Library;
-use super::processes;
-use crate::api::cache::Cache;
-use crate::api::types::timestamp;
-use crate::api::{Client, LEASES, NODES, Path, Write};
+use super::nvml::{Library, sample};
+use crate::api::{Cache, Client, LEASES, NODES, Path, Write, timestamp};
 use crate::error::{Error, Result};
 use crate::metrics::METRICS;
-use crate::objects::inventory::{self, Table};
-use crate::objects::reading::{GPU_USAGE, GpuReading, lease_name};
-use crate::objects::{Meta, Pod};
+use crate::objects::reading::{GPU_USAGE, lease_name};
+use crate::objects::{GpuReading, Meta, Pod, Table, inventory};
 use crate::tasks::{blocking, together};
 
 #[derive(Clone)]
@@ -81,7 +77,7 @@ impl Meter {
                 let gpu =
                     library.0.device_by_uuid(&*row.uuid).map_err(|error| format!("it does not answer: {error}"))?;
                 let before = (last.iter().find(|gpu| gpu.index == row.index), since.as_millis() as u64);
-                let mut reading = attribute(&processes::sample(&gpu)?, &tenants, pods, before);
+                let mut reading = attribute(&sample(&gpu)?, &tenants, pods, before);
                 for (read, (pod, _)) in reading.pods.iter_mut().zip(&tenants) {
                     read.limited = self.limiter.as_ref().and_then(|limiter| limiter.read_back(library, &gpu, pod));
                 }

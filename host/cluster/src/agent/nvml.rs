@@ -1,13 +1,15 @@
-//! The GPUs as NVML shows them.
+//! The GPUs and their processes, as NVML shows them.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use nvml_wrapper::enums::device::UsedGpuMemory;
 use nvml_wrapper::error::NvmlError;
 use nvml_wrapper::{Device, Nvml};
 use serde::Serialize;
 
-use crate::error::{Error, Result, with_causes};
-use crate::objects::inventory::{Row, Table, Unit};
+use crate::error::{Error, Result, fail, with_causes};
+use crate::objects::{Row, Table, Unit};
 
 #[derive(Debug, Serialize)]
 pub struct Probe {
@@ -42,7 +44,7 @@ impl Probe {
     pub(crate) fn table(self) -> Result<Table> {
         self.skipped.iter().for_each(|gpu| tracing::warn!("GPU {} is skipped: {}", gpu.position, gpu.reason));
         if self.gpus.is_empty() {
-            return Err(Error::Setup("NVML shows no GPU that can be shared; `reeve agent --probe` says why".into()));
+            fail!("NVML shows no GPU that can be shared; `reeve agent --probe` says why");
         }
         let row = |gpu: ProbedGpu| Row {
             reserved: (gpu.memory_bytes >> 20) / self.unit.mebibytes() - gpu.size,
@@ -64,13 +66,13 @@ impl Library {
         let likely =
             "most likely this container does not run under the NVIDIA container runtime, or the driver is missing";
         let unusable =
-            |error| Error::Setup(format!("cannot use {}: {}; {likely}", library.display(), with_causes(&error)));
+            |error| Error::Failed(format!("cannot use {}: {}; {likely}", library.display(), with_causes(&error)));
         Nvml::builder().lib_path(library.as_os_str()).init().map(Self).map_err(unusable)
     }
 
     pub fn probe(&self, unit: Unit) -> Result<Probe> {
         let count =
-            self.0.device_count().map_err(|error| Error::Setup(format!("NVML cannot count the GPUs: {error}")))?;
+            self.0.device_count().map_err(|error| Error::Failed(format!("NVML cannot count the GPUs: {error}")))?;
         let mut probe = Probe { unit, gpus: Vec::new(), skipped: Vec::new() };
         for position in 0..count {
             match self.0.device_by_index(position).map_err(failed("handle")).and_then(|gpu| describe(&gpu, unit)) {
@@ -103,4 +105,50 @@ pub(crate) fn describe(gpu: &Device<'_>, unit: Unit) -> Result<ProbedGpu, String
     }
     let (index, uuid) = (gpu.minor_number().map_err(failed("minor number"))?, gpu.uuid().map_err(failed("UUID"))?);
     Ok(ProbedGpu { index, uuid, model: gpu.name().unwrap_or_default(), memory_bytes, reserved_bytes, size })
+}
+
+/// Memory is in bytes.
+pub(crate) struct Sample {
+    pub total: u64,
+    pub used: u64,
+    pub processes: Vec<Process>,
+}
+
+pub(crate) struct Process {
+    pub pid: u32,
+    pub used: u64,
+    /// The text of `/proc/PID/cgroup`.
+    pub cgroups: String,
+    /// An MPS server, whose memory can be that of its clients.
+    pub serves_others: bool,
+}
+
+/// An error says why the GPU cannot be read whole.
+pub(crate) fn sample(gpu: &Device<'_>) -> Result<Sample, String> {
+    // A process counts only if NVML lists it before and after its cgroup is read. Else its PID may be another's by now.
+    let read = |pid, file| match std::fs::read(format!("/proc/{pid}/{file}")) {
+        // NVML lists a process that has ended for as long as a child of it holds the GPU.
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
+        Err(error) => Err(format!("/proc/{pid}/{file} cannot be read: {error}")),
+        Ok(text) => Ok(String::from_utf8_lossy(&text).into_owned()),
+    };
+    let mut found =
+        BTreeMap::from_iter(list(gpu)?.into_keys().map(|pid| (pid, (read(pid, "cgroup"), read(pid, "comm")))));
+    let mut processes = Vec::new();
+    for (pid, used) in list(gpu)? {
+        let Some((cgroups, command)) = found.remove(&pid) else { continue };
+        let used = used.ok_or_else(|| format!("NVML does not say what process {pid} uses"))?;
+        let serves_others = command?.starts_with("nvidia-cuda-mps");
+        processes.push(Process { pid, used, cgroups: cgroups?, serves_others });
+    }
+    let memory = gpu.memory_info().map_err(failed("memory"))?;
+    Ok(Sample { total: memory.total.saturating_sub(memory.reserved), used: memory.used, processes })
+}
+
+/// By PID. One that computes and draws is in both of NVML's lists, with all its memory in each.
+fn list(gpu: &Device<'_>) -> Result<BTreeMap<u32, Option<u64>>, String> {
+    let compute = gpu.running_compute_processes().map_err(failed("processes"))?;
+    let graphics = gpu.running_graphics_processes().map_err(failed("processes"))?;
+    let bytes = |memory| if let UsedGpuMemory::Used(bytes) = memory { Some(bytes) } else { None };
+    Ok(graphics.into_iter().chain(compute).map(|process| (process.pid, bytes(process.used_gpu_memory))).collect())
 }

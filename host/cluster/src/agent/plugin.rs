@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::convert::Infallible;
-use std::error::Error as StdError;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -19,6 +18,7 @@ use tokio::time::{sleep, timeout};
 use tokio_stream::wrappers::{UnixListenerStream, WatchStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use tonic::codegen::StdError;
 use tonic::transport::{Endpoint, Server};
 use tonic::{Request, Response, Status};
 
@@ -28,8 +28,7 @@ use super::wire::device_plugin_server::{DevicePlugin, DevicePluginServer};
 use super::wire::registration_client::RegistrationClient;
 use super::wire::{self, AllocateRequest, AllocateResponse, DeviceList, Empty, RegisterRequest};
 use crate::error::{Error, Result, with_causes};
-use crate::objects::Pod;
-use crate::objects::inventory::Table;
+use crate::objects::{Pod, Table};
 
 const SOCKET: &str = "aliyungpushare.sock";
 pub(crate) const KUBELET_SOCKET: &str = "kubelet.sock";
@@ -65,7 +64,7 @@ impl Plugin {
     pub fn new(folder: &Path, allocator: Allocator, table: watch::Receiver<Table>, pods: &[Arc<Pod>]) -> Result<Self> {
         let advice = "mount the kubelet's device-plugins folder there, or pass --device-plugin-dir";
         let folder =
-            folder.canonicalize().map_err(|error| Error::Setup(format!("{}: {error}; {advice}", folder.display())))?;
+            folder.canonicalize().map_err(|error| Error::Failed(format!("{}: {error}; {advice}", folder.display())))?;
         let kept_ids = checkpoint::reserved_ids_in_use(&folder, &table.borrow(), pods).into();
         let service = Service { allocator, table, kept_ids, streams: TaskTracker::new(), closing: Mutex::default() };
         Ok(Self { folder, socket: Mutex::new(SOCKET.into()), service: service.into() })
@@ -125,11 +124,7 @@ impl Plugin {
     }
 
     /// Returns when a kubelet has started, which clears the folder.
-    async fn serve(
-        &self,
-        kubelet: Option<SystemTime>,
-        ready: &AtomicBool,
-    ) -> Result<(), Box<dyn StdError + Send + Sync>> {
+    async fn serve(&self, kubelet: Option<SystemTime>, ready: &AtomicBool) -> Result<(), StdError> {
         let name = self.socket.lock().clone();
         let (ours, kubelets) = (self.folder.join(&name), self.folder.join(KUBELET_SOCKET));
         self.remove_socket();
@@ -139,11 +134,8 @@ impl Plugin {
         let register = async {
             let endpoint =
                 Endpoint::from_shared(format!("unix://{}", kubelets.display()))?.timeout(REGISTRATION_DEADLINE);
-            let request = RegisterRequest {
-                version: "v1beta1".into(),
-                endpoint: name,
-                resource_name: "aliyun.com/gpu-mem".into(),
-            };
+            let (version, resource_name) = ("v1beta1".into(), "aliyun.com/gpu-mem".into());
+            let request = RegisterRequest { version, endpoint: name, resource_name };
             RegistrationClient::new(endpoint.connect().await?).register(request).await?;
             tracing::info!("registered with the kubelet");
             ready.store(true, Relaxed);

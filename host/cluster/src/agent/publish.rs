@@ -8,11 +8,9 @@ use reeve_engine::Lookup;
 use serde_json::{Value, json};
 use tokio::sync::{Notify, watch};
 
-use crate::api::cache::Cache;
-use crate::api::{Client, NODES, Write};
+use crate::api::{Cache, Client, NODES, Write};
 use crate::metrics::METRICS;
-use crate::objects::inventory::{Row, Table};
-use crate::objects::{GPU_TABLE, Node};
+use crate::objects::{GPU_TABLE, Node, Row, Table};
 use crate::tasks::together;
 
 /// Time for the watch to show a write. It also limits the rate if another writer undoes it.

@@ -10,9 +10,8 @@ use reeve_engine::flags::Switch;
 use super::limits::Limiter;
 use super::wire::{CdiDevice, ContainerResponse, DeviceSpec};
 use crate::error::Result;
-use crate::objects::Pod;
 use crate::objects::gpushare::{GPU_SIZE, INDEX, POD_SIZE};
-use crate::objects::inventory::Row;
+use crate::objects::{Meta, Pod, Row};
 
 const CONTROL_DEVICES: [&str; 4] = ["nvidiactl", "nvidia-uvm", "nvidia-uvm-tools", "nvidia-modeset"];
 
@@ -34,9 +33,8 @@ pub(crate) struct RuntimeFlags {
 }
 
 fn cdi_kind(text: &str) -> Result<String, &'static str> {
-    (text.contains('/') && reeve_engine::syntax::is_key(text))
-        .then(|| text.into())
-        .ok_or("expected a kind such as nvidia.com/gpu")
+    let is_kind = text.contains('/') && reeve_engine::syntax::is_key(text);
+    is_kind.then(|| text.into()).ok_or("expected a kind such as nvidia.com/gpu")
 }
 
 pub(crate) struct Responder {
@@ -47,13 +45,7 @@ pub(crate) struct Responder {
 impl Responder {
     /// For a container of `pod` that asks for `request`. Programs divide an amount by the GPU's size, so the amounts
     /// are those of one GPU.
-    pub fn respond(
-        &self,
-        node: &reeve_engine::Node,
-        pod: &Pod,
-        gpus: &[&Row],
-        request: u64,
-    ) -> Result<ContainerResponse> {
+    pub fn respond(&self, node: &Meta, pod: &Pod, gpus: &[&Row], request: u64) -> Result<ContainerResponse> {
         let list = |field: fn(&&Row) -> String| Vec::from_iter(gpus.iter().map(field)).join(",");
         let on_each = |amount: u64| amount / gpus.len().max(1) as u64;
         let mut response = ContainerResponse::default();

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use prost::Message;
 
 use crate::error::{Error, Result};
-use crate::objects::inventory::{Row, Table, Unit};
+use crate::objects::{Row, Table, Unit};
 
 include!(concat!(env!("OUT_DIR"), "/v1beta1.Registration.rs"));
 include!(concat!(env!("OUT_DIR"), "/v1beta1.DevicePlugin.rs"));
@@ -116,5 +116,5 @@ pub(crate) fn check_size(table: &Table) -> Result<()> {
     }
     let count: u64 = table.gpus.iter().map(|gpu| gpu.size).sum();
     let advice = if table.unit == Unit::MiB { "; use --memory-unit=GiB" } else { "" };
-    Err(Error::Setup(format!("{count} devices of 1 {:?} do not fit the kubelet's limit of 4 MiB{advice}", table.unit)))
+    Err(Error::Failed(format!("{count} devices of 1 {:?} do not fit the kubelet's limit of 4 MiB{advice}", table.unit)))
 }

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use futures::TryStreamExt;
+use futures::{TryFutureExt, TryStreamExt};
 use http_body_util::BodyExt;
 use parking_lot::RwLock;
 use reeve_engine::Text;
@@ -57,22 +57,23 @@ struct State<T> {
     fresh_until: Option<Instant>,
 }
 
+impl<T> Default for State<T> {
+    fn default() -> Self {
+        Self { objects: HashMap::new(), by_node: HashMap::new(), fresh_until: None }
+    }
+}
+
 /// Called with an object before and after a change, once the cache shows the change. Of a new or a deleted object,
 /// there is only one state.
 pub(crate) type OnChange<'a, T> = &'a (dyn Fn(&[&T]) + Sync);
 
+/// The `resourceVersion` to watch from. None calls for a list.
+type Position = Option<String>;
+
 impl<T: Reduced> Cache<T> {
     pub fn new(name: &str, path: Path) -> Self {
-        let state = State { objects: HashMap::new(), by_node: HashMap::new(), fresh_until: None };
-        Self {
-            name: name.into(),
-            path,
-            keep: |_| true,
-            node_of: |_| None,
-            state: RwLock::new(state),
-            phase: watch::Sender::new(Phase::Unknown),
-            lists: AtomicU64::new(0),
-        }
+        let (state, lists, phase) = (RwLock::default(), AtomicU64::default(), watch::Sender::new(Phase::Unknown));
+        Self { name: name.into(), path, keep: |_| true, node_of: |_| None, state, phase, lists }
     }
 
     /// Keeps only some objects, where the API server has no selector for them.
@@ -121,8 +122,7 @@ impl<T: Reduced> Cache<T> {
     }
 
     pub async fn run(&self, client: &Client, on_change: OnChange<'_, T>) -> Infallible {
-        let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(100)).with_jitter();
-        let backoff = backoff.with_max_delay(Duration::from_secs(5)).without_max_times();
+        let backoff = super::backoff(Duration::from_millis(100), Duration::from_secs(5));
         let mut pauses = backoff.build();
         let mut position = None;
         loop {
@@ -157,24 +157,18 @@ impl<T: Reduced> Cache<T> {
 
     /// Forgets all, once it is no longer run.
     pub fn clear(&self) {
-        *self.state.write() = State { objects: HashMap::new(), by_node: HashMap::new(), fresh_until: None };
+        *self.state.write() = State::default();
         self.enter(Phase::Unknown);
         METRICS.watch_ended(&self.name);
     }
 
-    async fn follow(
-        &self,
-        client: &Client,
-        position: &mut Option<String>,
-        on_change: OnChange<'_, T>,
-    ) -> Result<Infallible> {
+    async fn follow(&self, client: &Client, position: &mut Position, on_change: OnChange<'_, T>) -> Result<Infallible> {
         loop {
-            let from = match position {
-                Some(from) => from.clone(),
-                None => position.insert(self.relist(client, on_change).await?).clone(),
-            };
+            if position.is_none() {
+                *position = Some(self.relist(client, on_change).await?);
+            }
             let started = tokio::time::Instant::now();
-            self.watch(client, &from, position, on_change).await?;
+            self.watch(client, position, on_change).await?;
             // A server that ends each watch at once must not be asked in a tight loop.
             tokio::time::sleep_until(started + Duration::from_millis(200)).await;
         }
@@ -196,41 +190,28 @@ impl<T: Reduced> Cache<T> {
         Ok(position)
     }
 
-    async fn watch(
-        &self,
-        client: &Client,
-        from: &str,
-        position: &mut Option<String>,
-        on_change: OnChange<'_, T>,
-    ) -> Result<()> {
+    async fn watch(&self, client: &Client, position: &mut Position, on_change: OnChange<'_, T>) -> Result<()> {
         #[derive(Deserialize)]
         struct Event<'a> {
             r#type: &'a str,
             #[serde(borrow)]
             object: &'a RawValue,
         }
-        let seconds = client.watch_timeout().as_secs().max(1).to_string();
+        let seconds = client.shared.watch_timeout.as_secs().max(1).to_string();
         let path = self.path.clone().with("watch", "true").with("allowWatchBookmarks", "true");
-        let path = path.with("timeoutSeconds", &seconds).with("resourceVersion", from);
-        let mut lines =
-            StreamReader::new(client.stream(&path).await?.into_data_stream().map_err(std::io::Error::other));
-        let mut line = Vec::new();
+        let path =
+            path.with("timeoutSeconds", &seconds).with("resourceVersion", position.as_deref().unwrap_or_default());
+        let body = client.stream(&path).await?.into_data_stream();
+        let (mut lines, mut line) = (StreamReader::new(body.map_err(std::io::Error::other)), Vec::new());
         loop {
             line.clear();
-            let read =
-                async { lines.read_until(b'\n', &mut line).await.map_err(|cause| client.unreachable(&path, &cause)) };
+            let read = lines.read_until(b'\n', &mut line).map_err(|cause| client.unreachable(&path, &cause));
             let started = Instant::now();
-            match client.within(silence(client), &path, read).await {
-                Ok(0) => {
-                    self.heard(client);
-                    return Ok(());
-                }
-                Ok(_) => {}
-                Err(error) => {
-                    // After silence the next watch may be silent too, so catch up by a list.
-                    position.take_if(|_| started.elapsed() >= silence(client));
-                    return Err(error);
-                }
+            // After silence the next watch may be silent too, so catch up by a list.
+            let read = client.within(silence(client), &path, read).await;
+            if read.inspect_err(|_| drop(position.take_if(|_| started.elapsed() >= silence(client))))? == 0 {
+                self.heard(client);
+                return Ok(());
             }
             let undecodable = |cause| path.undecodable(&cause);
             let event: Event = serde_json::from_slice(&line).map_err(undecodable)?;
@@ -319,5 +300,5 @@ impl<T: Reduced> Cache<T> {
 
 /// A healthy watch ends after the watch timeout, so one that is silent for longer has lost its connection.
 fn silence(client: &Client) -> Duration {
-    client.watch_timeout().max(Duration::from_secs(1)).mul_f32(1.1) + Duration::from_secs(1)
+    client.shared.watch_timeout.max(Duration::from_secs(1)).mul_f32(1.1) + Duration::from_secs(1)
 }

@@ -25,9 +25,7 @@ impl Clock {
     /// A header only bounds the offset: it has whole seconds, and was written between `sent` and `received`. The
     /// offset moves no further than it must, so it stays zero while the two clocks agree.
     pub fn observe(&self, date: &str, sent: Instant, received: Instant) {
-        let Some(date) = DateTime::parse_from_rfc2822(date).ok().and_then(|date| date.timestamp_nanos_opt()) else {
-            return;
-        };
+        let Ok(Some(date)) = DateTime::parse_from_rfc2822(date).map(|date| date.timestamp_nanos_opt()) else { return };
         self.offset.fetch_min(date.saturating_add(SECOND).saturating_sub(sent), Relaxed);
         self.offset.fetch_max(date.saturating_sub(received), Relaxed);
     }

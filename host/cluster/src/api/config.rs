@@ -29,13 +29,8 @@ pub struct Access {
     #[arg(short, long, global = true, value_parser = name)]
     pub namespace: Option<String>,
     /// Requests a second; 0 for no limit
-    #[arg(
-        long = "kube-api-qps",
-        global = true,
-        default_value = "1000",
-        allow_negative_numbers = true,
-        value_name = "RATE"
-    )]
+    #[arg(long = "kube-api-qps", global = true, default_value = "1000", value_name = "RATE")]
+    #[arg(allow_negative_numbers = true)]
     pub qps: f64,
     /// Requests at once, above that rate
     #[arg(long = "kube-api-burst", global = true, default_value = "1000", value_name = "COUNT")]
@@ -75,14 +70,14 @@ impl Access {
         }
         if files.is_empty() {
             if self.context.is_none() && std::env::var_os("KUBERNETES_SERVICE_HOST").is_some() {
-                let unusable = |error| Error::Setup(format!("this pod has no credentials: {}", with_causes(&error)));
+                let unusable = |error| Error::Failed(format!("this pod has no credentials: {}", with_causes(&error)));
                 return Config::incluster().map_err(unusable);
             }
             let home = std::env::home_dir().map(|home| home.join(".kube/config")).filter(|file| file.exists());
             let missing = "no kubeconfig: pass --kubeconfig, set KUBECONFIG, run in a pod, or create ~/.kube/config";
-            files.push(home.ok_or_else(|| Error::Setup(missing.into()))?);
+            files.push(home.ok_or_else(|| Error::Failed(missing.into()))?);
         }
-        let unusable = |error| Error::Setup(format!("the kubeconfig {files:?} is unusable: {}", with_causes(&error)));
+        let unusable = |error| Error::Failed(format!("the kubeconfig {files:?} is unusable: {}", with_causes(&error)));
         let merged = files.iter().try_fold(Kubeconfig::default(), |all, file| all.merge(Kubeconfig::read_from(file)?));
         let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
         Config::from_custom_kubeconfig(merged.map_err(unusable)?, &options).await.map_err(unusable)
@@ -99,7 +94,7 @@ impl Access {
             request_timeout: self.request_timeout,
             watch_timeout: self.watch_timeout,
         };
-        Ok(Client { shared: Arc::new(shared), write_deadline: None, dry_run: false })
+        Ok(Client { shared: Arc::new(shared), write_deadline: None, is_dry_run: false })
     }
 }
 

@@ -8,7 +8,7 @@ use kube::Config;
 use parking_lot::RwLock;
 use tokio::sync::Mutex;
 
-use crate::error::{Error, Result, with_causes};
+use crate::error::{Error, Result, fail, with_causes};
 use crate::objects::MANAGER;
 use crate::tasks::blocking;
 
@@ -28,12 +28,12 @@ impl Connection {
         crate::net::install_crypto();
         let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
         if !matches!(config.cluster_url.scheme_str(), Some("http" | "https")) {
-            return Err(Error::Setup(format!("the kubeconfig's server {server:?} must start with https://")));
+            fail!("the kubeconfig's server {server:?} must start with https://");
         }
         let proxy = config.proxy_url.as_ref().map(ToString::to_string).unwrap_or_default();
         if proxy.starts_with("socks5") && proxy.contains('@') {
             let advice = "use one that needs none, such as `ssh -D`, or go through `kubectl proxy`";
-            return Err(Error::Setup(format!("reeve cannot send a password to a SOCKS proxy; {advice}")));
+            fail!("reeve cannot send a password to a SOCKS proxy; {advice}");
         }
         // kube would repeat writes too, where only the caller knows whether that is safe.
         config.default_retry = false;
@@ -76,7 +76,7 @@ impl Connection {
 }
 
 fn build(config: &Config, server: &str) -> Result<Arc<kube::Client>> {
-    let unusable = |error| Error::Setup(format!("the credentials for {server} are unusable: {}", with_causes(&error)));
+    let unusable = |error| Error::Failed(format!("the credentials for {server} are unusable: {}", with_causes(&error)));
     kube::Client::try_from(config.clone()).map(Arc::new).map_err(unusable)
 }
 

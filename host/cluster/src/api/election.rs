@@ -19,8 +19,7 @@ use reeve_engine::flags::{Switch, period};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use super::types::{named, timestamp};
-use super::{Client, LEASES, Path, Write, WriteDeadline};
+use super::{Client, LEASES, Path, Write, WriteDeadline, named, timestamp};
 use crate::error::{Error, Result};
 
 /// How long a stop waits for writes under way, and then for the Lease to be given up.
@@ -62,13 +61,8 @@ impl Election {
     }
 
     /// Runs `lead` in each term that this process wins, with a client that cannot write outside that term.
-    pub(crate) async fn run<F>(
-        &self,
-        client: &Client,
-        stop: &CancellationToken,
-        is_fit: IsFit<'_>,
-        lead: impl Fn(Client) -> F,
-    ) where
+    pub async fn run<F>(&self, client: &Client, stop: &CancellationToken, is_fit: IsFit<'_>, lead: impl Fn(Client) -> F)
+    where
         F: Future<Output = Infallible>,
     {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "reeve".into());
@@ -83,7 +77,7 @@ impl Election {
                 timeout(HANDOVER, write_deadline.drain()).await.is_ok()
             };
             tokio::select! {
-                never = lead(client.with_write_deadline(write_deadline.clone())) => match never {},
+                never = lead(Client { write_deadline: Some(write_deadline.clone()), ..client.clone() }) => match never {},
                 () = elector.hold(won, &write_deadline, stop) => {}
                 // With a write still under way, the Lease is left to lapse.
                 drained = handover => if !drained { return },
@@ -238,16 +232,11 @@ impl Elector<'_> {
 }
 
 /// The spec with which `identity` takes or renews the Lease. None while another holder's time has not run out.
-fn claimed(
-    spec: LeaseSpec,
-    unchanged_for: Duration,
-    identity: &str,
-    duration: Duration,
-    now: MicroTime,
-) -> Option<LeaseSpec> {
+/// `age` is for how long the spec has been unchanged.
+fn claimed(spec: LeaseSpec, age: Duration, identity: &str, duration: Duration, now: MicroTime) -> Option<LeaseSpec> {
     let holder = spec.holder_identity.as_deref().unwrap_or_default();
     let holders_seconds = spec.lease_duration_seconds.and_then(|seconds| seconds.try_into().ok());
-    let has_lapsed = unchanged_for > holders_seconds.map_or(duration, Duration::from_secs);
+    let has_lapsed = age > holders_seconds.map_or(duration, Duration::from_secs);
     let ours = if holder == identity {
         spec
     } else if holder.is_empty() || has_lapsed {
@@ -260,11 +249,8 @@ fn claimed(
     } else {
         return None;
     };
-    Some(LeaseSpec {
-        renew_time: Some(now),
-        lease_duration_seconds: Some(duration.as_secs_f64().ceil() as i32),
-        ..ours
-    })
+    let lease_duration_seconds = Some(duration.as_secs_f64().ceil() as i32);
+    Some(LeaseSpec { renew_time: Some(now), lease_duration_seconds, ..ours })
 }
 
 #[cfg(test)]

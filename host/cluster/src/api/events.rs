@@ -11,11 +11,12 @@ use k8s_openapi::api::core::v1::{Event, EventSource, ObjectReference};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use parking_lot::Mutex;
 use reeve_engine::syntax::one_line;
+use serde::Serialize;
+use serde_json::json;
+use serde_with::skip_serializing_none;
 
-use super::types::{named, timestamp};
-use super::{Client, EVENTS, Write, limiter};
-use crate::objects::cnr::{self, Cnr};
-use crate::objects::{MANAGER, Node};
+use super::{Client, EVENTS, Write, limiter, named, timestamp};
+use crate::objects::{Cnr, MANAGER, Node, cnr};
 
 const REPEAT_AFTER: Duration = Duration::from_secs(600);
 
@@ -28,18 +29,23 @@ pub(crate) struct Events {
     limits: Arc<Mutex<HashMap<&'static str, Option<DefaultDirectRateLimiter>>>>,
 }
 
-/// What an Event is about.
-pub(crate) struct Subject(ObjectReference);
+/// What an Event is about, as a core `ObjectReference`.
+#[skip_serializing_none]
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Subject {
+    api_version: String,
+    kind: &'static str,
+    name: String,
+    uid: String,
+    pub namespace: Option<String>,
+    /// Warnings about one part of an object do not replace those about another part.
+    pub field_path: Option<String>,
+}
 
 impl Subject {
-    pub fn new(api_version: &str, kind: &str, name: &str, uid: &str) -> Self {
-        Self(ObjectReference {
-            api_version: Some(api_version.into()),
-            kind: Some(kind.into()),
-            name: Some(name.into()),
-            uid: Some(uid.into()),
-            ..ObjectReference::default()
-        })
+    pub fn new(api_version: &str, kind: &'static str, name: &str, uid: &str) -> Self {
+        Self { api_version: api_version.into(), kind, name: name.into(), uid: uid.into(), ..Self::default() }
     }
 
     pub fn node(node: &Node) -> Self {
@@ -47,22 +53,11 @@ impl Subject {
     }
 
     pub fn pod(pod: &reeve_engine::Pod) -> Self {
-        Self::new("v1", "Pod", &pod.name, &pod.uid).within(&pod.namespace)
+        Self { namespace: Some(pod.namespace.to_string()), ..Self::new("v1", "Pod", &pod.name, &pod.uid) }
     }
 
     pub fn cnr(cnr: &Cnr) -> Self {
         Self::new(cnr::API_VERSION, cnr::KIND, &cnr.name, &cnr.uid)
-    }
-
-    /// Warnings about one part of an object do not replace those about another.
-    pub fn part(mut self, part: String) -> Self {
-        self.0.field_path = Some(part);
-        self
-    }
-
-    pub fn within(mut self, namespace: &str) -> Self {
-        self.0.namespace = Some(namespace.into());
-        self
     }
 }
 
@@ -73,7 +68,7 @@ impl Events {
 
     /// Something that was done. It is told each time, since it happens once for each change.
     pub fn done(&self, subject: Subject, reason: &'static str, message: &str) {
-        tracing::info!(object = subject.0.name, reason, "{}", one_line(message));
+        tracing::info!(object = subject.name, reason, "{}", one_line(message));
         if self.has_room(reason, 100) {
             self.send("Normal", subject, reason, message);
         }
@@ -87,46 +82,35 @@ impl Events {
     /// Like [`warn`](Self::warn), for a message whose figures change. It is a new warning only if its `gist` is.
     pub fn warn_of(&self, subject: Subject, reason: &'static str, gist: &str, message: &str) {
         let mut recent = self.recent.lock();
-        let key = format!("{:?} {reason}", subject.0);
+        let key = format!("{subject:?} {reason}");
         let is_recent = |sent: &Instant| sent.elapsed() < REPEAT_AFTER;
         if recent.get(&key).is_some_and(|(last, sent)| last == gist && is_recent(sent)) || !self.has_room(reason, 5) {
             return;
         }
         recent.retain(|_, (_, sent)| is_recent(sent));
         recent.insert(key, (gist.into(), Instant::now()));
-        tracing::warn!(object = subject.0.name, reason, "{}", one_line(message));
+        tracing::warn!(object = subject.name, reason, "{}", one_line(message));
         self.send("Warning", subject, reason, message);
     }
 
     /// Each reason gets one Event a second, after the first `burst`.
     fn has_room(&self, reason: &'static str, burst: u32) -> bool {
-        self.limits
-            .lock()
-            .entry(reason)
-            .or_insert_with(|| limiter(1.0, burst))
-            .iter()
-            .all(|limit| limit.check().is_ok())
+        let mut limits = self.limits.lock();
+        limits.entry(reason).or_insert_with(|| limiter(1.0, burst)).iter().all(|limit| limit.check().is_ok())
     }
 
-    fn send(&self, severity: &str, Subject(subject): Subject, reason: &str, message: &str) {
-        if self.client.is_dry_run() {
+    fn send(&self, severity: &str, subject: Subject, reason: &str, message: &str) {
+        if self.client.is_dry_run {
             return;
         }
         // Events about cluster-scoped objects belong in `default`.
         let path = EVENTS.within(subject.namespace.as_deref().unwrap_or("default"));
         let now = Time(timestamp(self.client.now()));
-        let event = Event {
-            metadata: named(&format!("{MANAGER}.{:016x}", fastrand::u64(..))),
-            involved_object: subject,
-            type_: Some(severity.into()),
-            reason: Some(reason.into()),
-            message: Some(one_line(message)),
-            source: Some(EventSource { component: Some(MANAGER.into()), host: None }),
-            first_timestamp: Some(now.clone()),
-            last_timestamp: Some(now),
-            count: Some(1),
-            ..Event::default()
-        };
+        let event = json!({
+            "metadata": {"name": format!("{MANAGER}.{:016x}", fastrand::u64(..))}, "involvedObject": subject,
+            "type": severity, "reason": reason, "message": one_line(message), "source": {"component": MANAGER},
+            "firstTimestamp": now, "lastTimestamp": now, "count": 1,
+        });
         let client = self.client.clone();
         tokio::spawn(async move {
             if let Err(error) = client.write(Write::Create, &path, &event).await {

@@ -16,9 +16,7 @@ use crate::error::{Error, Result, found};
 use crate::objects::Meta;
 use crate::policy::config_map::{ModuleConfigMap, StoredModule, UPLOAD_OF};
 use crate::policy::history::{APPLIED, Applied, Attribution, CHANGE_CAUSE};
-use crate::policy::spec::{ModuleSource, PolicyObject, Spec};
-use crate::policy::status::{Reason, Status};
-use crate::policy::{Oci, Policy, RolloutSpec};
+use crate::policy::{ModuleSource, Oci, Policy, PolicyObject, Reason, RolloutSpec, Spec, Status};
 
 /// A new spec for one kind's Policy, with the ConfigMap that it needs.
 pub struct NewSpec {

@@ -1,18 +1,19 @@
-//! `reeve policy promote`, `rollback`, `suspend` and `resume`. The first two change only the status, so a GitOps
-//! tool sees no drift.
+//! `reeve policy promote`, `rollback`, `suspend`, `resume` and `history`. The first two change only the status, so a
+//! GitOps tool sees no drift.
 
 use std::time::Duration;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
-use reeve_engine::Kind;
+use reeve_engine::{Kind, RevisionInfo};
+use serde::Serialize;
 use serde_json::json;
 
 use super::wait::{Wait, user};
 use crate::api::{Client, POLICIES, Write};
-use crate::error::{Error, Result};
-use crate::policy::Policy;
-use crate::policy::spec::{PolicyObject, Spec};
-use crate::policy::status::{Action, READY, Reason, Request, Status};
+use crate::error::{Error, Result, fail};
+use crate::policy::history::Entry;
+use crate::policy::status::{Action, Request};
+use crate::policy::{Policy, PolicyObject, READY, Reason, Spec, Status};
 
 /// Moves a rollout that is held, or at a step, to its next step; with `all`, to the whole fleet.
 pub async fn promote(client: &Client, kind: Kind, all: bool, patience: Duration) -> Result<String> {
@@ -27,9 +28,11 @@ pub async fn promote(client: &Client, kind: Kind, all: bool, patience: Duration)
 }
 
 /// Undoes a rollout; without one, returns to the previous revision. That lasts until the spec changes.
-/// `number` names a revision of the [`history`](super::history::history).
+/// `number` names a revision of the [`history`].
 pub async fn rollback(client: &Client, kind: Kind, number: Option<u32>, patience: Duration) -> Result<String> {
-    let stored = Policy::read(client, kind).await?.ok_or(Error::NoEarlierRevision { kind })?;
+    let Some(stored) = Policy::read(client, kind).await? else {
+        fail!("Policy {kind} has no earlier revision to go back to")
+    };
     stored.observed().rollback_target(kind, number)?;
     let wait = Wait { client, kind, written: &stored, patience };
     if let Some(error) = send(&wait, Request { action: Action::Rollback, to: number, ..Request::default() }).await? {
@@ -96,4 +99,28 @@ async fn set_suspend(client: &Client, kind: Kind, suspend: bool) -> Result<Polic
         }
         written => written,
     }
+}
+
+/// One revision that a Policy has had. What is not known of it is None.
+#[derive(Debug, Serialize)]
+pub struct HistoryEntry {
+    pub number: u32,
+    #[serde(flatten)]
+    pub revision: RevisionInfo,
+    pub time: Option<String>,
+    pub author: Option<String>,
+    pub reason: Option<String>,
+    pub outcome: String,
+}
+
+/// The last ten revisions, oldest first. A kind with no Policy has none.
+pub async fn history(client: &Client, kind: Kind) -> Result<Vec<HistoryEntry>> {
+    let mut status = Policy::read(client, kind).await?.unwrap_or_default().status;
+    status.begin_history();
+    let known = |text: String| Some(text).filter(|text| !text.is_empty());
+    let describe = |Entry { number, time, by, outcome, revision }| {
+        let [time, author, reason] = [time, by.author, by.reason].map(known);
+        HistoryEntry { number, revision: revision.info, time, author, reason, outcome }
+    };
+    Ok(status.history.into_iter().map(describe).collect())
 }

@@ -2,20 +2,18 @@
 
 use parking_lot::Mutex;
 use reeve_engine::taints::AgentState;
-use reeve_engine::{InForce, Kind, Origin, Policies, Revision, RevisionInfo};
+use reeve_engine::{Canary, InForce, Kind, Origin, Policies, Revision, RevisionInfo};
 use serde::Serialize;
 
 use super::plan;
 use crate::api::{Client, Path};
 use crate::error::{Error, Result};
-use crate::job::Job;
-use crate::job::ask::{Asker, Explained, Purpose};
-use crate::job::report::{NODES_REPORTED, Report};
+use crate::job::ask::Explained;
+use crate::job::report::NODES_REPORTED;
+use crate::job::{Asker, Job, Purpose, Report};
 use crate::jobs::with_job;
-use crate::objects::reading::Reading;
-use crate::objects::{Pod, PodId};
-use crate::state::source::Source;
-use crate::state::{NodeState, Part};
+use crate::objects::{Pod, PodId, Reading};
+use crate::state::{NodeState, Part, Source};
 
 #[derive(Serialize)]
 pub struct Explanation {
@@ -29,23 +27,15 @@ pub struct Explanation {
     pub notes: Vec<String>,
 }
 
-/// `policies` must have `kind` as it is in force. `pod` is the pod to place, or else narrows the decisions to its own.
-pub async fn explain(
-    client: &Client,
-    policies: &Policies,
-    kind: Kind,
-    node: &str,
-    pod: Option<&PodId>,
-) -> Result<Explanation> {
-    with_job!(kind, J => explain_job::<J>(client, policies, node, pod).await)
+/// A node, and a pod. The pod is the one to place, or else narrows the decisions to its own.
+type Target<'a> = (&'a str, Option<&'a PodId>);
+
+/// `policies` must have `kind` as it is in force.
+pub async fn explain(client: &Client, policies: &Policies, kind: Kind, target: Target<'_>) -> Result<Explanation> {
+    with_job!(kind, J => explain_job::<J>(client, policies, target).await)
 }
 
-async fn explain_job<J: Job>(
-    client: &Client,
-    policies: &Policies,
-    node: &str,
-    pod: Option<&PodId>,
-) -> Result<Explanation> {
+async fn explain_job<J: Job>(client: &Client, policies: &Policies, (node, pod): Target<'_>) -> Result<Explanation> {
     let (kind, needs_pod) = (J::KIND, J::PARTS.contains(&Part::PendingPods));
     if needs_pod && pod.is_none() {
         return Err(Error::Invalid(format!("{kind} decides about a pod; name it with --pod")));
@@ -73,9 +63,9 @@ async fn explain_job<J: Job>(
     let mut pending = Vec::new();
     if let Some(id) = pod.filter(|_| needs_pod) {
         let pod = read_gpu_pod(client, id).await?;
-        notes.extend(
-            pod.node.iter().map(|node| format!("The pod is bound to {node} already. This is what it would get now.")),
-        );
+        let bound =
+            pod.node.iter().map(|node| format!("The pod is bound to {node} already. This is what it would get now."));
+        notes.extend(bound);
         state = state.with_gpu_pods(state.gpu_pods().iter().filter(|other| other.facts.uid != pod.facts.uid).cloned());
         pending.push(pod.into());
     }
@@ -139,17 +129,12 @@ fn reading_notes(reading: Option<&Reading>) -> Vec<String> {
 }
 
 fn rollout_notes(in_force: &InForce, deciding: &Revision) -> Vec<String> {
-    let step = in_force.canary.as_ref().map(|canary| match &canary.revision {
-        Some(new) if new.id() != deciding.id() => {
-            format!(
-                "A rollout of {} has reached {}, but not this node, which waits for a later step.",
-                new.info(),
-                canary.nodes
-            )
+    let step = in_force.canary.as_ref().map(|Canary { revision, nodes, .. }| match revision {
+        Some(new) if new.id != deciding.id => {
+            format!("A rollout of {} has reached {nodes}, but not this node, which waits for a later step.", new.info())
         }
-        _ => format!("This node has the revision of a rollout, which has reached {}.", canary.nodes),
+        _ => format!("This node has the revision of a rollout, which has reached {nodes}."),
     });
-    step.into_iter()
-        .chain(in_force.problem.iter().map(|problem| format!("Another revision is not in force. {problem}")))
-        .collect()
+    let problem = in_force.problem.iter().map(|problem| format!("Another revision is not in force. {problem}"));
+    step.into_iter().chain(problem).collect()
 }

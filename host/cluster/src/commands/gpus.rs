@@ -9,13 +9,10 @@ use serde_json::json;
 
 use crate::api::{Client, NODES, Write};
 use crate::error::{Error, Result};
-use crate::job::report::Report;
-use crate::objects::inventory::{Row, Table};
-use crate::objects::reading::Reading;
-use crate::objects::{GPU_CORDONS, Meta, Node, cordons};
-use crate::state::source::Source;
+use crate::job::Report;
+use crate::objects::{GPU_CORDONS, Meta, Node, Reading, Row, Table, cordons};
 use crate::state::usage::{Control, NodeUsage};
-use crate::state::{NodeState, Part, readings};
+use crate::state::{NodeState, Part, Source, readings};
 
 const AGENTS_ANSWER: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(250);
@@ -33,7 +30,7 @@ pub async fn usage(client: &Client, node: Option<&str>) -> Result<Vec<NodeUsage>
     if let Some(name) = node {
         let state = client.retry(|| source.live(name, &[Part::GpuPods])).await?;
         let usage = usage(&state, readings::read(client, &state.node).await.as_ref().map(Option::as_ref));
-        return usage.map(|usage| vec![usage]).ok_or_else(|| Error::NoGpus { node: name.into() });
+        return usage.map(|usage| vec![usage]).ok_or_else(|| cordons::no_gpus(name));
     }
     let nodes = client.list(&NODES.all(), |node: &Node| node.gpu_memory > 0).await?;
     source.gpu_pods.list_once(client).await?;
@@ -64,14 +61,11 @@ pub async fn uncordon(client: &Client, node: &str, gpu: &str) -> Result<bool> {
         row = try_again(client, node, row).await?;
     }
     let problem = if row.problem.is_empty() { "its agent must be restarted".into() } else { one_line(&row.problem) };
-    row.healthy
-        .then_some(true)
-        .ok_or_else(|| Error::Refused(format!("GPU {gpu} of node {node} stays unhealthy: {problem}")))
+    row.healthy.then_some(true).ok_or(Error::Refused(format!("GPU {gpu} of node {node} stays unhealthy: {problem}")))
 }
 
 async fn read_row(client: &Client, node: &str, gpu: &str) -> Result<Option<Row>> {
-    let path = NODES.named(node);
-    let node = client.retry(|| client.read(&path)).await?.reduce()?;
+    let node = client.fetch(&NODES.named(node)).await?.reduce()?;
     Ok(Table::rows(&node).into_iter().find(|row| cordons::is_named(row, gpu)))
 }
 
@@ -91,7 +85,7 @@ async fn try_again(client: &Client, node: &str, failed: Row) -> Result<Row> {
     });
     let answer = answer.await;
     client.retry(|| client.write(Write::Merge, &path, &withdraw)).await?;
-    answer.map_err(|_| Error::TimedOut(format!("the agent on node {node} did not answer within {AGENTS_ANSWER:?}")))?
+    answer.map_err(|_| Error::Failed(format!("the agent on node {node} did not answer within {AGENTS_ANSWER:?}")))?
 }
 
 async fn set_cordon(client: &Client, name: &str, gpu: &str, reason: Option<&str>) -> Result<bool> {

@@ -10,13 +10,10 @@ use super::status;
 use crate::api::Client;
 use crate::api::election::DEFAULT_LEASE;
 use crate::error::Result;
-use crate::job::Job;
-use crate::job::ask::Asker;
-use crate::job::report::Report;
+use crate::job::{Asker, Job, Report};
 use crate::jobs::with_job;
 use crate::policy::{Policy, fetch};
-use crate::state::guard::Guard;
-use crate::state::source::Source;
+use crate::state::{Guard, Source};
 use crate::trial::Trial;
 use crate::trial::compare::{Change, Difference, Failure, Groups};
 
@@ -43,13 +40,8 @@ pub struct Plan {
 }
 
 /// `policies` must have the candidate's kind as it is in force. `now` is the time that both revisions are told.
-pub async fn plan(
-    client: &Client,
-    policies: &Policies,
-    candidate: Arc<Revision>,
-    now: Option<Instant>,
-) -> Result<Plan> {
-    let kind = candidate.kind();
+pub async fn plan(client: &Client, policies: &Policies, candidate: Revision, now: Option<Instant>) -> Result<Plan> {
+    let (kind, candidate) = (candidate.kind, Arc::new(candidate));
     let report = Report::read(client).await?;
     let mut in_force = policies.in_force(kind);
     let is_suspended = in_force.revision.is_none() && in_force.origin == Origin::PolicyObject;
@@ -90,24 +82,20 @@ pub async fn plan(
 /// A fix is often planned while its kind is suspended, or after a first spec was refused.
 async fn last_in_force(client: &Client, policies: &Policies, kind: Kind) -> Result<Arc<Revision>> {
     match Policy::read(client, kind).await?.and_then(|policy| policy.status.current) {
-        Some(current) => fetch::revision(client, policies.engine(), kind, &current).await,
-        None => fetch::builtin(policies.engine(), kind).await,
+        Some(current) => fetch::revision(client, &policies.engine, kind, &current).await,
+        None => fetch::builtin(&policies.engine, kind).await,
     }
 }
 
 /// What a reader must know of the controller, to trust a plan or an explanation.
 pub(crate) async fn notes(client: &Client, report: &Report, in_force: &Revision) -> Vec<String> {
-    let (kind, namespace, mut notes) = (in_force.kind(), client.namespace(), Vec::new());
+    let (kind, namespace, mut notes) = (in_force.kind, client.namespace(), Vec::new());
     if report.is_default() && !matches!(status::leader(client, namespace, DEFAULT_LEASE).await, Ok(Some(_))) {
-        notes.push(format!(
-            "No controller shows in namespace {namespace}, so default flags are assumed; see --namespace."
-        ));
+        notes.push(format!("No controller shows in namespace {namespace}, so default flags are assumed; see -n."));
     }
     let overriding = report.policies.iter().find(|it| it.kind == kind && it.origin == Origin::PolicyDir);
-    if overriding.is_some_and(|it| it.revision.id != in_force.id()) {
-        notes.push(
-            "The controller runs another revision, from its --policy-dir; pass that folder to compare with it.".into(),
-        );
+    if overriding.is_some_and(|it| it.revision.id != in_force.id) {
+        notes.push("The controller runs another revision, from its --policy-dir; pass that folder to compare.".into());
     }
     if kind == Kind::Taints && report.scope.healthz.is_none() {
         notes.push(format!("No controller in namespace {namespace} runs with --healthz-enabled."));

@@ -1,18 +1,17 @@
-//! Which policy runs, who leads, what is tainted or locked, and why.
+//! `reeve status` and `reeve policy list`: which policy runs, who leads, what is tainted or locked, and why.
 
 use k8s_openapi::api::coordination::v1::Lease;
-use reeve_engine::{Instant, Policies, format_instant};
+use reeve_engine::{Engine, Instant, Kind, Origin, Policies, format_instant};
 use serde::Serialize;
 
-use super::list;
-use crate::api::types::instant;
-use crate::api::{CNRS, Client, LEASES};
+use crate::api::{CNRS, Client, LEASES, POLICIES};
 use crate::error::{Error, Result};
-use crate::job::report::{Report, Running};
-use crate::jobs::lock_expiry::locks::Locks;
-use crate::objects::cnr::Cnr;
-use crate::objects::lock::Lock;
-use crate::state::guard::Guard;
+use crate::job::Report;
+use crate::job::report::Running;
+use crate::jobs::lock_expiry::locks::{Locked, Locks};
+use crate::objects::{Cnr, Lock};
+use crate::policy::Policy;
+use crate::state::Guard;
 
 #[derive(Debug, Serialize)]
 pub struct ClusterStatus {
@@ -50,35 +49,17 @@ pub struct Taint {
     pub qos_level: String,
 }
 
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Locked {
-    pub node: String,
-    pub key: String,
-    pub value: String,
-    pub owner: Option<String>,
-    /// None if the value is unreadable; negative if it lies ahead.
-    pub age_seconds: Option<i64>,
-}
-
-impl Locked {
-    pub fn new(node: String, lock: Lock, now: Instant) -> Self {
-        let age_seconds = lock.stamped.map(|stamp| now.saturating_sub(stamp) / 1_000_000_000);
-        Self { node, owner: lock.owner.map(|owner| owner.to_string()), key: lock.key, value: lock.value, age_seconds }
-    }
-}
-
 impl ClusterStatus {
     /// `lease` names the controller's Lease in the client's namespace. `policies` only lends its engine.
     pub async fn read(client: &Client, policies: &Policies, lease: &str) -> Result<Self> {
         let report = Report::read(client).await?;
-        let locks = Locks::new(client, policies).list(&report.scope.reap_locks).await?;
+
         Ok(Self {
-            policies: list::running(client, policies.engine(), &report).await?,
+            policies: running(client, &policies.engine, &report).await?,
             leader: leader(client, client.namespace(), lease).await?,
             guard: report.guard,
             taints: taints(client).await?,
-            locks: locks.into_iter().map(|(node, lock)| Locked::new(node, lock, client.now())).collect(),
+            locks: Locks::new(client, policies).list(&report.scope.reap_locks).await?,
         })
     }
 }
@@ -87,7 +68,7 @@ pub(crate) async fn leader(client: &Client, namespace: &str, lease: &str) -> Res
     let path = LEASES.within(namespace).named(lease);
     let lease: Option<Lease> = client.retry(|| client.get_whole(&path)).await?;
     let spec = lease.and_then(|lease| lease.spec).unwrap_or_default();
-    let renewed = spec.renew_time.and_then(|time| instant(time.0)).unwrap_or_default();
+    let renewed = spec.renew_time.and_then(|time| time.0.as_nanosecond().try_into().ok()).unwrap_or_default();
     let age = client.now().saturating_sub(renewed) / 1_000_000_000;
     Ok(spec.holder_identity.filter(|holder| !holder.is_empty()).map(|identity| Leader {
         identity,
@@ -105,7 +86,34 @@ async fn taints(client: &Client) -> Result<Vec<Tainted>> {
     let tainted = |cnr: Cnr| Tainted {
         node: cnr.name.to_string(),
         taints: cnr.our_taints(true, client.now()).into_iter().map(taint).collect(),
-        reason: cnr.has_taint_record().then(|| cnr.taint_record().reason),
+        reason: cnr.taint_record.is_some().then(|| cnr.taint_record().reason),
     };
     Ok(cnrs.into_iter().map(tainted).collect())
+}
+
+/// What the leading controller runs for each kind. A built-in is described as this build has it.
+pub async fn list(client: &Client, engine: &Engine) -> Result<Vec<Running>> {
+    running(client, engine, &Report::read(client).await?).await
+}
+
+async fn running(client: &Client, engine: &Engine, report: &Report) -> Result<Vec<Running>> {
+    let objects = match client.list::<Policy>(&POLICIES.all(), |_| true).await {
+        Err(Error::NotInstalled { .. }) => Vec::new(),
+        listed => listed?,
+    };
+    let describe = |&kind: &Kind| {
+        if let Some(reported) = report.policies.iter().find(|running| running.kind == kind) {
+            return Ok(reported.clone());
+        }
+        let object = objects.iter().find(|object| *object.name == *kind.name());
+        let (origin, revision) = match object {
+            Some(object) if object.spec.is_suspended() => (Origin::PolicyObject, None),
+            Some(object) if object.status.observed_generation > 0 => {
+                (Origin::PolicyObject, object.status.current.clone().map(|current| current.info))
+            }
+            _ => (Origin::BuiltIn, Some(engine.builtin(kind)?.info())),
+        };
+        Ok(Running { kind, origin, revision: revision.unwrap_or_default(), problem: object.and_then(Policy::problem) })
+    };
+    Kind::ALL.iter().map(describe).collect()
 }

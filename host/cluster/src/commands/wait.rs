@@ -8,10 +8,9 @@ use reeve_engine::Kind;
 use tokio::time::{Instant, sleep};
 
 use crate::api::{Client, SELF_REVIEWS, Write};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, fail};
 use crate::objects::MANAGER;
-use crate::policy::Policy;
-use crate::policy::status::{READY, Reason};
+use crate::policy::{Policy, READY, Reason};
 
 const POLL: Duration = Duration::from_millis(50);
 const POLL_DURING_A_STEP: Duration = Duration::from_millis(500);
@@ -40,9 +39,7 @@ impl Wait<'_> {
             let is_at_a_step = policy.condition(READY).map(Reason::of) == Some(Reason::Progressing);
             sleep(if is_at_a_step { POLL_DURING_A_STEP } else { POLL }).await;
         }
-        Err(Error::TimedOut(format!(
-            "Policy {kind} is stored, but no controller took it up within {patience:?}; see `reeve status`"
-        )))
+        fail!("Policy {kind} is stored, but no controller took it up within {patience:?}; see `reeve status`")
     }
 
     /// `Ready`, once the leader has finished loading.

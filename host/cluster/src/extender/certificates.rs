@@ -12,9 +12,8 @@ use reeve_engine::syntax;
 use serde_json::json;
 
 use super::tls::expiry;
-use crate::api::types::named;
-use crate::api::{Client, SECRETS, Write};
-use crate::error::{Error, Result};
+use crate::api::{Client, SECRETS, Write, named};
+use crate::error::{Error, Result, fail};
 
 const YEAR: Duration = Duration::from_secs(365 * 86_400);
 /// A machine whose clock is behind must accept a new certificate too.
@@ -51,8 +50,18 @@ fn lifetime(text: &str) -> Result<Duration, String> {
 }
 
 impl Certificates {
+    /// Returns whether the Secret has changed, and that in words.
+    pub async fn run(&self, client: &Client) -> Result<(bool, &'static str)> {
+        Ok(match self.renew {
+            true if self.renew(client).await? => (true, "is renewed"),
+            true => (false, "is not due for renewal"),
+            false if self.create(client).await? => (true, "is created"),
+            false => (false, "exists already"),
+        })
+    }
+
     /// False if the Secret exists already, in which case it stays as it is.
-    pub async fn create(&self, client: &Client) -> Result<bool> {
+    async fn create(&self, client: &Client) -> Result<bool> {
         let files = self.with_a_new_authority().map_err(|error| self.unissued(&error))?;
         let secrets = SECRETS.within(client.namespace());
         let secret = Secret { metadata: named(&self.secret), string_data: Some(files), ..Secret::default() };
@@ -67,7 +76,7 @@ impl Certificates {
 
     /// Replaces both certificates once a third of the lifetime is left, and says whether it did. The CA stays,
     /// because kube-scheduler reads that only when it starts.
-    pub async fn renew(&self, client: &Client) -> Result<bool> {
+    async fn renew(&self, client: &Client) -> Result<bool> {
         let path = SECRETS.within(client.namespace()).named(&self.secret);
         let attempt = || async {
             let secret: Secret = client.read(&path).await?.decode()?;
@@ -76,13 +85,13 @@ impl Certificates {
             let lasts = |name| file(name).and_then(|pem| expiry(pem.as_bytes())).is_some_and(|end| end > soon);
             let replace = "delete it, make it again, and restart the scheduler";
             if !lasts("ca.crt") {
-                return Err(Error::Setup(format!("the CA in {path} is missing or about to expire; {replace}")));
+                fail!("the CA in {path} is missing or about to expire; {replace}");
             }
             if lasts("tls.crt") && lasts("client.crt") {
                 return Ok(false);
             }
             let key = file("ca.key").and_then(|pem| KeyPair::from_pem(pem).ok());
-            let key = key.ok_or_else(|| Error::Setup(format!("{path} has no ca.key to renew with; {replace}")))?;
+            let key = key.ok_or_else(|| Error::Failed(format!("{path} has no ca.key to renew with; {replace}")))?;
             let files = self.signed_by(key).map_err(|error| self.unissued(&error))?;
             let patch = json!({"metadata": {"resourceVersion": secret.metadata.resource_version}, "stringData": files});
             client.write(Write::Merge, &path, &patch).await.map(|_| true)

@@ -21,10 +21,9 @@ use tokio_util::task::TaskTracker;
 use super::DRAIN;
 use crate::api::Client;
 use crate::error::Result;
-use crate::job::ask::Asker;
+use crate::job::Asker;
 use crate::objects::Pod;
-use crate::state::source::Source;
-use crate::state::{NodeState, Part};
+use crate::state::{NodeState, Part, Source};
 use queue::BindQueues;
 
 pub(crate) struct GpuExtender {

@@ -34,15 +34,13 @@ pub(crate) struct Tls {
 }
 
 fn unusable<E: Display>(file: &Path) -> impl Fn(E) -> Error {
-    move |cause| Error::Setup(format!("the extender cannot use {}: {cause}", file.display()))
+    move |cause| Error::Failed(format!("the extender cannot use {}: {cause}", file.display()))
 }
 
 fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
     let read: Result<Vec<_>, _> = CertificateDer::pem_file_iter(file).map_err(unusable(file))?.collect();
-    Some(read.map_err(unusable(file))?)
-        .filter(|it| !it.is_empty())
-        .ok_or("it holds no certificate in PEM")
-        .map_err(unusable(file))
+    let read = read.map_err(unusable(file))?;
+    if read.is_empty() { Err(unusable(file)("it holds no certificate in PEM")) } else { Ok(read) }
 }
 
 /// Of the first certificate in `pem`.

@@ -12,8 +12,7 @@ use serde_json::json;
 use crate::api::Client;
 use crate::error::{Error, Result};
 use crate::metrics::observe_decision;
-use crate::state::source::Source;
-use crate::state::{NodeState, imports};
+use crate::state::{NodeState, Source, imports};
 
 /// What becomes of the answers.
 #[derive(Clone, Copy)]
@@ -90,7 +89,7 @@ impl<'a> Asker<'a> {
     /// One call about the nodes of `states`, which must all have the same revision.
     pub async fn ask<D: Decision>(&self, input: D, states: &[&NodeState]) -> Result<D::Answer> {
         let (revision, now, mut facts) = (self.revision(states[0])?, self.now(), Vec::new());
-        for state in states.iter().filter(|_| !revision.reads().is_empty()) {
+        for state in states.iter().filter(|_| !revision.reads.is_empty()) {
             facts.push(self.facts(revision, state).await?);
         }
         let facts = facts.into_iter().collect();

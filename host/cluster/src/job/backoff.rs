@@ -1,13 +1,14 @@
 //! Backs off from writes that never settle: another writer undoes them, or the policy keeps changing its answer.
 
 use std::collections::{BTreeMap, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
 use governor::DefaultDirectRateLimiter;
 use parking_lot::Mutex;
 use reeve_engine::Text;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 use crate::api::{Client, Path, limiter};
 use crate::objects::{MANAGER, Managed, Manager};
@@ -23,16 +24,12 @@ const AT_ONCE: Duration = Duration::from_secs(2);
 const REPEATS_PER_SECOND: f64 = 8.0;
 const REPEATS_AT_ONCE: u32 = 4;
 
+#[derive(SmartDefault)]
 pub(crate) struct WriteBackoff {
     /// By the name of the object.
     streaks: Mutex<HashMap<Text, Streak>>,
+    #[default(limiter(REPEATS_PER_SECOND, REPEATS_AT_ONCE))]
     repeats: Option<DefaultDirectRateLimiter>,
-}
-
-impl Default for WriteBackoff {
-    fn default() -> Self {
-        Self { streaks: Mutex::default(), repeats: limiter(REPEATS_PER_SECOND, REPEATS_AT_ONCE) }
-    }
 }
 
 /// A write, and the facts that it was decided on, as hashes.
@@ -69,12 +66,8 @@ pub(crate) enum Cause {
 
 impl Attempt {
     pub fn new(patch: impl Hash, facts: impl Hash) -> Self {
-        fn hash(value: impl Hash) -> u64 {
-            let mut hasher = DefaultHasher::new();
-            value.hash(&mut hasher);
-            hasher.finish()
-        }
-        Self { patch: hash(patch), facts: hash(facts) }
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        Self { patch: hasher.hash_one(patch), facts: hasher.hash_one(facts) }
     }
 }
 
@@ -110,7 +103,7 @@ impl WriteBackoff {
     }
 
     pub fn wrote(&self, client: &Client, name: &Text, last: Attempt) {
-        if !client.is_dry_run() {
+        if !client.is_dry_run {
             let mut streaks = self.streaks.lock();
             let earlier = streaks.get(name).filter(|it| it.goes_on_with(last));
             let (length, cause) = earlier.map_or((1, None), |streak| (streak.length + 1, streak.cause));
@@ -132,11 +125,8 @@ impl WriteBackoff {
 impl Cause {
     /// For `explain`.
     pub fn describe(&self) -> String {
-        let why = if *self == Self::Undone {
-            "another writer keeps undoing this write"
-        } else {
-            "each write calls for another"
-        };
+        let is_undone = *self == Self::Undone;
+        let why = if is_undone { "another writer keeps undoing this write" } else { "each write calls for another" };
         format!("Backoff: {why}, so it waits up to five minutes between them.")
     }
 }
@@ -151,16 +141,14 @@ impl Pause {
             return Some(("WritesNeverSettle", format!("Each write of {what} calls for another; writing less often")));
         }
         let managed = client.read(&object.metadata_only(true)).await.and_then(|reply| reply.decode::<Managed>());
-        let managers = managed.as_ref().map_or(&[][..], Managed::managers);
+        let managers = managed.as_ref().map_or(&[][..], |managed| &managed.metadata.managers);
         let is_rival = |manager: &&Manager| manager.name != MANAGER && manager.subresource.is_empty();
         // `managedFields` keeps no trace of a writer that only removes.
         let writer = match managers.iter().filter(is_rival).max_by_key(|manager| manager.time) {
             Some(manager) => format!("most likely {}", manager.name),
             None => "which only the audit log can name".into(),
         };
-        Some((
-            "WriteUndone",
-            format!("Another writer, {writer}, keeps undoing reeve's write of {what}; writing less often"),
-        ))
+        let message = format!("Another writer, {writer}, keeps undoing reeve's write of {what}; writing less often");
+        Some(("WriteUndone", message))
     }
 }

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use reeve_engine::{Instant, pairs};
 use serde_json::json;
 
-use crate::objects::inventory::{Row, Table};
-use crate::objects::{Container, GPU_TABLE, Pod};
+use crate::objects::{Container, GPU_TABLE, Pod, Row, Table};
 use crate::state::NodeState;
 
 pub(crate) const MINUTE: Instant = 60_000_000_000;
@@ -29,14 +28,8 @@ pub(crate) fn first_gpu(state: &mut NodeState, now: Instant) -> Row {
     if let Some((first, _)) = state.gpus().into_iter().next() {
         return first;
     }
-    let gpu = |index| Row {
-        index,
-        uuid: format!("GPU-made-up-{index}"),
-        model: "made-up".into(),
-        size: 16,
-        healthy: true,
-        ..Row::default()
-    };
+    let model = Row { model: "made-up".into(), size: 16, healthy: true, ..Row::default() };
+    let gpu = |index| Row { index, uuid: format!("GPU-made-up-{index}"), ..model.clone() };
     let table = json!(Table { gpus: vec![gpu(0), gpu(1)], ..Table::default() }).to_string();
     let node = Arc::make_mut(&mut state.node);
     node.gpu_memory = 32;

@@ -10,13 +10,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use super::backoff::Cause;
-use super::term::Term;
-use crate::api::types::named;
-use crate::api::{CONFIG_MAPS, Client, Write};
+use super::{Cause, Term};
+use crate::api::{CONFIG_MAPS, Client, Write, named};
 use crate::error::Result;
-use crate::state::guard::Guard;
-use crate::state::scope::Scope;
+use crate::state::{Guard, Scope};
 
 pub(crate) const CONFIG_MAP: &str = "reeve-status";
 const KEY: &str = "report.json";
@@ -96,7 +93,7 @@ pub(crate) async fn publish(term: &Term<'_>) -> Infallible {
     let mut published: Option<(Value, tokio::time::Instant)> = None;
     loop {
         sleep(PERIOD).await;
-        let policies = term.policies.kinds().iter().filter_map(|kind| describe(term.policies, *kind)).collect();
+        let policies = term.policies.kinds.iter().filter_map(|kind| describe(term.policies, *kind)).collect();
         let report = Report { policies, ..term.report.lock().clone() };
         if published.as_ref().is_some_and(|(last, at)| *last == json!(report) && at.elapsed() < RESYNC) {
             continue;

@@ -9,18 +9,12 @@ use parking_lot::Mutex;
 use prometheus::IntCounterVec;
 use reeve_engine::{Policies, Text};
 
-use super::Job;
-use super::ask::Asker;
-use super::queue::Queue;
-use super::report::Report;
-use crate::api::events::{Events, Subject};
-use crate::api::types::{delete_if, named};
-use crate::api::{Client, Path, Write};
+use super::{Asker, Job, Queue, Report};
+use crate::api::{Client, Events, Path, Subject, Write, delete_if, named};
 use crate::error::{Error, Result};
 use crate::metrics::result_label;
 use crate::objects::Pod;
-use crate::state::source::Source;
-use crate::state::{NodeState, Part};
+use crate::state::{NodeState, Part, Source};
 use crate::tasks::together;
 
 pub(crate) struct Term<'a> {
@@ -77,12 +71,12 @@ impl Term<'_> {
 
     /// Evicts through the Eviction API, which honours disruption budgets. False if the eviction was refused.
     pub async fn evict(&self, pod: &Pod, message: &str, metric: &IntCounterVec) -> bool {
-        let eviction =
-            Eviction { metadata: named(&pod.facts.name), delete_options: Some(delete_if(&pod.facts.uid, None)) };
-        let evicted =
-            self.client.write(Write::Create, &Path::pod(&pod.id()).subresource("eviction"), &eviction).await.map(drop);
+        let (path, delete_options) =
+            (Path::pod(&pod.id()).subresource("eviction"), Some(delete_if(&pod.facts.uid, None)));
+        let eviction = Eviction { metadata: named(&pod.facts.name), delete_options };
+        let evicted = self.client.write(Write::Create, &path, &eviction).await.map(drop);
         // A conflict means another UID, so the pod that was listed is gone either way.
-        if self.client.is_dry_run() || matches!(evicted, Err(Error::NotFound { .. } | Error::Conflict { .. })) {
+        if self.client.is_dry_run || matches!(evicted, Err(Error::NotFound { .. } | Error::Conflict { .. })) {
             return true;
         }
         metric.with_label_values(&[result_label(&evicted)]).inc();

@@ -11,13 +11,9 @@ use reeve_engine::{Effects, Instant, Kind, Revision};
 use tokio::time::timeout;
 
 use crate::error::{Error, Result};
-use crate::job::ask::Asker;
-use crate::job::report::Report;
-use crate::job::{About, Job, made_up};
-use crate::objects::gpushare::{Request, Shares};
-use crate::objects::{Node, Pod, inventory};
-use crate::state::scope::Scope;
-use crate::state::{NodeState, Part};
+use crate::job::{About, Asker, Job, Report, made_up};
+use crate::objects::{Node, Pod, Request, Shares, inventory};
+use crate::state::{NodeState, Part, Scope};
 
 /// Keeps one call far inside the limits on fuel and memory, and lets a long list use several cores.
 const OFFERS_PER_CALL: usize = 125;
@@ -67,14 +63,6 @@ impl Job for GpuPlacement {
     const KIND: Kind = Kind::GpuPlacement;
     const PARTS: &[Part] = &[Part::NodeStatus, Part::GpuPods, Part::PendingPods];
     type Outcome = Result<Fit, Unschedulable>;
-
-    fn is_on(scope: &Scope) -> bool {
-        scope.shares_gpus
-    }
-
-    fn skips(_: &Scope, node: &Node) -> Option<&'static str> {
-        inventory::lack_of_gpus(node)
-    }
 
     fn subjects(_: &NodeState, pending: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
         let about = |pod: &Pod| About::new(format!("pod {pod}"), format!("the place of pod {pod}"));

@@ -10,13 +10,9 @@ use reeve_engine::{Effects, Instant, Kind, Pairs, Text, syntax};
 
 use super::gpu_placement::{Fit, GpuPlacement, Unschedulable, place_on, with_nominated};
 use crate::error::{Error, Result};
-use crate::job::ask::Asker;
-use crate::job::report::Report;
-use crate::job::{About, Job, made_up};
-use crate::objects::inventory::{self, Row};
-use crate::objects::{Node, Pod};
-use crate::state::scope::Scope;
-use crate::state::{NodeState, Part};
+use crate::job::{About, Asker, Job, Report, made_up};
+use crate::objects::{Node, Pod, Row, inventory};
+use crate::state::{NodeState, Part, Scope};
 
 /// One pod that needs room.
 pub(crate) struct GpuPreemption {
@@ -45,14 +41,6 @@ impl Job for GpuPreemption {
     const ASKS: &[Kind] = &[Self::KIND, Kind::GpuPlacement];
     /// An error says why no pod of the node is preempted.
     type Outcome = Result<Room, String>;
-
-    fn is_on(scope: &Scope) -> bool {
-        scope.shares_gpus
-    }
-
-    fn skips(_: &Scope, node: &Node) -> Option<&'static str> {
-        inventory::lack_of_gpus(node)
-    }
 
     fn subjects(_: &NodeState, pending: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
         let about = |pod: &Pod| About::new(format!("pod {pod}"), format!("the preemption for pod {pod}"));
@@ -88,8 +76,9 @@ impl Job for GpuPreemption {
         // A second call can come while the victims of the first are going, and must cost no further pod.
         let (mut victims, mut fit) = (Vec::new(), place_on(pod, &state.without(&[]), placement).await);
         if fit.is_err() {
-            if let Some(refusal) = self.ask_for_victims(state, asker, &mut victims).await? {
-                return Ok(Err(refusal));
+            match self.ask_for_victims(state, asker).await? {
+                Ok(chosen) => victims = chosen,
+                Err(refusal) => return Ok(Err(refusal)),
             }
             // A victim that holds two GPUs may have made an earlier victim needless.
             for spared in victims.clone().iter().filter(|_| pod.request().is_ok_and(|request| request.gpus > 1)) {
@@ -126,14 +115,9 @@ impl Job for GpuPreemption {
 }
 
 impl GpuPreemption {
-    /// Asks the policy once for each GPU that the pod needs, and adds to `victims`. Returns a refusal's reason.
-    async fn ask_for_victims(
-        &self,
-        state: &NodeState,
-        asker: &Asker<'_>,
-        victims: &mut Vec<Text>,
-    ) -> Result<Option<String>> {
-        let (request, mut chosen) = (self.pod.request().map_err(Error::Refused)?, Vec::new());
+    /// Asks the policy once for each GPU that the pod needs. Returns the victims' UIDs, or why the policy refuses.
+    async fn ask_for_victims(&self, state: &NodeState, asker: &Asker<'_>) -> Result<Result<Vec<Text>, String>> {
+        let (request, mut victims, mut chosen) = (self.pod.request().map_err(Error::Refused)?, Vec::new(), Vec::new());
         let tenant = |(pod, memory): (&Pod, u64)| Tenant {
             pod: pod.facts.clone(),
             memory,
@@ -146,7 +130,7 @@ impl GpuPreemption {
             extra: Pairs::default(),
         };
         for _ in 0..request.gpus {
-            let staying = state.without(victims);
+            let staying = state.without(&victims);
             let gpus = staying.gpus().into_iter().filter(|(row, _)| row.healthy && !chosen.contains(&row.index));
             let (pod, node) = (self.pod.facts.clone(), state.node.facts.clone());
             let input = Input { pod, request: request.share, node, gpus: gpus.map(gpu).collect() };
@@ -155,9 +139,9 @@ impl GpuPreemption {
                     victims.extend(input.victims(&choice).iter().map(|victim| victim.pod.uid.clone()));
                     chosen.push(choice.gpu);
                 }
-                Verdict::Refused(why) => return Ok(Some(syntax::one_line(&why))),
+                Verdict::Refused(why) => return Ok(Err(syntax::one_line(&why))),
             }
         }
-        Ok(None)
+        Ok(Ok(victims))
     }
 }

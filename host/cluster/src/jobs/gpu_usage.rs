@@ -10,21 +10,18 @@ use reeve_engine::gpu_usage::{Gpu, Input, Tenant, Verdict};
 use reeve_engine::{Decision, Effects, Instant, Kind, Text};
 
 use crate::error::Result;
-use crate::job::ask::Asker;
-use crate::job::made_up::{self, MINUTE};
-use crate::job::report::Report;
-use crate::job::term::Term;
-use crate::job::{About, Job};
-use crate::objects::inventory::{self, Row, Table};
-use crate::objects::{Node, Pod, PodId};
-use crate::state::scope::Scope;
-use crate::state::{NodeState, Part};
+use crate::job::{About, Asker, Job, MINUTE, Report, Term, made_up};
+use crate::objects::{Node, Pod, PodId, Row, Table, inventory};
+use crate::state::{NodeState, Part, Scope};
 
 /// No pod is evicted on an older reading.
 const FRESH: Duration = Duration::from_secs(10);
 
 /// One GPU, as the last reading found it.
 pub(crate) struct GpuUsage(Input);
+
+/// A tenant, and the policy's reason for its verdict.
+type Judged<'a> = (&'a Tenant, &'a str);
 
 impl GpuUsage {
     /// Each GPU that has tenants and was read whole.
@@ -45,7 +42,7 @@ impl GpuUsage {
     }
 
     /// The tenants that get an Event, each with the policy's reason.
-    fn warned<'a>(&'a self, verdicts: &'a [Verdict]) -> impl Iterator<Item = (&'a Tenant, &'a str)> {
+    fn warned<'a>(&'a self, verdicts: &'a [Verdict]) -> impl Iterator<Item = Judged<'a>> {
         self.0.gpu.tenants.iter().zip(verdicts).filter_map(|(tenant, verdict)| match verdict {
             Verdict::Warn(reason) | Verdict::Evict(reason) => Some((tenant, &**reason)),
             Verdict::Allow => None,
@@ -53,11 +50,7 @@ impl GpuUsage {
     }
 
     /// A reading costs a GPU at most one pod: of the tenants that the policy would evict, the one furthest over its share.
-    fn victim<'a>(
-        &'a self,
-        verdicts: &'a [Verdict],
-        may_go: impl Fn(&Tenant) -> bool,
-    ) -> Option<(&'a Tenant, &'a str)> {
+    fn victim<'a>(&'a self, verdicts: &'a [Verdict], may_go: impl Fn(&Tenant) -> bool) -> Option<Judged<'a>> {
         let to_evict = |(tenant, verdict): (&'a Tenant, &'a Verdict)| match verdict {
             Verdict::Evict(reason) if may_go(tenant) => Some((tenant, &**reason)),
             _ => None,
@@ -75,9 +68,8 @@ impl GpuUsage {
         } else if u128::from(now.abs_diff(reading.time)) > FRESH.as_nanos() {
             Some("the reading is more than 10 s old")
         } else {
-            counted
-                .any(|pod| pod.used > 0 && !stays(&pod.uid))
-                .then_some("the reading counts a pod that is leaving the GPU")
+            let counts_a_leaver = counted.any(|pod| pod.used > 0 && !stays(&pod.uid));
+            counts_a_leaver.then_some("the reading counts a pod that is leaving the GPU")
         }
     }
 }
@@ -90,14 +82,6 @@ impl Job for GpuUsage {
     const KIND: Kind = Kind::GpuUsage;
     const PARTS: &[Part] = &[Part::NodeStatus, Part::GpuPods, Part::Reading];
     type Outcome = Vec<Verdict>;
-
-    fn is_on(scope: &Scope) -> bool {
-        scope.shares_gpus
-    }
-
-    fn skips(_: &Scope, node: &Node) -> Option<&'static str> {
-        inventory::lack_of_gpus(node)
-    }
 
     fn subjects(state: &NodeState, _: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
         let about = |Self(input): &Self| About {

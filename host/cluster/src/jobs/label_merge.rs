@@ -11,16 +11,10 @@ use reeve_engine::{Decision, Effects, Instant, Kind, Text};
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::job::ask::Asker;
-use crate::job::backoff::Cause;
-use crate::job::queue::RETRIES;
-use crate::job::report::Report;
-use crate::job::term::Term;
-use crate::job::{About, Job};
+use crate::job::{About, Asker, Cause, Job, RETRIES, Report, Term};
 use crate::objects::cnr::marks;
 use crate::objects::{Node, Pod};
-use crate::state::scope::Scope;
-use crate::state::{NodeState, Part};
+use crate::state::{NodeState, Part, Scope};
 use patch::patch;
 
 /// The labels of one CNR.

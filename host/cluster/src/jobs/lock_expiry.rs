@@ -13,21 +13,13 @@ use futures::future::join_all;
 use reeve_engine::lock_expiry::{self, Input, OwnerState, Verdict};
 use reeve_engine::{Effects, Instant, Kind, Text, pairs};
 
-use crate::api::events::Subject;
+use crate::api::Subject;
 use crate::error::Result;
-use crate::job::ask::Asker;
-use crate::job::made_up::{self, MINUTE};
-use crate::job::queue::Queue;
-use crate::job::report::Report;
-use crate::job::term::Term;
-use crate::job::{About, Job};
+use crate::job::{About, Asker, Job, MINUTE, Queue, Report, Term, made_up};
 use crate::metrics::METRICS;
-use crate::objects::lock::{BIND_KEY, Format, Lock};
-use crate::objects::{Node, Pod};
-use crate::state::locks::StandingLock;
-use crate::state::scope::Scope;
-use crate::state::source::Source;
-use crate::state::{NodeState, Part};
+use crate::objects::lock::Format;
+use crate::objects::{BIND_KEY, Lock, Node, Pod};
+use crate::state::{NodeState, Part, Scope, Source, StandingLock};
 use locks::Locks;
 
 /// Owners are read this often, not watched: locks are few and brief, and pods are many.
@@ -83,10 +75,8 @@ impl Job for LockExpiry {
             let owner_pod = (owner == OwnerState::Waiting).then(|| made_up::pod("made-up", 0, since));
             let value = Format::of(key).value(since, owner_pod.as_ref().map(Pod::id).as_ref());
             let lock = Lock { key: key.into(), value, stamped: Some(since), owner: None, token: None };
-            (
-                About::node(state, what),
-                Self { what: what.into(), ..Self::of(&StandingLock { lock, since, owner, owner_pod }) },
-            )
+            let standing = StandingLock { lock, since, owner, owner_pod };
+            (About::node(state, what), Self { what: what.into(), ..Self::of(&standing) })
         };
         vec![
             subject("a made-up lock of 1m with no owner", "gpu", 1, OwnerState::Anonymous),
@@ -153,7 +143,7 @@ async fn reap(term: &Term<'_>, node: &str, watched: &Lock) -> Result<Option<Dura
         Verdict::Expire(reason) => reason,
     };
     Locks::new(client, policies).remove(&metadata, &standing).await?;
-    if !client.is_dry_run() {
+    if !client.is_dry_run {
         METRICS.locks_expired.inc();
         // Where the device plugin does not give the bind lock back, every bind ends in this way.
         if key != BIND_KEY || standing.owner != OwnerState::Done {

@@ -7,15 +7,9 @@ use reeve_engine::pod_order::{Candidate, Input};
 use reeve_engine::{Effects, Instant, Kind};
 
 use crate::error::Result;
-use crate::job::ask::Asker;
-use crate::job::made_up::{self, MINUTE};
-use crate::job::report::Report;
-use crate::job::{About, Job};
-use crate::objects::inventory::{self, Row, Table};
-use crate::objects::lock::{BIND_KEY, Lock};
-use crate::objects::{Node, Pod};
-use crate::state::scope::Scope;
-use crate::state::{NodeState, Part};
+use crate::job::{About, Asker, Job, MINUTE, Report, made_up};
+use crate::objects::{BIND_KEY, Lock, Node, Pod, Row, Table, inventory};
+use crate::state::{NodeState, Part, Scope};
 
 /// One Allocate.
 pub(crate) struct PodOrder {
@@ -43,10 +37,6 @@ impl Job for PodOrder {
 
     fn is_on(_: &Scope) -> bool {
         false
-    }
-
-    fn skips(_: &Scope, node: &Node) -> Option<&'static str> {
-        inventory::lack_of_gpus(node)
     }
 
     fn subjects(state: &NodeState, _: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {

@@ -12,15 +12,9 @@ use reeve_engine::taints::{AgentState, Health, Input, Taint, Verdict};
 use reeve_engine::{Decision, Effects, Instant, Kind};
 
 use crate::error::Result;
-use crate::job::ask::Asker;
-use crate::job::backoff::Cause;
-use crate::job::queue::RETRIES;
-use crate::job::report::Report;
-use crate::job::term::Term;
-use crate::job::{About, Job};
+use crate::job::{About, Asker, Cause, Job, RETRIES, Report, Term};
 use crate::objects::{Node, Pod};
-use crate::state::scope::Scope;
-use crate::state::{NodeState, Part};
+use crate::state::{NodeState, Part, Scope};
 use evaluation::Evaluation;
 
 /// reeve's taints on one CNR.

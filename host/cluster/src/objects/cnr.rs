@@ -19,7 +19,7 @@ pub(crate) const KIND: &str = "CustomNodeResource";
 /// The annotation that names the labels which reeve put there.
 pub(crate) const COPIED: &str = "reeve.dev/copied-labels";
 
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Cnr {
     pub name: Text,
     pub uid: Text,
@@ -75,25 +75,12 @@ impl Reduced for Cnr {
 
 impl Cnr {
     pub fn copied_keys(&self) -> BTreeSet<&str> {
-        self.copied
-            .split(',')
-            .chain(self.own_labels.split(','))
-            .filter(|key| !key.is_empty() && !key.starts_with(marks::PREFIX))
-            .collect()
+        let keys = self.copied.split(',').chain(self.own_labels.split(','));
+        keys.filter(|key| !key.is_empty() && !key.starts_with(marks::PREFIX)).collect()
     }
 
-    /// Katalyst's agent posts status every few seconds, which concerns no decision.
-    pub fn relevant(&self) -> impl PartialEq {
-        (
-            &self.uid,
-            self.terminating,
-            &self.labels,
-            &self.marks,
-            &self.copied,
-            &self.own_labels,
-            &self.owners,
-            &self.taints,
-            &self.taint_record,
-        )
+    /// Katalyst's agent posts status every few seconds. That changes only the `resourceVersion`, and no decision.
+    pub fn is_new_version_of(&self, earlier: &Self) -> bool {
+        *self == Self { resource_version: self.resource_version.clone(), ..earlier.clone() }
     }
 }

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use reeve_engine::{Lookup, syntax};
 
-use super::inventory::{Row, Table};
-use super::{GPU_CORDONS, Node};
+use super::{GPU_CORDONS, Node, Row, Table};
 use crate::error::{Error, Result};
 
 /// The reasons, by UUID; by index where no agent has published UUIDs. An error says why the annotation is unreadable.
@@ -24,6 +23,10 @@ impl Cordons {
             Err(flaw) => Some(flaw),
         }
     }
+}
+
+pub(crate) fn no_gpus(node: &str) -> Error {
+    Error::Failed(format!("node {node} lacks aliyun.com/gpu-mem or gpu-count; check that the agent runs there"))
 }
 
 pub(crate) fn is_named(gpu: &Row, name: &str) -> bool {
@@ -47,7 +50,7 @@ pub(crate) fn changed(node: &Node, gpu: &str, reason: Option<&str>) -> Result<Op
         }
         // It was taken out of the machine.
         None if reason.is_none() && reasons.remove(gpu).is_some() => {}
-        None if rows.is_empty() => return Err(Error::NoGpus { node: name.to_string() }),
+        None if rows.is_empty() => return Err(no_gpus(name)),
         None => {
             let known = Vec::from_iter(rows.iter().map(|row| row.index.to_string())).join(", ");
             return Err(Error::Invalid(format!("node {name} has no GPU {gpu:?}; give a UUID, or one of {known}")));

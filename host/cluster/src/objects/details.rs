@@ -35,13 +35,12 @@ impl Reduced for Details<NodeDetails> {
     type Status = Status;
 
     fn reduce(Object { metadata, spec, status }: Object<Value, Status>) -> Self {
-        let taint =
-            |it: &Value| NodeTaint { key: text(&it["key"]), value: text(&it["value"]), effect: text(&it["effect"]) };
-        let details = NodeDetails {
-            capacity: quantities(&status.capacity),
-            allocatable: quantities(&status.allocatable),
-            taints: list(&spec["taints"], taint),
+        let taint = |taint: &Value| {
+            let [key, value, effect] = ["key", "value", "effect"].map(|field| text(&taint[field]));
+            NodeTaint { key, value, effect }
         };
+        let [capacity, allocatable] = [&status.capacity, &status.allocatable].map(quantities);
+        let details = NodeDetails { capacity, allocatable, taints: list(&spec["taints"], taint) };
         Self { name: metadata.name, value: details.into() }
     }
 }
@@ -56,23 +55,15 @@ impl Reduced for Details<CnrDetails> {
             property_values: list(&it["propertyValues"], text),
             property_quantity: quantity(&it["propertyQuantity"]),
         };
-        let condition = |it: &Value| CnrCondition {
-            kind: text(&it["type"]),
-            status: text(&it["status"]),
-            reason: text(&it["reason"]),
+        let condition = |condition: &Value| {
+            let [kind, status, reason] = ["type", "status", "reason"].map(|field| text(&condition[field]));
+            CnrCondition { kind, status, reason }
         };
-        let spec = CnrSpec {
-            node_resource_properties: list(&spec["nodeResourceProperties"], property),
-            taints: list(&spec["taints"], cnr::taints::read),
-        };
-        let status = CnrStatus {
-            resources: Resources {
-                capacity: quantities(&status.resources["capacity"]),
-                allocatable: quantities(&status.resources["allocatable"]),
-            },
-            conditions: list(&status.conditions, condition),
-            topology_policy: text(&status.topology_policy),
-        };
+        let node_resource_properties = list(&spec["nodeResourceProperties"], property);
+        let spec = CnrSpec { node_resource_properties, taints: list(&spec["taints"], cnr::taints::read) };
+        let [capacity, allocatable] = ["capacity", "allocatable"].map(|field| quantities(&status.resources[field]));
+        let (conditions, topology_policy) = (list(&status.conditions, condition), text(&status.topology_policy));
+        let status = CnrStatus { resources: Resources { capacity, allocatable }, conditions, topology_policy };
         Self { name: metadata.name, value: CnrDetails { spec, status }.into() }
     }
 }

@@ -1,5 +1,6 @@
 //! One copy of each label key and value. Thousands of Nodes and their CNRs repeat the same few dozen.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -9,6 +10,7 @@ use parking_lot::Mutex;
 use reeve_engine::{Pairs, Text};
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_with::{As, Map, Same};
 
 /// Often larger than the rest of the object, and of use to no decision.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -19,39 +21,16 @@ const OVERHEAD: usize = 64;
 struct Texts {
     known: HashSet<Text>,
     /// A CNR mostly has the very labels of its Node.
-    maps: HashSet<SameTexts>,
+    maps: HashSet<Pairs>,
     /// Bytes that may still be added before unused texts are dropped.
     budget: usize,
 }
-
-/// Compared by address, which is enough for texts that are interned.
-struct SameTexts(Pairs);
-
-impl SameTexts {
-    fn addresses(&self) -> impl Iterator<Item = [*const u8; 2]> {
-        self.0.iter().map(|(key, value)| [key.as_ptr(), value.as_ptr()])
-    }
-}
-
-impl Hash for SameTexts {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.addresses().for_each(|pair| pair.hash(hasher));
-    }
-}
-
-impl PartialEq for SameTexts {
-    fn eq(&self, other: &Self) -> bool {
-        self.addresses().eq(other.addresses())
-    }
-}
-
-impl Eq for SameTexts {}
 
 impl Texts {
     fn spend(&mut self, bytes: usize) {
         self.budget = self.budget.saturating_sub(bytes + OVERHEAD);
         if self.budget == 0 {
-            self.maps.retain(|map| Arc::strong_count(&map.0) > 1);
+            self.maps.retain(|map| Arc::strong_count(map) > 1);
             self.known.retain(|known| Arc::strong_count(known) > 1);
             let in_use = self.known.iter().map(|known| known.len() + OVERHEAD).sum::<usize>();
             self.budget = (in_use + self.maps.len() * OVERHEAD).max(128 << 10);
@@ -72,65 +51,25 @@ pub fn intern(text: &str) -> Text {
     text
 }
 
-fn intern_map(map: SameTexts) -> Pairs {
-    let mut texts = TEXTS.lock();
-    if let Some(known) = texts.maps.get(&map) {
-        return known.0.clone();
-    }
-    texts.spend(size_of_val(&*map.0));
-    texts.maps.insert(SameTexts(map.0.clone()));
-    map.0
-}
-
-struct Interned(Text);
-
-impl<'de> Deserialize<'de> for Interned {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        text(from).map(Self)
-    }
-}
+/// A string that is borrowed from the input, unless it has escapes.
+#[derive(Deserialize)]
+struct Raw<'a>(#[serde(borrow)] Cow<'a, str>);
 
 pub fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Text, D::Error> {
-    struct AnyText;
-    impl Visitor<'_> for AnyText {
-        type Value = Text;
-
-        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-            formatter.write_str("a string")
-        }
-
-        fn visit_str<E: Error>(self, text: &str) -> Result<Text, E> {
-            Ok(intern(text))
-        }
-    }
-    from.deserialize_str(AnyText)
+    Raw::deserialize(from).map(|Raw(text)| intern(&text))
 }
 
 pub fn pairs<'de, D: Deserializer<'de>>(from: D) -> Result<Pairs, D::Error> {
-    struct AnyMap;
-    impl<'de> Visitor<'de> for AnyMap {
-        type Value = Pairs;
-
-        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-            formatter.write_str("a map of strings")
-        }
-
-        fn visit_unit<E: Error>(self) -> Result<Pairs, E> {
-            Ok(Pairs::default())
-        }
-
-        fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Pairs, M::Error> {
-            let mut pairs = Vec::with_capacity(32);
-            while let Some(Interned(key)) = map.next_key()? {
-                if &*key == LAST_APPLIED {
-                    map.next_value::<serde::de::IgnoredAny>()?;
-                } else {
-                    pairs.push((key, map.next_value::<Interned>()?.0));
-                }
-            }
-            pairs.sort_unstable();
-            Ok(intern_map(SameTexts(pairs.into())))
-        }
+    let raw: Option<Vec<(Raw, Raw)>> = As::<Option<Map<Same, Same>>>::deserialize(from)?;
+    let kept = raw.iter().flatten().filter(|(Raw(key), _)| key != LAST_APPLIED);
+    let mut pairs = Vec::from_iter(kept.map(|(Raw(key), Raw(value))| (intern(key), intern(value))));
+    pairs.sort_unstable();
+    let mut texts = TEXTS.lock();
+    if let Some(known) = texts.maps.get(&*pairs) {
+        return Ok(known.clone());
     }
-    from.deserialize_any(AnyMap)
+    texts.spend(size_of_val(&*pairs));
+    let pairs = Pairs::from(pairs);
+    texts.maps.insert(pairs.clone());
+    Ok(pairs)
 }

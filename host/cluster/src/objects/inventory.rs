@@ -7,8 +7,7 @@ use reeve_engine::gpu_placement::{Gpu, Offer, Tenant};
 use serde::{Deserialize, Serialize};
 
 use super::cordons::Cordons;
-use super::gpushare::Shares;
-use super::{GPU_TABLE, Node, Pod};
+use super::{GPU_TABLE, Node, Pod, Shares};
 use crate::error::Result;
 
 /// More than any machine has. It bounds what a wrong `gpu-count` can cost.
@@ -112,11 +111,6 @@ impl Table {
     }
 }
 
-/// Why the GPU kinds decide nothing about `node`.
-pub(crate) fn lack_of_gpus(node: &Node) -> Option<&'static str> {
-    (node.gpu_memory == 0 || Table::rows(node).is_empty()).then_some("the node shares no GPU")
-}
-
 /// What `pod` holds of each GPU. On a node with one GPU, it counts against that without an extender too.
 pub(crate) fn shares(pod: &Pod, rows: &[Row]) -> Shares {
     match rows {
@@ -129,8 +123,8 @@ pub(crate) fn shares(pod: &Pod, rows: &[Row]) -> Shares {
 pub(crate) fn share_in_mebibytes(pod: &Pod, share: u64, unit: Unit) -> u64 {
     let shares = pod.shares();
     let even = pod.gpu_memory.div_ceil(shares.len().max(1) as u64);
-    let is_inflated =
-        shares.values().fold(0, |sum, share| share.saturating_add(sum)) > even.saturating_mul(shares.len() as u64);
+    let total = shares.values().copied().fold(0, u64::saturating_add);
+    let is_inflated = total > even.saturating_mul(shares.len() as u64);
     (if is_inflated { even } else { share }).saturating_mul(unit.mebibytes())
 }
 

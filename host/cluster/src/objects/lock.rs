@@ -18,11 +18,11 @@ const WELL_KNOWN: [&str; 7] =
     ["gpu", "hamivgpu", "vgpu4pd", HAMI_KEY, "4pd.io/mutex.lock", "cambricon.com/dsmlu.lock", BIND_KEY];
 
 /// How a lock's value is written. Both are always read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
-    /// A time: all that Volcano reads.
+    /// A time: all that Volcano reads
     Plain,
-    /// `TIME,NAMESPACE,POD`, as HAMi writes it; with no owner, `TIME,,`.
+    /// TIME,NAMESPACE,POD, as HAMi writes it
     Owned,
 }
 
@@ -44,14 +44,13 @@ impl Format {
 }
 
 /// One entry of `reeve.dev/lock-holders`. It counts only while the lock has this `value`.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Holder {
     pub value: String,
     pub token: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub owner: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub uid: Option<String>,
     /// The last call that took or entered the lock.
     pub call: String,
@@ -97,13 +96,8 @@ impl Lock {
     /// The last one that reeve took on `key`, if a program other than reeve has since removed or replaced it.
     pub(crate) fn lost(annotations: &Pairs, key: &str) -> Option<Self> {
         let holder = records(annotations).remove(key).filter(|holder| annotations.value(key) != Some(&holder.value))?;
-        Some(Self {
-            key: key.into(),
-            stamped: None,
-            owner: holder.owner(),
-            value: holder.value,
-            token: Some(holder.token),
-        })
+        let (owner, Holder { value, token, .. }) = (holder.owner(), holder);
+        Some(Self { key: key.into(), value, stamped: None, owner, token: Some(token) })
     }
 
     /// Those on well-known keys, on keys that reeve took, and on `more`.

@@ -15,13 +15,13 @@ pub(crate) const MANAGER: &str = "reeve";
 /// Too large to cache, so it is decoded from a live reply.
 #[derive(Deserialize)]
 pub(crate) struct Managed {
-    metadata: ManagedMeta,
+    pub metadata: ManagedMeta,
 }
 
 #[derive(Deserialize)]
-struct ManagedMeta {
+pub(crate) struct ManagedMeta {
     #[serde(default, rename = "managedFields")]
-    managers: Vec<Manager>,
+    pub managers: Vec<Manager>,
 }
 
 #[derive(Default, Deserialize)]
@@ -34,12 +34,6 @@ pub(crate) struct Manager {
     pub subresource: String,
     #[serde(rename = "fieldsV1")]
     fields: serde_json::Value,
-}
-
-impl Managed {
-    pub fn managers(&self) -> &[Manager] {
-        &self.metadata.managers
-    }
 }
 
 impl Manager {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use derive_more::Display;
 use reeve_engine::{Lookup, Text, pairs};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -12,7 +13,8 @@ use super::{GpuAmounts, Object, PodId, Reduced, null_as_default};
 /// The soft and the hard limit of a container's GPU memory, in MiB, as NVIDIA's container toolkit reads them.
 pub(crate) const LIMIT_VARIABLES: [&str; 2] = ["NVIDIA_GPU_MEMORY_REQUEST", "NVIDIA_GPU_MEMORY_LIMIT"];
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Display)]
+#[display("{facts}")]
 pub(crate) struct Pod {
     pub facts: reeve_engine::Pod,
     pub resource_version: Text,
@@ -78,12 +80,6 @@ impl Pod {
     }
 }
 
-impl fmt::Display for Pod {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}/{}", self.facts.namespace, self.facts.name)
-    }
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Spec {
@@ -127,7 +123,7 @@ struct Resources {
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Status {
     phase: String,
-    nominated_node_name: Text,
+    nominated_node_name: Option<Text>,
     #[serde(deserialize_with = "null_as_default")]
     init_container_statuses: Vec<ContainerStatus>,
     #[serde(deserialize_with = "null_as_default")]
@@ -142,13 +138,7 @@ struct ContainerStatus {
     /// `RUNTIME://ID`.
     #[serde(rename = "containerID")]
     id: String,
-    state: ContainerState,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ContainerState {
-    running: Option<IgnoredAny>,
+    state: BTreeMap<String, IgnoredAny>,
 }
 
 impl ContainerSpec {
@@ -191,6 +181,15 @@ impl Reduced for Pod {
         let recreates = |kind: &str| kind == "DaemonSet" || kind == "Node";
         let main = spec.containers.iter().enumerate().map(|(position, container)| (Some(position), container));
         let containers = spec.init_containers.iter().map(|container| (None, container)).chain(main);
+        let gpu_container = |(position, spec): (_, &ContainerSpec)| Container {
+            name: spec.name.clone(),
+            position,
+            gpu_memory: spec.gpu_memory(),
+        };
+        let running = |ContainerStatus { name, id, state, .. }: &ContainerStatus| {
+            Some((name.clone(), state.get("running").and(id.split_once("://"))?.1.into()))
+        };
+        let node = Some(spec.node_name.clone()).filter(|name| !name.is_empty());
         Self {
             ended: ["Succeeded", "Failed"].contains(&&*status.phase),
             terminating: metadata.deletion_timestamp.is_some(),
@@ -200,17 +199,10 @@ impl Reduced for Pod {
             gpu_memory: spec.effective_gpu_memory(),
             names_gpu_memory: containers.clone().any(|(_, container)| container.resources.limits.memory.is_some()),
             own_limit: containers.clone().map(|(_, container)| container.own_limit()).max().unwrap_or_default(),
-            gpu_containers: containers
-                .filter(|(_, container)| container.gpu_memory() > 0)
-                .map(|(position, it)| Container { name: it.name.clone(), position, gpu_memory: it.gpu_memory() })
-                .collect(),
-            running: (status.init_container_statuses.iter().chain(statuses))
-                .filter(|it| it.state.running.is_some())
-                .filter_map(|it| Some((it.name.clone(), it.id.split_once("://")?.1.into())))
-                .collect(),
-            nominated_node: Some(status.nominated_node_name)
-                .filter(|name| !name.is_empty() && spec.node_name.is_empty()),
-            node: Some(spec.node_name).filter(|name| !name.is_empty()),
+            gpu_containers: containers.map(gpu_container).filter(|container| container.gpu_memory > 0).collect(),
+            running: status.init_container_statuses.iter().chain(statuses).filter_map(running).collect(),
+            nominated_node: status.nominated_node_name.filter(|name| !name.is_empty() && node.is_none()),
+            node,
             resource_version: metadata.resource_version,
             facts: reeve_engine::Pod {
                 namespace: metadata.namespace,

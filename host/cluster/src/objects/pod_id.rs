@@ -1,7 +1,9 @@
 //! The name of a pod.
 
+use derive_more::Display;
 /// Names a pod. With a UID, a later pod of the same name is another pod.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Display)]
+#[display("{namespace}/{name}")]
 pub struct PodId {
     pub namespace: String,
     pub name: String,
@@ -24,12 +26,6 @@ impl PodId {
     }
 }
 
-impl std::fmt::Display for PodId {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{}/{}", self.namespace, self.name)
-    }
-}
-
 /// Reads `NAMESPACE/NAME`.
 impl std::str::FromStr for PodId {
     type Err = String;
@@ -37,8 +33,7 @@ impl std::str::FromStr for PodId {
     fn from_str(text: &str) -> Result<Self, String> {
         let is_name = reeve_engine::syntax::is_subdomain;
         let parts = text.split_once('/').filter(|(namespace, name)| is_name(namespace) && is_name(name));
-        parts
-            .map(|(namespace, name)| Self::new(namespace, name))
-            .ok_or("expected NAMESPACE/POD, such as default/web-1".into())
+        let (namespace, name) = parts.ok_or("expected NAMESPACE/POD, such as default/web-1")?;
+        Ok(Self::new(namespace, name))
     }
 }

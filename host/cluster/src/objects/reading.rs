@@ -32,16 +32,15 @@ pub(crate) struct GpuReading {
     pub unshared: Vec<UnsharedProcess>,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct PodReading {
     pub uid: Text,
     pub used: u64,
     /// None within its share.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub over_for_millis: Option<u64>,
     /// Whether the driver holds each of its running containers to its share. None if none was read back.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub limited: Option<bool>,
 }
 

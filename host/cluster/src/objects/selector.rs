@@ -5,12 +5,14 @@
 use std::fmt;
 use std::str::FromStr;
 
+use derive_more::Display;
 use reeve_engine::{Lookup, Pairs, syntax};
 use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 /// Such as `pool=batch,zone in (a,b),!spot`. The empty one matches everything.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, SerializeDisplay, DeserializeFromStr, Display)]
+#[display("{text}")]
 pub struct Selector {
     text: String,
     requirements: Vec<(String, Test)>,
@@ -75,26 +77,6 @@ impl FromStr for Selector {
         };
         let requirements = parts.filter(|_| !text.is_empty()).map(parse).collect::<Result<_, _>>()?;
         Ok(Self { text: text.into(), requirements })
-    }
-}
-
-impl TryFrom<String> for Selector {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<Selector> for String {
-    fn from(selector: Selector) -> Self {
-        selector.text
-    }
-}
-
-impl fmt::Display for Selector {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.text)
     }
 }
 

@@ -11,11 +11,9 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use reeve_engine::signature::Provenance;
 use reeve_engine::{Kind, LoadError, Lookup, RawModule, short_digest};
 
-use super::Policy;
-use super::spec::{MODULE_KEY, ModuleSource};
-use crate::api::cache::Cache;
-use crate::api::types::{delete_if, named};
-use crate::api::{CONFIG_MAPS, Client, Write};
+use super::spec::MODULE_KEY;
+use super::{ModuleSource, Policy};
+use crate::api::{CONFIG_MAPS, Cache, Client, Write, delete_if, named};
 use crate::error::{Error, Result, found};
 use crate::objects::Meta;
 

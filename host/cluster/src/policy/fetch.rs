@@ -7,9 +7,8 @@ use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use reeve_engine::{Builtin, Engine, Kind, RawModule, Revision, Settings, digest};
 
 use super::config_map::{self, StoredModule};
-use super::spec::ModuleSource;
-use super::status::PinnedRevision;
-use crate::api::Client;
+use super::{ModuleSource, PinnedRevision};
+use crate::api::{Client, backoff};
 use crate::error::{Error, Result, found};
 use crate::tasks::blocking;
 
@@ -21,15 +20,11 @@ pub(crate) struct Fetched {
     pub stored: Option<StoredModule>,
 }
 
-/// `namespace` is that of the source's ConfigMap or pull secret.
-pub(crate) async fn module(
-    client: &Client,
-    engine: &Engine,
-    kind: Kind,
-    source: &ModuleSource,
-    namespace: &str,
-) -> Result<Fetched> {
-    let (limit, mut source) = (engine.limits().size, source.clone());
+/// A source, and the namespace of its ConfigMap or pull secret.
+type Place<'a> = (&'a ModuleSource, &'a str);
+
+pub async fn module(client: &Client, engine: &Engine, kind: Kind, (source, namespace): Place<'_>) -> Result<Fetched> {
+    let (limit, mut source) = (engine.limits.size, source.clone());
     let module = match &mut source {
         ModuleSource::Builtin { name } => Builtin::named(kind, name.as_deref()).map_err(Error::Refused)?.module(),
         ModuleSource::Oci(artifact) => artifact.pull(Some((client, namespace)), engine).await?,
@@ -48,12 +43,7 @@ pub(crate) async fn module(
     Ok(Fetched { module, source, stored: None })
 }
 
-pub(crate) async fn compile(
-    engine: &Engine,
-    kind: Kind,
-    module: RawModule,
-    settings: Settings,
-) -> Result<Arc<Revision>> {
+pub async fn compile(engine: &Engine, kind: Kind, module: RawModule, settings: Settings) -> Result<Arc<Revision>> {
     let engine = engine.clone();
     blocking(move || Ok(engine.revision(&module, kind, settings)?)).await
 }
@@ -64,28 +54,22 @@ pub(crate) async fn builtin(engine: &Engine, kind: Kind) -> Result<Arc<Revision>
 
 /// The pauses between attempts to fetch a module.
 pub(crate) fn retries() -> ExponentialBackoff {
-    let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_jitter();
-    backoff.with_max_delay(Duration::from_secs(15)).without_max_times().build()
+    backoff(Duration::from_millis(250), Duration::from_secs(15)).build()
 }
 
 /// Fetches nothing while the module is still in memory, and this process has seen any signature that it needs.
-pub(crate) async fn revision(
-    client: &Client,
-    engine: &Engine,
-    kind: Kind,
-    pinned: &PinnedRevision,
-) -> Result<Arc<Revision>> {
+pub async fn revision(client: &Client, engine: &Engine, kind: Kind, pinned: &PinnedRevision) -> Result<Arc<Revision>> {
     let (expected, settings) = (pinned.digest_here(kind), pinned.info.settings.clone());
     // A built-in is in memory with no signature, and a status can name its digest under any source.
-    if let Some(module) = engine.find(expected).filter(|it| !engine.verifier().has_keys() || it.is_signed())
+    if let Some(module) = engine.find(expected).filter(|it| !engine.verifier.has_keys() || it.is_signed())
         && !matches!(pinned.source, ModuleSource::Builtin { .. })
     {
         return blocking(move || Ok(Arc::new(Revision::new(module, kind, settings)?))).await;
     }
-    let module = module(client, engine, kind, &pinned.source, &pinned.namespace).await?.module;
+    let module = module(client, engine, kind, (&pinned.source, &pinned.namespace)).await?.module;
     if digest(&module.bytes) != expected {
         // A missing signature is the better reason.
-        engine.verifier().verify(&module)?;
+        engine.verifier.verify(&module)?;
         return Err(Error::Unavailable(format!("its bytes no longer have the digest {expected}")));
     }
     compile(engine, kind, module, settings).await

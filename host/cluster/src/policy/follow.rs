@@ -8,10 +8,8 @@ use std::time::Duration;
 use reeve_engine::{Canary, InForce, Kind, Origin, Policies, Revision, RevisionInfo};
 use tokio::sync::watch;
 
-use super::status::PinnedRevision;
-use super::{Policy, fetch};
-use crate::api::cache::Cache;
-use crate::api::{Client, POLICIES};
+use super::{PinnedRevision, Policy, fetch};
+use crate::api::{Cache, Client, POLICIES};
 use crate::error::{Error, Result};
 use crate::tasks::{all_of, together};
 
@@ -51,12 +49,12 @@ pub(crate) struct Unloadable {
 
 /// Loads what the cluster's Policy objects name, once. A kind whose revision cannot be had makes no decisions.
 pub async fn load(client: &Client, policies: &Policies) {
-    for &kind in policies.kinds().iter().filter(|kind| policies.in_force(**kind).origin != Origin::PolicyDir) {
+    for &kind in policies.kinds.iter().filter(|kind| policies.in_force(**kind).origin != Origin::PolicyDir) {
         match Policy::read(client, kind).await {
             Err(Error::NotInstalled { .. }) => policies.withdraw(kind, ORIGIN),
             Ok(policy) => drop(adopt(client, policies, kind, policy.as_ref(), &Last::default()).await),
             Err(error) => {
-                return policies.kinds().iter().for_each(|it| policies.suspend(*it, ORIGIN, error.to_string()));
+                return policies.kinds.iter().for_each(|it| policies.suspend(*it, ORIGIN, error.to_string()));
             }
         }
     }
@@ -100,14 +98,14 @@ async fn adopt(
     };
     if let Some(current) = policy.status.current.as_ref().filter(|_| !policy.spec.is_suspended()) {
         in_force.revision =
-            loaded(current, fetch::revision(client, policies.engine(), kind, current).await, last.revision.clone());
+            loaded(current, fetch::revision(client, &policies.engine, kind, current).await, last.revision.clone());
         if let Some(rollout) = policy.status.at_a_step().cloned() {
             // A rollout that was replaced must not go on while its successor compiles.
             if policies.in_force(kind).canary.is_some_and(|canary| canary.id() != Some(&rollout.revision.id_here(kind)))
             {
                 policies.set(kind, in_force.clone());
             }
-            let outcome = fetch::revision(client, policies.engine(), kind, &rollout.revision).await;
+            let outcome = fetch::revision(client, &policies.engine, kind, &rollout.revision).await;
             let revision = loaded(&rollout.revision, outcome, in_force.revision.clone());
             in_force.canary =
                 Some(Canary { revision, nodes: rollout.nodes(), selects: Arc::new(move |node| rollout.selects(node)) });
@@ -132,24 +130,18 @@ impl Follower {
     /// With `awaits_status`, nor is a kind whose Policy has no status yet. When a Policy is installed together with the
     /// controller, the built-in would otherwise run for a moment first.
     pub fn new(policies: &Policies, awaits_status: bool) -> Self {
-        policies
-            .kinds()
-            .iter()
-            .for_each(|kind| policies.suspend(*kind, ORIGIN, "its Policy has not been read yet".into()));
-        Self {
-            objects: Cache::new("policies", POLICIES.all()),
-            changes: watch::Sender::new(()),
-            policies: policies.clone(),
-            awaits_status,
-            tried: watch::Sender::default(),
+        for &kind in policies.kinds.iter() {
+            policies.suspend(kind, ORIGIN, "its Policy has not been read yet".into());
         }
+        let (objects, (changes, tried)) = (Cache::new("policies", POLICIES.all()), Default::default());
+        Self { objects, changes, policies: policies.clone(), awaits_status, tried }
     }
 
     /// Waits for the Policy objects to be listed, and briefly for their modules: a registry may be down for long.
     pub async fn synced(&self) {
         self.objects.synced().await;
         let mut tried = self.tried.subscribe();
-        let loaded = tried.wait_for(|tried| tried.len() == self.policies.kinds().len());
+        let loaded = tried.wait_for(|tried| tried.len() == self.policies.kinds.len());
         let _ = tokio::time::timeout(Duration::from_secs(10), loaded).await;
     }
 
@@ -180,7 +172,7 @@ impl Follower {
 
     pub async fn run(&self, client: &Client) -> Infallible {
         let changed = |_: &[&Policy]| self.changes.send_replace(());
-        let kinds = self.policies.kinds().iter().map(|kind| self.follow(client, *kind));
+        let kinds = self.policies.kinds.iter().map(|kind| self.follow(client, *kind));
         together!(self.objects.run(client, &changed), all_of(kinds))
     }
 
@@ -205,7 +197,7 @@ impl Follower {
             let (in_force, unloadable) = adopt(client, &self.policies, kind, seen.as_deref(), &last).await;
             last.refusal = unloadable.clone().filter(|failure| failure.is_untrusted);
             for revision in in_force.canary.and_then(|canary| canary.revision).into_iter().chain(in_force.revision) {
-                recent.retain(|kept| kept.id() != revision.id());
+                recent.retain(|kept| &*kept.id != &*revision.id);
                 recent.push_front(revision);
                 recent.truncate(RECENT);
             }

@@ -4,7 +4,7 @@ use reeve_engine::{Instant, Kind, Lookup, format_instant, syntax};
 use serde::{Deserialize, Serialize};
 
 use super::spec::{MAX_REVISION, stored_size};
-use super::status::{PinnedRevision, Status};
+use super::{PinnedRevision, Status};
 use crate::objects::{Managed, Meta};
 
 const KEPT: usize = 10;
@@ -62,7 +62,7 @@ impl Attribution {
     pub fn of(metadata: &Meta, managed: &Managed, spec_digest: &str) -> Self {
         let applied = metadata.annotations.value(APPLIED).and_then(|text| serde_json::from_str::<Applied>(text).ok());
         let writer =
-            managed.managers().iter().filter(|manager| manager.wrote_spec()).max_by_key(|manager| manager.time);
+            managed.metadata.managers.iter().filter(|manager| manager.wrote_spec()).max_by_key(|manager| manager.time);
         let (author, reason) = match applied.as_ref().filter(|applied| applied.spec_digest == spec_digest) {
             Some(Applied { by, .. }) => (&*by.author, &*by.reason),
             None => {

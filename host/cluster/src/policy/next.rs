@@ -16,9 +16,8 @@ use reeve_engine::{Instant, Kind, Origin, RevisionInfo, format_instant, parse_in
 use super::follow::HostState;
 use super::history::{Attribution, FAILING, REPLACED, ROLLED_BACK, SUPERSEDED};
 use super::rollout::{ReachedStep, Rollout};
-use super::spec::ModuleSource;
-use super::status::{ACCEPTED, Action, PinnedRevision, READY, Reason, Request, SpecState, Status, accepted};
-use super::{Policy, RolloutSpec};
+use super::status::{ACCEPTED, Action, Request, SpecState, accepted};
+use super::{ModuleSource, PinnedRevision, Policy, READY, Reason, RolloutSpec, Status};
 use crate::error::{Error, Result};
 use crate::trial::TrialResult;
 
@@ -116,9 +115,10 @@ impl Status {
                 }
             },
             (None, SpecState::Untried | SpecState::NotLoaded | SpecState::RollingOut) => return Ok(None),
-            (None, SpecState::InForce | SpecState::SetAside) => {
-                self.previous.as_ref().ok_or(Error::NoEarlierRevision { kind })?
-            }
+            (None, SpecState::InForce | SpecState::SetAside) => self
+                .previous
+                .as_ref()
+                .ok_or(Error::Failed(format!("Policy {kind} has no earlier revision to go back to")))?,
         };
         let is_current = self.current.as_ref().is_some_and(|current| current.is_same(revision, kind));
         Ok((!is_current).then(|| (revision.clone(), to.or(self.number_of(kind, revision)))))

@@ -65,11 +65,11 @@ impl Oci {
             let digest = reference.digest().map_or_else(|| digest(&manifest), String::from);
             let layer = layer(&repository, &manifest)?;
             // Check signatures before the download, so that retries of an unsigned artifact stay cheap.
-            let signatures = match engine.verifier().has_keys() {
-                true => signatures::find(&repository, engine.verifier(), &manifest).await?,
+            let signatures = match engine.verifier.has_keys() {
+                true => signatures::find(&repository, &engine.verifier, &manifest).await?,
                 false => Vec::new(),
             };
-            let limit = engine.limits().size;
+            let limit = engine.limits.size;
             let bytes = if layer.size <= limit { repository.blob(&layer.digest, limit).await? } else { None };
             let bytes = bytes.ok_or(LoadError::TooLarge(limit))?;
             self.reference = reference.clone_with_digest(digest).whole();
@@ -104,7 +104,7 @@ fn layer(repository: &Repository, manifest: &[u8]) -> Result<Descriptor> {
 
 async fn logins(client: &Client, namespace: &str, name: &str, reference: &Reference) -> Result<Vec<Login>> {
     let path = SECRETS.within(namespace).named(name);
-    let secret: Secret = client.retry(|| client.read(&path)).await?.decode()?;
+    let secret: Secret = client.fetch(&path).await?.decode()?;
     let advice = "make it with `kubectl create secret docker-registry`";
     pull_secret::logins(&secret, reference).map_err(|flaw| Error::Unavailable(format!("{path} {flaw}; {advice}")))
 }

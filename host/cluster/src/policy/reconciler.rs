@@ -11,20 +11,15 @@ use reeve_engine::{InForce, Kind, Revision, Text};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::Policy;
 use super::config_map::{self, COPY_OF, ModuleConfigMap};
 use super::fetch::{self, Fetched};
-use super::follow::Follower;
 use super::history::Attribution;
 use super::next::{Need, Observation, next, reason_for};
 use super::rollout::Rollout;
-use super::spec::ModuleSource;
-use super::status::{PinnedRevision, READY, Reason, Status};
-use crate::api::cache::{Cache, Phase};
-use crate::api::{CONFIG_MAPS, POLICIES};
+use super::{Follower, ModuleSource, PinnedRevision, Policy, READY, Reason, Status};
+use crate::api::{CONFIG_MAPS, Cache, POLICIES, Phase};
 use crate::error::{Error, Result, found};
-use crate::job::backoff::{Attempt, Cause, WriteBackoff};
-use crate::job::term::Term;
+use crate::job::{Attempt, Cause, Term, WriteBackoff};
 use crate::metrics::METRICS;
 use crate::objects::Meta;
 use crate::tasks::{all_of, together};
@@ -57,7 +52,7 @@ pub(crate) async fn run(term: &Term<'_>, follower: &Follower) -> Infallible {
         }
         .run()
     };
-    together!(config_maps.run(&term.client, &changed), all_of(term.policies.kinds().iter().map(reconciler)))
+    together!(config_maps.run(&term.client, &changed), all_of(term.policies.kinds.iter().map(reconciler)))
 }
 
 /// Looks after the Policy of one kind.
@@ -149,7 +144,7 @@ impl Reconciler<'_> {
         let recent_trial = self.last_trial.as_ref().filter(|(_, until)| Instant::now() < *until);
         seen.recent_trial = recent_trial.map(|(trial, _)| trial.clone());
         if policy.status.current.is_none() {
-            let builtin = fetch::builtin(policies.engine(), self.kind).await?;
+            let builtin = fetch::builtin(&policies.engine, self.kind).await?;
             seen.builtin = Some(PinnedRevision::new(&builtin, ModuleSource::default(), client.namespace()));
         }
         loop {
@@ -172,7 +167,7 @@ impl Reconciler<'_> {
     }
 
     async fn load(&self, pinned: &PinnedRevision) -> Result<Arc<Revision>> {
-        fetch::revision(&self.term.client, self.term.policies.engine(), self.kind, pinned).await
+        fetch::revision(&self.term.client, &self.term.policies.engine, self.kind, pinned).await
     }
 
     fn config_map(&self, source: &ModuleSource) -> Option<Arc<Meta>> {
@@ -213,10 +208,10 @@ impl Reconciler<'_> {
     }
 
     async fn fetch_and_pin(&self, policy: &Policy) -> Result<(PinnedRevision, Attribution, Arc<Revision>)> {
-        let (client, engine, kind) = (&self.term.client, self.term.policies.engine(), self.kind);
+        let (client, engine, kind) = (&self.term.client, &self.term.policies.engine, self.kind);
         let settings = policy.spec.settings()?;
         let Fetched { module, mut source, stored } =
-            fetch::module(client, engine, kind, &policy.spec.source, client.namespace()).await?;
+            fetch::module(client, engine, kind, (&policy.spec.source, client.namespace())).await?;
         // Compiling can take half a minute, and cannot be interrupted. So first see whether the spec still stands.
         let path = POLICIES.named(kind.name()).metadata_only(true);
         let reply = found(client.fetch(&path).await)?.ok_or(Error::Superseded { kind })?;

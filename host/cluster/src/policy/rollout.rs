@@ -3,9 +3,8 @@
 use reeve_engine::Node;
 use serde::{Deserialize, Serialize};
 
-use super::status::{PinnedRevision, Reason};
-use super::{Bound, RolloutSpec};
-use crate::objects::selector::Selector;
+use super::{Bound, PinnedRevision, Reason, RolloutSpec};
+use crate::objects::Selector;
 use crate::trial::{TrialResult, rank};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,15 +23,13 @@ pub(crate) struct Rollout {
     pub since: Option<String>,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct ReachedStep {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub selector: Option<Selector>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub percent: Option<u8>,
     /// For a percent: the highest [`rank`] that it selects. Storing this makes the share exact in a small cluster.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub up_to: Option<String>,
 }
 

@@ -4,47 +4,48 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use derive_more::Display;
 use reeve_engine::syntax;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::objects::selector::Selector;
+use crate::objects::Selector;
 
 const MAX_STEPS: usize = 20;
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct RolloutSpec {
     /// A revision that would write differently on more nodes is held until it is promoted.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub max_changed: Option<Bound>,
     /// A revision that fails on more nodes is refused, or its rollout undone. By default 50%.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub max_failed: Option<Bound>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<Step>,
 }
 
 /// It has either a selector or a percent.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Step {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub selector: Option<Selector>,
     /// Of all nodes, not on top of the earlier steps.
-    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "read_percent")]
+    #[serde(deserialize_with = "read_percent")]
     pub percent: Option<u8>,
     /// None: the rollout stays at this step until it is promoted.
-    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "read_wait", serialize_with = "write_wait")]
+    #[serde(deserialize_with = "read_wait", serialize_with = "write_wait")]
     pub wait: Option<Duration>,
 }
 
 /// A number of nodes, written `20` or `10%`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(try_from = "Value", into = "Value")]
 pub enum Bound {
     Nodes(usize),
+    #[display("{_0}%")]
     Percent(u8),
 }
 
@@ -101,15 +102,6 @@ impl FromStr for Bound {
             None => text.trim().parse().ok().map(Self::Nodes),
         };
         bound.ok_or_else(|| format!("{text:?} is neither a count of nodes nor a whole percent from 0% to 100%"))
-    }
-}
-
-impl fmt::Display for Bound {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Nodes(count) => write!(formatter, "{count}"),
-            Self::Percent(percent) => write!(formatter, "{percent}%"),
-        }
     }
 }
 

@@ -9,9 +9,9 @@ use reeve_engine::{Kind, Settings, short_digest};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use smart_default::SmartDefault;
 
-use super::RolloutSpec;
-use super::status::Status;
+use super::{RolloutSpec, Status};
 use crate::error::{Error, Result};
 
 /// A status holds several copies of a revision's source and settings, and etcd stores no object above 1.5 MiB.
@@ -37,6 +37,7 @@ pub(crate) const MODULE_KEY: &str = "policy.wasm";
 )]
 #[serde(default)]
 // Atomic, so that a server-side apply leaves nothing of another writer's spec behind.
+#[serde_with::skip_serializing_none]
 #[schemars(transform = without_defaults, extend("default" = {}, "x-kubernetes-map-type" = "atomic"))]
 pub(crate) struct Spec {
     /// Where the component comes from. Left out, it is `builtin: {}`, the policy that comes with reeve.
@@ -48,18 +49,17 @@ pub(crate) struct Spec {
     /// How a new revision goes in force: `maxChanged` and `maxFailed`, each a count of nodes or a percent, and
     /// `steps`, each with a `selector` or a `percent`, and perhaps a `wait`.
     // The server keeps unknown fields here, so that the leader can refuse a misspelt bound and not go without it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_object")]
     pub rollout: Option<Value>,
     /// Make no decisions of this kind.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub suspend: Option<bool>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("maxProperties" = 1))]
 pub(crate) enum ModuleSource {
+    #[default]
     Builtin {
         /// `cel`, whose settings are expressions. Left out, it is the kind's own.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -79,12 +79,6 @@ pub(crate) enum ModuleSource {
     Unknown(Value),
 }
 
-impl Default for ModuleSource {
-    fn default() -> Self {
-        Self::Builtin { name: None }
-    }
-}
-
 impl ModuleSource {
     pub fn config_map(&self) -> Option<&str> {
         if let Self::ConfigMap { name, .. } = self { Some(name) } else { None }
@@ -96,6 +90,7 @@ fn module_key() -> String {
 }
 
 /// A component in a registry. A tag is resolved once for each change of the spec.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(transform = without_defaults, extend("required" = ["reference"]))]
@@ -103,10 +98,8 @@ pub struct Oci {
     /// `REGISTRY/REPOSITORY:TAG` or `REGISTRY/REPOSITORY@sha256:DIGEST`.
     pub reference: String,
     /// A Secret of type `kubernetes.io/dockerconfigjson` in the controller's namespace.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pull_secret: Option<String>,
     /// Certificates in PEM to trust beside the system's.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 65536))]
     pub ca_bundle: Option<String>,
     /// Use no TLS.

@@ -1,45 +1,42 @@
 //! A Policy's status, and how it changes. No I/O.
 
+use derive_more::Display;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use reeve_engine::{Builtin, Instant, Kind, Revision, RevisionInfo, syntax};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
+use super::ModuleSource;
 use super::history::Entry;
 use super::rollout::Rollout;
-use super::spec::{ModuleSource, any_object, any_objects, without_defaults};
-use crate::api::types::timestamp;
+use super::spec::{any_object, any_objects, without_defaults};
+use crate::api::timestamp;
 
 pub(crate) const ACCEPTED: &str = "Accepted";
 pub(crate) const READY: &str = "Ready";
 const SECOND: Instant = 1_000_000_000;
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(transform = without_defaults)]
 pub(crate) struct Status {
     pub observed_generation: i64,
     /// Of the spec that was observed, leaving out `suspend`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub spec_digest: Option<String>,
     /// While this is the spec's generation, the spec is set aside by a rollback.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub rolled_back_generation: Option<i64>,
     /// The revision that every host runs, but on the nodes of a rollout.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_object")]
     pub current: Option<PinnedRevision>,
     /// The revision that a rollback returns to.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_object")]
     pub previous: Option<PinnedRevision>,
     /// The spec's revision while it is not in force everywhere, and how far it has come.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_object")]
     pub rollout: Option<Rollout>,
     /// The last `reeve policy promote` or `rollback`, and the leader's answer.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "any_object")]
     pub request: Option<Request>,
     /// The last ten revisions, oldest first.
@@ -53,8 +50,9 @@ pub(crate) struct Status {
 }
 
 /// A revision, with a source whose bytes cannot change. A built-in is pinned by name, so that upgrades apply.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Display)]
 #[serde(default)]
+#[display("{info}")]
 pub(crate) struct PinnedRevision {
     #[serde(flatten)]
     pub info: RevisionInfo,
@@ -66,6 +64,7 @@ pub(crate) struct PinnedRevision {
 
 /// A `promote` or a `rollback`. The command leaves it in the status, and the leader carries it out. So the leader can
 /// load a revision before any host is told to run it, and a request that is sent twice is carried out once.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Request {
@@ -75,11 +74,9 @@ pub(crate) struct Request {
     pub author: String,
     pub action: Action,
     /// For a rollback: a number in the history.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<u32>,
     pub answered: bool,
     /// Why it was not carried out.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     /// The error is a missing or bad signature.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -221,7 +218,7 @@ impl PinnedRevision {
         let mut info = revision.info();
         // The same bytes may have been loaded from elsewhere too, with a signature.
         info.signed_by.take_if(|_| matches!(source, ModuleSource::Builtin { .. }));
-        Self { info, digest: revision.module().digest().into(), source, namespace: namespace.into() }
+        Self { info, digest: revision.module.digest.clone(), source, namespace: namespace.into() }
     }
 
     /// The digest of the module that this build of reeve must run for the revision.
@@ -238,12 +235,6 @@ impl PinnedRevision {
     /// The same bytes and settings, wherever they come from.
     pub fn is_same(&self, other: &Self, kind: Kind) -> bool {
         self.digest_here(kind) == other.digest_here(kind) && self.info.settings == other.info.settings
-    }
-}
-
-impl std::fmt::Display for PinnedRevision {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.info.fmt(formatter)
     }
 }
 

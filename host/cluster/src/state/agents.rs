@@ -8,9 +8,8 @@ use parking_lot::Mutex;
 use reeve_engine::taints::{Agent, AgentState};
 use reeve_engine::{Instant, Text};
 
-use super::healthz::Healthz;
-use crate::api::cache::{Cache, OnChange};
-use crate::api::{Client, PODS, Path};
+use super::Healthz;
+use crate::api::{Cache, Client, OnChange, PODS, Path};
 use crate::error::Result;
 use crate::objects::Pod;
 use crate::tasks::all_of;
@@ -45,13 +44,9 @@ impl Agents {
     pub fn new(options: &Healthz) -> Self {
         let watched = options.agents().into_iter().map(|(name, selector)| {
             let path = PODS.all().with("labelSelector", &selector.to_string());
-            let grace = options.grace_of(name);
-            Watched {
-                name: name.as_str().into(),
-                grace: grace.as_nanos().try_into().unwrap_or(u64::MAX),
-                pods: Cache::new(&format!("agent:{name}"), path.clone()).by_node(|pod| pod.node.as_ref()),
-                path,
-            }
+            let grace = options.grace_of(name).as_nanos().try_into().unwrap_or(u64::MAX);
+            let pods = Cache::<Pod>::new(&format!("agent:{name}"), path.clone()).by_node(|pod| pod.node.as_ref());
+            Watched { name: name.as_str().into(), grace, path, pods }
         });
         Self { watched: watched.collect(), states: Mutex::default() }
     }
@@ -97,12 +92,13 @@ impl Agents {
 
     /// Since when each agent that is down has been, by node and agent.
     pub fn down(&self) -> BTreeMap<Text, BTreeMap<Text, Instant>> {
-        let down = |agents: &[Agent]| {
-            let down = agents.iter().filter(|agent| agent.state != AgentState::Ready);
-            Some(BTreeMap::from_iter(down.map(|agent| (agent.name.clone(), agent.since))))
-                .filter(|down| !down.is_empty())
-        };
-        self.states.lock().iter().filter_map(|(node, agents)| Some((node.clone(), down(agents)?))).collect()
+        let mut down = BTreeMap::<Text, BTreeMap<Text, Instant>>::new();
+        for (node, agents) in self.states.lock().iter() {
+            for agent in agents.iter().filter(|agent| agent.state != AgentState::Ready) {
+                down.entry(node.clone()).or_default().insert(agent.name.clone(), agent.since);
+            }
+        }
+        down
     }
 
     pub fn any_down(&self, node: &str) -> bool {

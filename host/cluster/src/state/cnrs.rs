@@ -9,11 +9,10 @@ use reeve_engine::Text;
 use serde_json::{Value, json};
 
 use super::source::Reads;
-use crate::api::cache::{Cache, Phase};
-use crate::api::{CNRS, Client, Write};
+use crate::api::{CNRS, Cache, Client, Phase, Write};
 use crate::error::Result;
-use crate::objects::MANAGER;
-use crate::objects::cnr::{API_VERSION, Cnr, KIND};
+use crate::objects::cnr::{API_VERSION, KIND};
+use crate::objects::{Cnr, MANAGER};
 
 pub(crate) struct Cnrs {
     pub cache: Cache<Cnr>,
@@ -34,7 +33,7 @@ impl Cnrs {
 
     pub async fn watch(&self, client: &Client, changed: impl Fn(&Text) + Sync) -> Infallible {
         let on_change = |states: &[&Cnr]| {
-            let only_status_changed = matches!(states, [old, new] if old.relevant() == new.relevant());
+            let only_status_changed = matches!(states, [old, new] if new.is_new_version_of(old));
             if self.superseded.lock().remove(&states[0].name) || !only_status_changed {
                 changed(&states[0].name);
             }
@@ -54,7 +53,7 @@ impl Cnrs {
     /// Merges `patch` into `cnr` unless that has changed, or makes a CNR of it where there was none. One that has a
     /// `kind` is applied.
     pub async fn write(&self, client: &Client, name: &Text, cnr: Option<&Cnr>, mut patch: Value) -> Result<()> {
-        if !client.is_dry_run() {
+        if !client.is_dry_run {
             self.superseded.lock().insert(name.clone());
         }
         let (how, path) = match cnr {

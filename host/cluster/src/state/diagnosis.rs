@@ -1,13 +1,13 @@
 //! What keeps GPU pods from starting: a node that does not move, or a request that no GPU can meet. No I/O.
 
 use std::borrow::Borrow;
+use std::sync::Arc;
 use std::time::Duration;
 
 use reeve_engine::Instant;
 
-use crate::objects::inventory::{Table, Unit};
-use crate::objects::lock::{BIND_KEY, Lock};
-use crate::objects::{Node, Pod, PodId};
+use super::NodeState;
+use crate::objects::{BIND_KEY, Lock, Node, Pod, PodId, Table, Unit};
 
 /// What the next bind to a node has to wait for.
 #[derive(Clone)]
@@ -19,24 +19,21 @@ pub(crate) struct Obstacle {
 }
 
 impl Obstacle {
-    /// The pod that has awaited its memory longest, or else the bind lock. `pods` are those that are bound to `node`.
-    pub fn on(node: &Node, pods: &[impl Borrow<Pod>]) -> Option<Self> {
-        let pods = || pods.iter().map(Borrow::borrow);
+    /// The pod that has awaited its memory longest, or else the bind lock.
+    pub fn on(state: &NodeState) -> Option<Self> {
+        let pods = || state.bound_pods().map(Arc::as_ref);
         let since = |pod: &Pod| pod.assume_time().unwrap_or(pod.facts.created);
         if let Some(pod) = pods().filter(|pod| pod.awaits_memory()).min_by_key(|pod| since(pod)) {
             return Some(Self { since: since(pod), what: not_served(pod), lock_owner: None });
         }
-        let lock = Lock::read(&node.facts.annotations, BIND_KEY)?;
+        let lock = Lock::read(&state.node.facts.annotations, BIND_KEY)?;
         // The owner has its memory, so the next bind takes the lock over.
         if pods().any(|pod| lock.is_owned_by(&pod.id())) {
             return None;
         }
         let holder = lock.owner.as_ref().map(|owner| format!(" for pod {owner}")).unwrap_or_default();
-        Some(Self {
-            since: lock.stamped?,
-            what: format!("the lock {BIND_KEY} is held{holder}"),
-            lock_owner: lock.owner,
-        })
+        let what = format!("the lock {BIND_KEY} is held{holder}");
+        Some(Self { since: lock.stamped?, what, lock_owner: lock.owner })
     }
 
     pub fn holds_up(&self, pod: &Pod) -> bool {
@@ -103,11 +100,13 @@ mod tests {
         (owner.facts.namespace, owner.facts.name) = ("default".into(), "owner".into());
         owner.gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_memory: 1 }];
 
-        let lock = Obstacle::on(&node, &[] as &[Pod]).unwrap();
+        let state = NodeState { node: node.into(), ..NodeState::default() };
+        let bound = |pod: &Pod| Pod { node: Some("n".into()), ..pod.clone() }.into();
+        let lock = Obstacle::on(&state).unwrap();
         assert_eq!(lock.stuck(Duration::from_secs(1), 1_000_000_000), None);
         assert!(lock.stuck(Duration::from_secs(1), 1_000_000_001).unwrap().contains("held for pod default/owner"));
         assert!(lock.holds_up(&Pod::default()) && !lock.holds_up(&owner));
-        assert_eq!(Obstacle::on(&node, &[&owner]).unwrap().what, not_served(&owner));
-        assert!(Obstacle::on(&node, &[Pod { admitted: true, ..owner }]).is_none());
+        assert_eq!(Obstacle::on(&state.with_gpu_pods([bound(&owner)])).unwrap().what, not_served(&owner));
+        assert!(Obstacle::on(&state.with_gpu_pods([bound(&Pod { admitted: true, ..owner })])).is_none());
     }
 }

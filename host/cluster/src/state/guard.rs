@@ -3,15 +3,18 @@
 
 use std::fmt;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
-use super::healthz::Healthz;
+use super::Healthz;
 
 /// However small the cluster, this many nodes may be in trouble.
 const ALWAYS_ALLOWED: usize = 2;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(default, rename_all = "camelCase")]
+#[display("{}tripped: {troubled} of {nodes} nodes have an agent down or are wanted tainted{}",
+    if *holds_evictions { "" } else { "not " }, self.effect().map(|effect| format!(", so {effect}")).unwrap_or_default())]
 pub struct Guard {
     pub nodes: usize,
     /// Those that have an agent down, or are wanted tainted.
@@ -31,16 +34,6 @@ impl Guard {
     pub(crate) fn effect(&self) -> Option<&'static str> {
         let held = if self.holds_taints { "no taint is added and no pod is evicted" } else { "no pod is evicted" };
         self.holds_evictions.then_some(held)
-    }
-}
-
-impl fmt::Display for Guard {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let count = format!("{} of {} nodes have an agent down or are wanted tainted", self.troubled, self.nodes);
-        match self.effect() {
-            Some(effect) => write!(formatter, "tripped: {count}, so {effect}"),
-            None => write!(formatter, "not tripped: {count}"),
-        }
     }
 }
 

@@ -8,7 +8,7 @@ use reeve_engine::flags::{Switch, default_flags, duration, rate};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::objects::selector::Selector;
+use crate::objects::Selector;
 
 /// Stored in the leader's report, so the fields keep their names.
 #[derive(Clone, Args, Serialize, Deserialize)]
@@ -87,15 +87,17 @@ impl Healthz {
             );
         }
         let agents = self.agents();
-        let flaw =
-            if let Some((name, _)) = self.agent_graces.iter().flatten().find(|(name, _)| !agents.contains_key(name)) {
+        let unknown = self.agent_graces.iter().flatten().map(|(name, _)| name).find(|name| !agents.contains_key(name));
+        let unselective = agents.iter().find(|(_, pods)| ***pods == Selector::default()).map(|(name, _)| name);
+        Err(Error::Invalid(match (unknown, unselective) {
+            (Some(name), _) if self.enabled => {
                 format!("a period is given for the agent {name:?}, which --healthz-agent-selector does not name")
-            } else if let Some((name, _)) = agents.iter().find(|(_, pods)| ***pods == Selector::default()) {
+            }
+            (_, Some(name)) if self.enabled => {
                 format!("the selector of the agent {name:?} is empty and would match every pod; write {name}=KEY=VALUE")
-            } else {
-                return Ok(());
-            };
-        if self.enabled { Err(Error::Invalid(flaw)) } else { Ok(()) }
+            }
+            _ => return Ok(()),
+        }))
     }
 }
 
@@ -134,9 +136,7 @@ fn selectors(text: &str) -> Result<BTreeMap<String, Selector>, String> {
 }
 
 fn periods(text: &str) -> Result<BTreeMap<String, Duration>, String> {
-    map(text, |seconds| {
-        seconds.trim().parse().map(Duration::from_secs).map_err(|_| format!("{seconds:?} is not whole seconds"))
-    })
+    map(text, |text| text.trim().parse().map(Duration::from_secs).map_err(|_| format!("{text:?} is not whole seconds")))
 }
 
 fn share(text: &str) -> Result<f64, String> {

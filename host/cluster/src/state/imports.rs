@@ -10,8 +10,7 @@ use reeve_engine::{InForce, Kind, Policies, Revision, Text};
 use tokio::sync::{Notify, watch};
 use tokio::time::timeout;
 
-use crate::api::cache::Cache;
-use crate::api::{CNRS, Client, NODES, Resource};
+use crate::api::{CNRS, Cache, Client, NODES, Resource};
 use crate::error::Result;
 use crate::objects::Reduced;
 use crate::objects::details::Details;
@@ -31,10 +30,7 @@ pub(crate) type Demand = watch::Receiver<()>;
 
 impl Imports {
     pub fn new() -> Self {
-        Self {
-            nodes: OnDemand::new("node-facts", Fact::Node, NODES),
-            cnrs: OnDemand::new("cnr-facts", Fact::Cnr, CNRS),
-        }
+        Self { nodes: OnDemand::new(Fact::Node, NODES), cnrs: OnDemand::new(Fact::Cnr, CNRS) }
     }
 
     pub async fn watch(&self, client: &Client, changed: impl Fn(Fact, &Text) + Sync) -> Infallible {
@@ -65,10 +61,7 @@ impl Imports {
     /// Lists in place of the watches, for a command.
     pub async fn list_once(&self, client: &Client, in_force: &InForce) -> Result<()> {
         OptionFuture::from(in_force.reads(Fact::Node).then(|| self.nodes.cache.list_once(client))).await.transpose()?;
-        OptionFuture::from(in_force.reads(Fact::Cnr).then(|| self.cnrs.cache.list_once(client)))
-            .await
-            .transpose()
-            .map(drop)
+        OptionFuture::from(in_force.reads(Fact::Cnr).then(|| self.cnrs.cache.list_once(client))).await.unwrap_or(Ok(()))
     }
 
     /// Whether a watch that `in_force` calls for may have missed a change.
@@ -84,11 +77,11 @@ impl Imports {
 
 /// Reads live what `revision` imports and `facts` lacks. An object that is gone has empty facts.
 pub(crate) async fn read_missing(client: &Client, revision: &Revision, facts: &mut NodeFacts) -> Result<()> {
-    if revision.reads().contains(&Fact::Node) && facts.node.is_none() {
+    if revision.reads.contains(&Fact::Node) && facts.node.is_none() {
         let node: Option<Details<NodeDetails>> = client.get(&NODES.named(&facts.name)).await?;
         facts.node = Some(node.map(|details| details.value).unwrap_or_default());
     }
-    if revision.reads().contains(&Fact::Cnr) && facts.cnr.is_none() {
+    if revision.reads.contains(&Fact::Cnr) && facts.cnr.is_none() {
         let cnr: Option<Details<CnrDetails>> = client.get(&CNRS.named(&facts.name)).await?;
         facts.cnr = Some(cnr.map(|details| details.value).unwrap_or_default());
     }
@@ -107,8 +100,9 @@ impl<T> OnDemand<T>
 where
     Details<T>: Reduced,
 {
-    fn new(name: &str, fact: Fact, resource: Resource) -> Self {
-        Self { fact, cache: Cache::new(name, resource.all()), demands: watch::Sender::new(()), demanded: Notify::new() }
+    fn new(fact: Fact, resource: Resource) -> Self {
+        let cache = Cache::new(&format!("{fact}-facts"), resource.all());
+        Self { fact, cache, demands: watch::Sender::new(()), demanded: Notify::new() }
     }
 
     fn demand(&self, in_force: &InForce) -> Option<Demand> {

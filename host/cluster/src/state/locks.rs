@@ -9,8 +9,7 @@ use reeve_engine::{Instant, Lookup};
 
 use crate::api::{Client, NODES, Path};
 use crate::error::Result;
-use crate::objects::lock::Lock;
-use crate::objects::{Managed, Meta, Pod};
+use crate::objects::{Lock, Managed, Meta, Pod};
 
 /// `managedFields` cuts its times down to whole seconds.
 const ROUNDING: i64 = 1_000_000_000;
@@ -70,7 +69,7 @@ impl LockReader {
         let mut standing_since = self.client.now();
         if let Some(lock) = &lock {
             let managed: Managed = reply.decode()?;
-            let writers = managed.managers().iter().filter(|manager| manager.wrote("annotations", key));
+            let writers = managed.metadata.managers.iter().filter(|manager| manager.wrote("annotations", key));
             let written = writers.filter_map(|manager| manager.time).max().map(|time| time.saturating_add(ROUNDING));
             let is_this_lock = |it: &Sighting| {
                 it.value == lock.value && (it.written == written || watch.is_some() && it.watch == watch)

@@ -2,9 +2,8 @@
 
 use crate::api::{Client, LEASES, Path};
 use crate::error::Result;
-use crate::objects::Node;
-use crate::objects::inventory::Table;
-use crate::objects::reading::{GPU_USAGE, Reading, lease_name};
+use crate::objects::reading::{GPU_USAGE, lease_name};
+use crate::objects::{Node, Reading, Table};
 
 pub(crate) fn within(namespace: &str) -> Path {
     LEASES.within(namespace).with("labelSelector", GPU_USAGE)
@@ -18,5 +17,5 @@ pub(crate) fn namespace(node: &Node) -> Option<String> {
 pub(crate) async fn read(client: &Client, node: &Node) -> Result<Option<Reading>> {
     let Some(namespace) = namespace(node) else { return Ok(None) };
     let path = LEASES.within(&namespace).named(&lease_name(&node.facts.name));
-    client.retry(|| client.get(&path)).await
+    client.find(&path).await
 }

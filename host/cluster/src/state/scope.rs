@@ -6,9 +6,8 @@ use clap::Args;
 use reeve_engine::flags::{Switch, default_flags, period, rate};
 use serde::{Deserialize, Serialize};
 
-use super::healthz::Healthz;
-use crate::objects::Node;
-use crate::objects::selector::Selector;
+use super::Healthz;
+use crate::objects::{Node, Selector};
 
 /// The leader stores this in its report, for the commands. So the fields keep their names.
 #[derive(Clone, Args, Serialize, Deserialize)]

@@ -10,16 +10,12 @@ use reeve_engine::{InForce, Text};
 use super::agents::Agents;
 use super::cnrs::Cnrs;
 use super::imports::Imports;
-use super::locks::{LockReader, StandingLock};
-use super::scope::Scope;
-use super::{NodeState, Part, readings};
-use crate::api::cache::Cache;
-use crate::api::{CRDS, Client, NODES, PODS, Path};
+use super::{LockReader, NodeState, Part, Scope, StandingLock, readings};
+use crate::api::{CRDS, Cache, Client, NODES, PODS, Path};
 use crate::error::{Error, Result, found};
 use crate::objects::cnr::taints::{CRD_NAME, Shape};
-use crate::objects::lock::Lock;
-use crate::objects::reading::{Reading, lease_name};
-use crate::objects::{Meta, Node, Pod};
+use crate::objects::reading::lease_name;
+use crate::objects::{Lock, Meta, Node, Pod, Reading};
 use crate::tasks::{all_of, together};
 
 const UNENDED: &str = "status.phase!=Succeeded,status.phase!=Failed";
@@ -161,11 +157,8 @@ impl Source {
     }
 
     pub async fn list_taint_shape(&self) -> Result<()> {
-        if self.has(Part::TaintShape) {
-            unless_forbidden(self.taint_shape.list_once(&self.client).await)
-        } else {
-            Ok(())
-        }
+        let listed = self.has(Part::TaintShape).then(|| self.taint_shape.list_once(&self.client));
+        OptionFuture::from(listed).await.map_or(Ok(()), unless_forbidden)
     }
 
     /// Whether the watches of `parts`, and of the facts that `in_force` imports, have missed no change.
@@ -181,9 +174,9 @@ impl Source {
 
     /// The node with only its GPU pods, by the watches. It sends no request.
     pub fn cached(&self, node: Arc<Node>) -> NodeState {
-        let (bound, nominated) =
-            self.gpu_pods.on_node(&node.facts.name).into_iter().partition(|pod| pod.node.is_some());
-        NodeState { nominated, ..NodeState::new(self.scope.clone(), node, bound) }
+        let pods = self.gpu_pods.on_node(&node.facts.name);
+        let (gpu_pods, nominated) = pods.into_iter().partition(|pod| pod.node.is_some());
+        NodeState { scope: self.scope.clone(), node, gpu_pods, nominated, ..NodeState::default() }
     }
 
     pub async fn watched(&self, node: Arc<Node>, parts: &[Part]) -> Result<NodeState> {
@@ -237,9 +230,7 @@ impl Source {
     async fn reading(&self, node: &Node) -> Result<Option<Arc<Reading>>> {
         let (client, name) = (&self.client, &node.facts.name);
         let reading = match readings::namespace(node).filter(|namespace| namespace == client.namespace()) {
-            Some(namespace) if self.readings.is_fresh() => {
-                self.readings.get(&format!("{namespace}/{}", lease_name(name)))
-            }
+            Some(ours) if self.readings.is_fresh() => self.readings.get(&format!("{ours}/{}", lease_name(name))),
             Some(_) => readings::read(client, node).await?.map(Arc::new),
             None => None,
         };

@@ -5,9 +5,8 @@ use serde::Serialize;
 
 use super::NodeState;
 use crate::objects::cordons::Cordons;
-use crate::objects::inventory::{Row, Table, Unit};
-use crate::objects::reading::{GpuReading, PodReading, Reading, UnsharedProcess};
-use crate::objects::{Node, Pod};
+use crate::objects::reading::UnsharedProcess;
+use crate::objects::{GpuReading, Node, Pod, PodReading, Reading, Row, Table, Unit};
 
 #[derive(Debug, Serialize)]
 pub struct NodeUsage {
@@ -41,6 +40,7 @@ pub enum Control {
     Neither,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Serialize)]
 pub struct DeviceUsage {
     #[serde(rename = "id")]
@@ -52,19 +52,17 @@ pub struct DeviceUsage {
     /// False for a cordoned one too.
     pub healthy: bool,
     /// Why the agent does not offer it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
     /// The reason, which may be empty.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cordoned: Option<String>,
     pub pods: Vec<PodUsage>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unshared: Vec<UnsharedProcess>,
     /// Why the agent could not read its use.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub unmeasured: Option<String>,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Serialize)]
 pub struct PodUsage {
     pub name: String,
@@ -72,12 +70,11 @@ pub struct PodUsage {
     #[serde(rename = "usedGPU")]
     pub used: u64,
     /// What its processes really use.
-    #[serde(rename = "measuredMiB", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "measuredMiB")]
     pub measured: Option<u64>,
     #[serde(rename = "overShare", skip_serializing_if = "std::ops::Not::not")]
     pub is_over_share: bool,
     /// Whether the driver holds it to its share, if that was read back.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub limited: Option<bool>,
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use derive_more::Display;
 use reeve_engine::{Effects, Text};
 use serde::Serialize;
 
@@ -28,7 +29,8 @@ pub struct Difference {
 }
 
 /// One thing that the candidate does differently, and where.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Display)]
+#[display("{summary} {}", on(nodes))]
 pub struct Change {
     /// Such as ``removes `rack` ``.
     pub summary: String,
@@ -36,7 +38,8 @@ pub struct Change {
 }
 
 /// An error of the candidate, and where.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Display)]
+#[display("fails {} ({error})", on(nodes))]
 pub struct Failure {
     pub error: String,
     pub nodes: Vec<String>,
@@ -138,18 +141,6 @@ impl Groups {
 fn on(nodes: &[String]) -> String {
     let (plural, more) = (if nodes.len() == 1 { "" } else { "s" }, if nodes.len() > 3 { ", …" } else { "" });
     format!("on {} node{plural}: {}{more}", nodes.len(), nodes[..nodes.len().min(3)].join(", "))
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {}", self.summary, on(&self.nodes))
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "fails {} ({})", on(&self.nodes), self.error)
-    }
 }
 
 #[cfg(test)]

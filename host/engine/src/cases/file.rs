@@ -9,10 +9,9 @@ use serde_json::{Value, json};
 
 use super::{DEFAULT_NOW, compare, decide, read_yaml};
 use crate::facts::{NodeFacts, Snapshot};
-use crate::kind::with_decision;
 use crate::log::Record;
-use crate::readable::{self, Time};
-use crate::{Decision, Instant, Kind, Module, Revision, Settings};
+use crate::readable::{self, As, Time};
+use crate::{Decision, Instant, Kind, Module, Revision, Settings, with_decision};
 
 const VERSION: u32 = 1;
 
@@ -29,7 +28,8 @@ struct File<C> {
 #[serde(deny_unknown_fields)]
 struct Case<I, A, F = NodeFacts> {
     name: String,
-    now: Option<Time>,
+    #[serde(default, with = "As::<Option<Time>>")]
+    now: Option<Instant>,
     #[serde(default, skip_serializing_if = "Settings::is_empty")]
     settings: Settings,
     input: Option<I>,
@@ -67,13 +67,14 @@ pub struct Options {
     pub name: String,
 }
 
-/// Runs each case of a file. An error says why the file cannot be used.
-pub fn run(module: &Arc<Module>, text: &[u8], options: &Options) -> Result<Vec<CaseResult>, String> {
+/// An error says why a file cannot be used.
+type Results = Result<Vec<CaseResult>, String>;
+
+/// Runs each case of a file.
+pub fn run(module: &Arc<Module>, text: &[u8], options: &Options) -> Results {
     // The first reading finds the kind, each case's time, and which fields it spells out; the second has the types.
-    let outline = read_yaml::<Option<File<Outline>>>(text)?;
-    let Some(File { version, kind, cases: Some(outlines) }) =
-        outline.filter(|file| file.cases.iter().flatten().count() > 0)
-    else {
+    let outline = read_yaml::<Option<File<Outline>>>(text)?.filter(|file| file.cases.iter().flatten().count() > 0);
+    let Some(File { version, kind, cases: Some(outlines) }) = outline else {
         return Err("it has no cases; list them under `cases:`".into());
     };
     if let Some(other) = version.filter(|version| *version != VERSION) {
@@ -84,16 +85,11 @@ pub fn run(module: &Arc<Module>, text: &[u8], options: &Options) -> Result<Vec<C
         (None, several) => return Err(format!("add a line `kind:` with one of {}", Kind::list(several))),
     };
     module.decision(kind).map_err(|error| format!("the module does not fit: {error}"))?;
-    with_decision!(kind, D => run_typed::<D>(module, text, &outlines, options))
+    with_decision!(kind, D => run_as::<D>(module, text, &outlines, options))
 }
 
-fn run_typed<D: Decision>(
-    module: &Arc<Module>,
-    text: &[u8],
-    outlines: &[Outline],
-    options: &Options,
-) -> Result<Vec<CaseResult>, String> {
-    let now = |time: Option<Time>| time.map_or(DEFAULT_NOW, |time| time.0);
+fn run_as<D: Decision>(module: &Arc<Module>, text: &[u8], outlines: &[Outline], options: &Options) -> Results {
+    let now = |time: Option<Instant>| time.unwrap_or(DEFAULT_NOW);
     UPCOMING.set(outlines.iter().rev().map(|case| now(case.now)).collect());
     let file: File<AtItsTime<Case<D, D::Answer>>> = read_yaml(text)?;
 
@@ -108,15 +104,12 @@ fn run_typed<D: Decision>(
         let expected = expected.map_err(in_the_case)?;
         let input = case.input.unwrap_or_else(|| readable::at(now(outline.now), D::default));
         let facts = Snapshot::of_case(&case.facts, &Vec::from_iter(input.nodes())).map_err(|it| in_the_case(&it))?;
-        let revision =
-            Revision::new(module.clone(), D::KIND, options.settings.clone().into_iter().chain(case.settings).collect());
-        let (answer, microseconds, fuel, printed) =
-            match revision.map(|it| decide(&it, now(outline.now), &input, &facts)) {
-                Ok(call) => {
-                    (call.answer.map_err(|error| error.to_string()), call.took.as_micros(), call.fuel, call.printed)
-                }
-                Err(refusal) => (Err(refusal.to_string()), 0, 0, String::new()),
-            };
+        let settings = options.settings.clone().into_iter().chain(case.settings).collect();
+        let revision = Revision::new(module.clone(), D::KIND, settings).map_err(|refusal| refusal.to_string());
+        let call = revision.map(|revision| decide(&revision, now(outline.now), &input, &facts));
+        let cost = call.as_ref().map(|call| (call.took.as_micros(), call.fuel, call.printed.clone()));
+        let (microseconds, fuel, printed) = cost.unwrap_or_default();
+        let answer = call.and_then(|call| call.answer.map_err(|error| error.to_string()));
         let passed = match (&answer, &case.error) {
             (Ok(answer), None) => compare::matches(&expected, answer),
             (Err(message), Some(part)) => message.contains(part),
@@ -125,13 +118,8 @@ fn run_typed<D: Decision>(
         let actual = answer.unwrap_or_else(|message| json!({"error": message}));
         Ok(CaseResult { name: case.name, passed, expected, actual, microseconds, fuel, printed })
     };
-    file.cases
-        .into_iter()
-        .flatten()
-        .zip(outlines)
-        .filter(|(_, it)| it.name.contains(&options.name))
-        .map(run_case)
-        .collect()
+    let cases = file.cases.into_iter().flatten().zip(outlines);
+    cases.filter(|(_, outline)| outline.name.contains(&options.name)).map(run_case).collect()
 }
 
 thread_local! {
@@ -153,7 +141,7 @@ impl<'de, C: Deserialize<'de>> Deserialize<'de> for AtItsTime<C> {
 pub fn save(kind: Kind, records: Vec<Record>) -> Result<String, String> {
     let case = |record: Record| Case {
         name: format!("{} at {}", record.subject, readable::format_instant(record.now)),
-        now: Some(Time(record.now)),
+        now: Some(record.now),
         settings: record.settings,
         input: Some(record.input),
         facts: record.facts,

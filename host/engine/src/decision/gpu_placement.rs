@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};
 
-use crate::records::Context;
-use crate::{Decision, Effects, Kind, Node, Pairs, Pod, Text, readable};
+use crate::readable::{self, As, Map};
+use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -34,7 +34,7 @@ pub struct Gpu {
     pub tenants: Vec<Tenant>,
     #[serde(default = "healthy")]
     pub healthy: bool,
-    #[serde(default, with = "readable::map", skip_serializing_if = "<[_]>::is_empty")]
+    #[serde(default, with = "As::<Map>", skip_serializing_if = "<[_]>::is_empty")]
     pub extra: Pairs,
 }
 
@@ -43,13 +43,8 @@ fn healthy() -> bool {
 }
 
 impl Gpu {
-    /// What its tenants hold, which can be more than its total.
-    pub fn used(&self) -> u64 {
-        self.tenants.iter().fold(0, |used, tenant| used.saturating_add(tenant.memory))
-    }
-
     pub fn room(&self) -> u64 {
-        self.total.saturating_sub(self.used())
+        self.tenants.iter().fold(self.total, |room, tenant| room.saturating_sub(tenant.memory))
     }
 }
 
@@ -110,11 +105,9 @@ impl Decision for Input {
     }
 
     fn effects(&self, placements: Option<&Vec<Placement>>) -> Effects {
-        let effect = |(offer, placement): (&Arc<Offer>, &Placement)| match placement {
-            Placement::Fits(it) => {
-                Some((format!("on {}", offer.node.name), format!("GPU {}, score {}", it.gpu, it.score)))
-            }
-            Placement::Refused(_) => None,
+        let effect = |(offer, placement): (&Arc<Offer>, &Placement)| {
+            let Placement::Fits(Choice { gpu, score }) = placement else { return None };
+            Some((format!("on {}", offer.node.name), format!("GPU {gpu}, score {score}")))
         };
         self.offers.iter().zip(placements.into_iter().flatten()).filter_map(effect).collect()
     }
@@ -124,6 +117,6 @@ impl Decision for Input {
     }
 
     fn subject(&self) -> String {
-        format!("pod {}/{}", self.pod.namespace, self.pod.name)
+        format!("pod {}", self.pod)
     }
 }

@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};
 
-use super::first_repeated;
-use crate::records::Context;
-use crate::{Decision, Effects, Kind, Node, Pairs, Pod, Text, readable};
+use crate::readable::{self, As, Map};
+use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text, first_repeated};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -24,7 +23,7 @@ pub struct Gpu {
     pub total: u64,
     #[serde(default)]
     pub tenants: Vec<Tenant>,
-    #[serde(default, with = "readable::map", skip_serializing_if = "<[_]>::is_empty")]
+    #[serde(default, with = "As::<Map>", skip_serializing_if = "<[_]>::is_empty")]
     pub extra: Pairs,
 }
 
@@ -85,7 +84,7 @@ impl Decision for Input {
             return Err(format!("the victims must be distinct positions among the tenants of GPU {}", gpu.index));
         }
         if let Some(Tenant { pod, .. }) = victims.iter().find(|victim| victim.pod.priority >= self.pod.priority) {
-            return Err(format!("the victim {}/{} has no lower priority than the pod", pod.namespace, pod.name));
+            return Err(format!("the victim {pod} has no lower priority than the pod"));
         }
         let memory = |tenant: &Tenant| u128::from(tenant.memory);
         let staying = gpu.tenants.iter().map(memory).sum::<u128>() - victims.into_iter().map(memory).sum::<u128>();
@@ -97,8 +96,7 @@ impl Decision for Input {
 
     fn effects(&self, verdict: Option<&Verdict>) -> Effects {
         let Some(Verdict::Preempt(choice)) = verdict else { return Effects::new() };
-        let name = |victim: &Tenant| format!("{}/{}", victim.pod.namespace, victim.pod.name);
-        let mut victims = Vec::from_iter(self.victims(choice).into_iter().map(name));
+        let mut victims = Vec::from_iter(self.victims(choice).iter().map(|victim| victim.pod.to_string()));
         victims.sort();
         [(format!("on {}", self.node.name), format!("GPU {}, victims [{}]", choice.gpu, victims.join(", ")))].into()
     }
@@ -108,7 +106,7 @@ impl Decision for Input {
     }
 
     fn subject(&self) -> String {
-        format!("pod {}/{} on node {}", self.pod.namespace, self.pod.name, self.node.name)
+        format!("pod {} on node {}", self.pod, self.node.name)
     }
 }
 

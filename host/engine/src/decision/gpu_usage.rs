@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};
 
-use crate::records::Context;
-use crate::{Decision, Effects, Kind, Node, Pairs, Pod, Text, readable};
+use crate::readable::{self, As, Map, Span};
+use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,7 +22,7 @@ pub struct Gpu {
     pub total: u64,
     pub used: u64,
     pub tenants: Vec<Tenant>,
-    #[serde(with = "readable::map", skip_serializing_if = "<[_]>::is_empty")]
+    #[serde(with = "As::<Map>", skip_serializing_if = "<[_]>::is_empty")]
     pub extra: Pairs,
 }
 
@@ -34,7 +34,7 @@ pub struct Tenant {
     pub share: u64,
     pub used: u64,
     #[component(name = "over-for")]
-    #[serde(with = "readable::duration")]
+    #[serde(with = "As::<Span>")]
     pub over_for: u64,
 }
 
@@ -72,22 +72,17 @@ impl Decision for Input {
             return Err(format!("there are {} verdicts for {} tenants", verdicts.len(), self.gpu.tenants.len()));
         }
         let mut judged = self.gpu.tenants.iter().zip(verdicts);
-        match judged.find(|(tenant, verdict)| matches!(verdict, Verdict::Evict(_)) && tenant.excess() == 0) {
-            Some((Tenant { pod, .. }, _)) => {
-                Err(format!("pod {}/{} is within its share, so it cannot be evicted", pod.namespace, pod.name))
-            }
-            None => Ok(()),
-        }
+        let unjust = judged.find(|(tenant, verdict)| matches!(verdict, Verdict::Evict(_)) && tenant.excess() == 0);
+        unjust.map_or(Ok(()), |(tenant, _)| {
+            Err(format!("pod {} is within its share, so it cannot be evicted", tenant.pod))
+        })
     }
 
     fn effects(&self, verdicts: Option<&Vec<Verdict>>) -> Effects {
-        let effect = |(Tenant { pod, .. }, verdict): (&Tenant, &Verdict)| {
-            let what = match verdict {
-                Verdict::Allow => return None,
-                Verdict::Warn(_) => "warned",
-                Verdict::Evict(_) => "evicted",
-            };
-            Some((format!("pod {}/{}", pod.namespace, pod.name), what.to_owned()))
+        let effect = |(Tenant { pod, .. }, verdict): (&Tenant, &Verdict)| match verdict {
+            Verdict::Allow => None,
+            Verdict::Warn(_) => Some((format!("pod {pod}"), "warned".into())),
+            Verdict::Evict(_) => Some((format!("pod {pod}"), "evicted".into())),
         };
         self.gpu.tenants.iter().zip(verdicts.into_iter().flatten()).filter_map(effect).collect()
     }

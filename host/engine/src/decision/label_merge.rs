@@ -5,15 +5,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize};
 use wasmtime::component::{ComponentType, Lift};
 
-use super::first_repeated;
-use crate::records::Context;
-use crate::{Decision, Effects, Kind, Node, Pairs, Text, readable, syntax};
+use crate::readable::{self, As, Map, Span};
+use crate::{Context, Decision, Effects, Kind, Node, Pairs, Text, first_repeated, syntax};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Input {
     pub node: Node,
-    #[serde(with = "readable::map")]
+    #[serde(with = "As::<Map>")]
     pub cnr_labels: Pairs,
     /// Sorted.
     #[serde(deserialize_with = "sorted")]
@@ -29,11 +28,11 @@ fn sorted<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[Text]>, D::
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Change {
     /// In the policy's order.
-    #[serde(with = "readable::map")]
+    #[serde(with = "As::<Map>")]
     pub set: Pairs,
     pub remove: Vec<Text>,
     #[component(name = "ask-again-after")]
-    #[serde(with = "readable::optional_duration")]
+    #[serde(with = "As::<Option<Span>>")]
     pub ask_again_after: Option<u64>,
 }
 
@@ -67,9 +66,5 @@ impl Decision for Input {
 
     fn nodes(&self) -> impl Iterator<Item = &Text> {
         std::iter::once(&self.node.name)
-    }
-
-    fn subject(&self) -> String {
-        format!("node {}", self.node.name)
     }
 }

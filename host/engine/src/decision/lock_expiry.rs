@@ -1,10 +1,11 @@
 //! Is a lock that stands on a Node still in force?
 
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use wasmtime::component::{ComponentType, Lift, Lower};
 
-use crate::records::Context;
-use crate::{Decision, Effects, Instant, Kind, Node, Pod, Text, readable};
+use crate::readable::{self, As, Span, Time};
+use crate::{Context, Decision, Effects, Instant, Kind, Node, Pod, Text};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -13,33 +14,22 @@ pub struct Input {
     pub lock: Lock,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ComponentType, Lower)]
+#[derive(Clone, Debug, Serialize, Deserialize, ComponentType, Lower, SmartDefault)]
 #[component(record)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Lock {
     pub key: Text,
     pub value: Text,
-    #[serde(with = "readable::optional_instant")]
+    #[serde(with = "As::<Option<Time>>")]
     pub stamped: Option<Instant>,
     #[component(name = "standing-since")]
-    #[serde(with = "readable::instant")]
+    #[serde(with = "As::<Time>")]
+    #[default(readable::now())]
     pub standing_since: Instant,
+    #[default(OwnerState::Anonymous)]
     pub owner: OwnerState,
     #[component(name = "owner-pod")]
     pub owner_pod: Option<Pod>,
-}
-
-impl Default for Lock {
-    fn default() -> Self {
-        Self {
-            key: Text::default(),
-            value: Text::default(),
-            stamped: None,
-            standing_since: readable::now(),
-            owner: OwnerState::Anonymous,
-            owner_pod: None,
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lower)]
@@ -62,7 +52,7 @@ pub enum OwnerState {
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     #[component(name = "hold")]
-    Hold(#[serde(with = "readable::duration")] u64),
+    Hold(#[serde(with = "As::<Span>")] u64),
     #[component(name = "expire")]
     Expire(String),
 }

@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lower};
 
-use super::first_repeated;
-use crate::records::Context;
-use crate::{Decision, Effects, Instant, Kind, Node, Pod, Text, readable};
+use crate::readable::{self, As, Time};
+use crate::{Context, Decision, Effects, Instant, Kind, Node, Pod, Text, first_repeated};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -21,7 +20,7 @@ pub struct Input {
 pub struct Candidate {
     pub pod: Pod,
     #[component(name = "assume-time")]
-    #[serde(with = "readable::optional_instant")]
+    #[serde(with = "As::<Option<Time>>")]
     pub assume_time: Option<Instant>,
     #[component(name = "next-request")]
     pub next_request: u64,
@@ -55,8 +54,7 @@ impl Decision for Input {
 
     fn effects(&self, ranking: Option<&Vec<u32>>) -> Effects {
         let first = ranking.and_then(|ranking| self.candidates.get(*ranking.first()? as usize));
-        let named = first.map(|candidate| format!("{}/{}", candidate.pod.namespace, candidate.pod.name));
-        named.map(|pod| (format!("Allocate of {}", self.request), pod)).into_iter().collect()
+        first.map(|first| (format!("Allocate of {}", self.request), first.pod.to_string())).into_iter().collect()
     }
 
     fn nodes(&self) -> impl Iterator<Item = &Text> {

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use wasmtime::component::{ComponentType, Lift, Lower};
 
-use super::first_repeated;
-use crate::records::Context;
-use crate::{Decision, Effects, Instant, Kind, Node, Text, readable, syntax};
+use crate::readable::{self, As, Span, Time};
+use crate::{Context, Decision, Effects, Instant, Kind, Node, Text, first_repeated, syntax};
 
 const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 const QOS_LEVELS: [&str; 4] = ["reclaimed_cores", "shared_cores", "dedicated_cores", "system_cores"];
@@ -37,9 +38,9 @@ pub struct Agent {
     #[serde(default)]
     pub name: Text,
     pub state: AgentState,
-    #[serde(default = "readable::now", with = "readable::instant")]
+    #[serde(default = "readable::now", with = "As::<Time>")]
     pub since: Instant,
-    #[serde(default, with = "readable::duration")]
+    #[serde(default, with = "As::<Span>")]
     pub grace: u64,
 }
 
@@ -63,25 +64,22 @@ pub struct Condition {
     pub kind: Text,
     pub status: Text,
     pub reason: Text,
-    #[serde(with = "readable::optional_instant")]
+    #[serde(with = "As::<Option<Time>>")]
     pub since: Option<Instant>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift, Lower)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift, Lower, SmartDefault, Display)]
 #[component(record)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[display("{key}{}{value}:{effect} ({qos_level})", if value.is_empty() { "" } else { "=" })]
 pub struct Taint {
     pub key: String,
     pub value: String,
+    #[default(EFFECTS[0].into())]
     pub effect: String,
     #[component(name = "qos-level")]
+    #[default(QOS_LEVELS[0].into())]
     pub qos_level: String,
-}
-
-impl Default for Taint {
-    fn default() -> Self {
-        Self { key: String::new(), value: String::new(), effect: EFFECTS[0].into(), qos_level: QOS_LEVELS[0].into() }
-    }
 }
 
 impl Taint {
@@ -106,13 +104,6 @@ impl Taint {
     }
 }
 
-impl fmt::Display for Taint {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let equals = if self.value.is_empty() { "" } else { "=" };
-        write!(formatter, "{}{equals}{}:{} ({})", self.key, self.value, self.effect, self.qos_level)
-    }
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift)]
 #[component(record)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -122,7 +113,7 @@ pub struct Verdict {
     pub evict_reclaimed_pods: bool,
     pub reason: String,
     #[component(name = "ask-again-after")]
-    #[serde(with = "readable::optional_duration")]
+    #[serde(with = "As::<Option<Span>>")]
     pub ask_again_after: Option<u64>,
 }
 
@@ -151,9 +142,5 @@ impl Decision for Input {
 
     fn nodes(&self) -> impl Iterator<Item = &Text> {
         std::iter::once(&self.node.name)
-    }
-
-    fn subject(&self) -> String {
-        format!("node {}", self.node.name)
     }
 }

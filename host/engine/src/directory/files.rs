@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_saphyr::Tagged;
 
 use crate::cases::read_yaml;
-use crate::engine::read_at_most;
-use crate::{Builtin, Engine, Kind, LoadError, RawModule, Settings};
+use crate::{Builtin, Engine, Kind, LoadError, RawModule, Settings, read_at_most};
 
-const MAX_SETTINGS: usize = 1 << 20;
 /// Where there is no module, this line of the settings chooses a built-in.
 const BUILTIN: &str = "builtin";
 
@@ -45,8 +43,7 @@ impl PolicyFiles {
 }
 
 fn read_settings(file: &Path) -> Result<Settings, LoadError> {
-    let text = read_at_most(file, MAX_SETTINGS)?;
-    let text = text.ok_or_else(|| LoadError::in_file(file, "it is larger than the limit of 1 MiB"))?;
+    let text = read_at_most(file, 1 << 20, "it is larger than the limit of 1 MiB")?;
     let expected = "expected lines of `name: value`, where a value with `: ` or brackets is quoted or follows `|-`";
     let settings = read_yaml::<Option<BTreeMap<String, Tagged<String>>>>(&text).map(Option::unwrap_or_default);
     let settings = settings.map_err(|cause| LoadError::in_file(file, format!("{expected}: {cause}")))?;

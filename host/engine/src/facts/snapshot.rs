@@ -10,14 +10,13 @@ use crate::syntax::one_line;
 use crate::{CallError, Pod, Text};
 
 /// What is known of one node. It is an entry of `facts` in a case file and in the decision log.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NodeFacts {
     /// In a case file, an entry with no name is for every node that has none of its own.
     pub name: Text,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub node: Option<Arc<NodeDetails>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cnr: Option<Arc<CnrDetails>>,
     /// By the GPU's index, as is the next.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -56,31 +55,21 @@ impl Snapshot {
         if crate::decision::first_repeated(given.iter().map(|entry| &entry.name)).is_some() {
             return Err("has two entries of `facts` for one node; merge them, or give each a `name`".into());
         }
-        let facts = |name: &&Text| NodeFacts {
-            name: (*name).clone(),
-            ..entry(name).or(entry("")).cloned().unwrap_or_default()
-        };
+        let facts_of = |name: &str| entry(name).or(entry("")).cloned().unwrap_or_default();
+        let facts = |&name: &&Text| NodeFacts { name: name.clone(), ..facts_of(name) };
         Ok(Self { nodes: nodes.iter().map(facts).collect(), missing_is_empty: true })
-    }
-
-    pub fn nodes(&self) -> &[NodeFacts] {
-        &self.nodes
     }
 }
 
 /// A snapshot, with a note of what has been read from it.
 #[derive(Default)]
 pub(crate) struct Reader {
-    snapshot: Snapshot,
-    allowed: Arc<[Fact]>,
+    pub snapshot: Snapshot,
+    pub allowed: Arc<[Fact]>,
     pub read: Vec<NodeFacts>,
 }
 
 impl Reader {
-    pub fn new(snapshot: &Snapshot, allowed: &Arc<[Fact]>) -> Self {
-        Self { snapshot: snapshot.clone(), allowed: allowed.clone(), read: Vec::new() }
-    }
-
     /// `get` finds the fact in a node's entry, and `note` puts it into another.
     pub fn read<T: Clone + Default>(
         &mut self,

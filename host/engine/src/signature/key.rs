@@ -6,8 +6,7 @@ use rustls_pki_types::pem::PemObject;
 use rustls_pki_types::{SignatureVerificationAlgorithm, SubjectPublicKeyInfoDer};
 use webpki::{RawPublicKeyEntity, ring};
 
-use crate::engine::read_at_most;
-use crate::{LoadError, short_digest};
+use crate::{LoadError, read_at_most, short_digest};
 
 /// cosign 2 hashes with SHA-256 whatever the key, and cosign 3 by the key's size.
 const ALGORITHMS: [&dyn SignatureVerificationAlgorithm; 4] =
@@ -16,13 +15,14 @@ const ALGORITHMS: [&dyn SignatureVerificationAlgorithm; 4] =
 #[derive(Clone)]
 pub struct PublicKey {
     der: SubjectPublicKeyInfoDer<'static>,
-    id: String,
+    /// The first 16 hex digits of the SHA-256 of the DER.
+    pub id: String,
 }
 
 impl PublicKey {
     /// Each key in a PEM file.
     pub fn read(file: &Path) -> Result<Vec<Self>, LoadError> {
-        let text = read_at_most(file, 1 << 20)?.ok_or_else(|| LoadError::in_file(file, "it is larger than 1 MiB"))?;
+        let text = read_at_most(file, 1 << 20, "it is larger than 1 MiB")?;
         Self::parse(&text).map_err(|cause| LoadError::in_file(file, cause))
     }
 
@@ -40,11 +40,6 @@ impl PublicKey {
             return Err("expected a key of ECDSA P-256, ECDSA P-384 or RSA".into());
         }
         Ok(key)
-    }
-
-    /// The first 16 hex digits of the SHA-256 of its DER.
-    pub fn id(&self) -> &str {
-        &self.id
     }
 
     pub(super) fn verifies(&self, message: &[u8], signature: &[u8]) -> bool {

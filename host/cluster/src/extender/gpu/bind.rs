@@ -10,16 +10,14 @@ use reeve_engine::Kind;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use super::GpuExtender;
-use super::binding::{self, not_bound};
+use super::queue::Turn;
+use super::{GpuExtender, binding};
 use crate::api::Path;
-use crate::error::{Error, Result};
-use crate::job::Job;
-use crate::job::ask::Asker;
+use crate::error::{Error, Result, fail};
+use crate::job::{Asker, Job};
 use crate::jobs::gpu_placement::{GpuPlacement, place_on};
 use crate::jobs::lock_expiry::locks::{Claim, Locks};
-use crate::objects::lock::{BIND_KEY, Lock};
-use crate::objects::{Pod, PodId};
+use crate::objects::{BIND_KEY, Lock, Pod, PodId};
 use crate::pods::Pods;
 use crate::state::NodeState;
 use crate::state::diagnosis::not_served;
@@ -44,15 +42,20 @@ struct Bind<'a> {
 
 impl GpuExtender {
     pub(crate) async fn bind(&self, id: &PodId, node: &str) -> Result<()> {
-        if self.client.is_dry_run() {
-            return Err(Error::Setup("the controller runs with --dry-run, and binds nothing".into()));
+        if self.client.is_dry_run {
+            fail!("the controller runs with --dry-run, and binds nothing");
         }
-        let pod = self.known_pod(id).await?;
+        // A watched copy that is out of date only costs an attempt, since the server then refuses the Binding.
+        let is_current = |pod: &Arc<Pod>| Some(&*pod.facts.uid) == id.uid.as_deref() && pod.node.is_none();
+        let pod = match self.source.gpu_pods.get(&id.to_string()).filter(is_current) {
+            Some(pod) => pod,
+            None => self.client.fetch(&Path::pod(id)).await?.reduce().map(Arc::new)?,
+        };
         if !binding::needs_binding(&pod, id, node)? {
             return Ok(());
         }
         if pod.gpu_memory == 0 {
-            return Pods::new(&self.client).bind(&pod.id(), node).await;
+            return Pods(&self.client).bind(&pod.id(), node).await;
         }
         self.reserve(&pod, node).await;
         let turn = self.queues.turn(node);
@@ -67,7 +70,7 @@ impl GpuExtender {
             obstacle: "other pods are being bound to it".into(),
         };
         self.queues.under_way.send_modify(|binds| *binds += 1);
-        let outcome = bind.attempt_until_deadline(&turn.mutex, pod.clone()).await;
+        let outcome = bind.attempt_until_deadline(&turn, pod.clone()).await;
         self.queues.under_way.send_modify(|binds| *binds -= 1);
         match &outcome {
             Ok(Some(bound)) => self.queues.bound(node, bound.clone()),
@@ -81,22 +84,6 @@ impl GpuExtender {
             tracing::warn!(%error, node, "the bind lock is left to expire");
         }
         outcome.map(drop)
-    }
-
-    /// A copy that is out of date only costs an attempt, since the server then refuses the Binding.
-    async fn known_pod(&self, id: &PodId) -> Result<Arc<Pod>> {
-        let uid = id.uid.as_deref().unwrap_or_default();
-        let known =
-            self.source.gpu_pods.get(&id.to_string()).filter(|pod| *pod.facts.uid == *uid && pod.node.is_none());
-        match known {
-            Some(pod) => Ok(pod),
-            None => self.read_pod(id).await,
-        }
-    }
-
-    async fn read_pod(&self, id: &PodId) -> Result<Arc<Pod>> {
-        let path = Path::pod(id);
-        self.client.retry(|| self.client.read(&path)).await?.reduce().map(Arc::new)
     }
 
     /// Lets the filter count the pod, on the GPUs that it would get after those that are queued before it.
@@ -113,15 +100,11 @@ impl GpuExtender {
 
 impl Bind<'_> {
     /// Returns the pod as it was bound, or None if another replica has bound it.
-    async fn attempt_until_deadline(
-        &mut self,
-        turn: &tokio::sync::Mutex<()>,
-        mut pod: Arc<Pod>,
-    ) -> Result<Option<Pod>> {
+    async fn attempt_until_deadline(&mut self, turn: &Turn, mut pod: Arc<Pod>) -> Result<Option<Pod>> {
         // A pod that has the node's lock from an earlier bind goes first, since the others wait for it.
         let lock = self.extender.state(self.node).and_then(|state| Lock::read(&state.node.facts.annotations, BIND_KEY));
         let has_lock = lock.is_some_and(|lock| lock.is_owned_by(&self.id));
-        let _turn = if has_lock { None } else { Some(self.wait(turn.lock()).await?) };
+        let _turn = if has_lock { None } else { Some(self.wait(turn.mutex.lock()).await?) };
         loop {
             self.await_idle_by_watch(&pod).await?;
             match self.attempt(&pod).await {
@@ -136,7 +119,7 @@ impl Bind<'_> {
                 }
                 settled => return settled,
             }
-            pod = self.extender.read_pod(&self.id).await?;
+            pod = Arc::new(self.extender.client.fetch(&Path::pod(&self.id)).await?.reduce()?);
             if !binding::needs_binding(&pod, &self.id, self.node)? {
                 return Ok(None);
             }
@@ -149,11 +132,8 @@ impl Bind<'_> {
         let Self { extender, node, obstacle, deadline, .. } = self;
         match extender.stopping.run_until_cancelled(timeout_at(*deadline, event)).await {
             Some(Ok(happened)) if Instant::now() < *deadline => Ok(happened),
-            Some(_) => Err(Error::TimedOut(format!(
-                "node {node} stayed busy for {:?}: {obstacle}",
-                extender.source.scope.bind_timeout
-            ))),
-            None => Err(Error::Failed("this extender is stopping".into())),
+            Some(_) => fail!("node {node} stayed busy for {:?}: {obstacle}", extender.source.scope.bind_timeout),
+            None => fail!("this extender is stopping"),
         }
     }
 
@@ -193,7 +173,7 @@ impl Bind<'_> {
         loop {
             let state = self.extender.source.live(self.node, GpuPlacement::PARTS).await?;
             if state.offer().is_none() {
-                return Err(not_bound(pod, format!("cannot go to node {}, which shares no GPU", self.node)));
+                fail!("pod {pod} cannot go to node {}, which shares no GPU", self.node);
             }
             if state.gpu_pods().iter().any(|other| other.facts.uid == pod.facts.uid) {
                 return Ok(None);
@@ -212,22 +192,21 @@ impl Bind<'_> {
         let client = &self.extender.client;
         // A bind must not go by a watch that may be broken.
         let fit = place_on(pod, state, &Asker::live(client, &self.extender.policies, Kind::GpuPlacement)).await;
-        let fit = fit.map_err(|why| not_bound(pod, format!("does not fit on node {}: {why}", self.node)))?;
+        let fit = fit.map_err(|why| Error::Failed(format!("pod {pod} does not fit on node {}: {why}", self.node)))?;
         let now = client.now();
-        match Pods::new(client).create_binding(&self.id, self.node, binding::binding(pod, &fit, now)).await {
+        match Pods(client).create_binding(&self.id, self.node, binding::binding(pod, &fit, now)).await {
             Ok(()) => tracing::info!(%pod, node = self.node, gpus = ?fit.gpus.keys(), memory = pod.gpu_memory, "bound"),
             Err(error) if !error.is_uncertain() => return Err(error),
             Err(_) if self.is_bound(pod).await? => {}
             // Not tried again here: the scheduler does that, and meanwhile the lock is free for others.
-            Err(error) => return Err(not_bound(pod, format!("was not bound: {error}"))),
+            Err(error) => fail!("pod {pod} was not bound: {error}"),
         }
         Ok(Pod { node: Some(self.node.into()), ..fit.placed(pod, now) })
     }
 
     /// Whether a Binding whose reply was lost was stored.
     async fn is_bound(&self, pod: &Pod) -> Result<bool> {
-        let (client, path) = (&self.extender.client, Path::pod(&self.id));
-        let stored: Option<Pod> = client.retry(|| client.get(&path)).await?;
+        let stored: Option<Pod> = self.extender.client.find(&Path::pod(&self.id)).await?;
         Ok(stored.is_some_and(|stored| stored.facts.uid == pod.facts.uid && stored.node.as_deref() == Some(self.node)))
     }
 }

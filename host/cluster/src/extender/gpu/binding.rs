@@ -5,8 +5,8 @@ use std::sync::Arc;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use reeve_engine::Instant;
 
-use crate::api::types::named;
-use crate::error::{Error, Result};
+use crate::api::named;
+use crate::error::{Error, Result, fail};
 use crate::jobs::gpu_placement::Fit;
 use crate::objects::{Pod, PodId};
 use crate::state::NodeState;
@@ -14,22 +14,18 @@ use crate::state::NodeState;
 /// For how many nanoseconds after its Allocate a pod may be asked for again: see [`may_be_asked_for_again`].
 const REPEAT_WINDOW: u64 = 1_000_000_000;
 
-pub(crate) fn not_bound(pod: &Pod, why: impl Into<String>) -> Error {
-    Error::NotBound { pod: pod.to_string(), why: why.into() }
-}
-
 /// False if `pod` is on `node` already. An error if it can never be bound there.
 pub(crate) fn needs_binding(pod: &Pod, asked_for: &PodId, node: &str) -> Result<bool> {
     if !asked_for.is(&pod.id()) {
-        return Err(not_bound(pod, "was replaced by a namesake"));
+        fail!("pod {pod} was replaced by a namesake");
     }
     if !pod.names_gpu_memory {
-        return Err(not_bound(pod, "asks for no aliyun.com/gpu-mem, so it is not for this extender"));
+        fail!("pod {pod} asks for no aliyun.com/gpu-mem, so it is not for this extender");
     }
     match pod.node.as_deref() {
         Some(bound) if bound == node => Ok(false),
-        Some(other) => Err(Error::BoundElsewhere { pod: pod.to_string(), node: other.into() }),
-        None if pod.terminating => Err(not_bound(pod, "is being deleted")),
+        Some(other) => fail!("pod {pod} is bound to node {other} already"),
+        None if pod.terminating => fail!("pod {pod} is being deleted"),
         None => Ok(true),
     }
 }
@@ -80,7 +76,7 @@ mod tests {
         let on = |node: &str| Pod { node: Some(node.into()), ..pod(4) };
         assert!(matches!(needs_binding(&free, &id, "n"), Ok(true)));
         assert!(matches!(needs_binding(&on("n"), &id, "n"), Ok(false)));
-        assert!(matches!(needs_binding(&on("other"), &id, "n"), Err(Error::BoundElsewhere { .. })));
+        assert!(needs_binding(&on("other"), &id, "n").unwrap_err().to_string().contains("bound to node other"));
         assert!(needs_binding(&Pod { terminating: true, ..pod(4) }, &id, "n").is_err());
         assert!(needs_binding(&on("n"), &id.with_uid(Some("earlier")), "n").is_err());
     }
@@ -92,7 +88,9 @@ mod tests {
         let waits = |size, gpus, other: &Pod, now| {
             let node = Node { gpu_memory: 8 * gpus, gpu_count: Some(gpus), ..Node::default() };
             let bound = Pod { node: Some("n".into()), ..other.clone() };
-            must_wait_for(&pod(size), &NodeState::new(Arc::default(), node.into(), vec![bound.into()]), now).is_some()
+            let mut state = NodeState::default().with_gpu_pods([bound.into()]);
+            state.node = node.into();
+            must_wait_for(&pod(size), &state, now).is_some()
         };
         assert!(waits(2, 1, &pod(4), 0));
         assert!(waits(4, 2, &served, 0));

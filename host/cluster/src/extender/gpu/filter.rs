@@ -10,12 +10,10 @@ use tokio::time::timeout;
 use super::score::Candidate;
 use super::{GpuExtender, with_reserved};
 use crate::error::{Error, Result};
-use crate::job::Job;
-use crate::job::ask::Asker;
+use crate::job::{Asker, Job};
 use crate::jobs::gpu_placement::{GpuPlacement, NO_GPUS, Unschedulable, place};
 use crate::objects::Pod;
-use crate::state::NodeState;
-use crate::state::diagnosis::LargestGpu;
+use crate::state::{LargestGpu, NodeState};
 
 const LIVE_READS: usize = 16;
 const LIVE_DEADLINE: Duration = Duration::from_secs(2);

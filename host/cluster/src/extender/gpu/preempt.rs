@@ -7,8 +7,7 @@ use futures::future::join_all;
 use reeve_engine::{Kind, Text};
 
 use super::GpuExtender;
-use crate::job::Job;
-use crate::job::ask::Asker;
+use crate::job::{Asker, Job};
 use crate::jobs::gpu_preemption::GpuPreemption;
 use crate::objects::Pod;
 
@@ -44,10 +43,10 @@ impl GpuExtender {
             revised.retain(|node, victims| costs_no_pod(node, victims));
         }
         if !revised.is_empty() {
-            tracing::info!(%pod, dry_run = self.client.is_dry_run(), "the scheduler may preempt on {} nodes", revised.len());
+            tracing::info!(%pod, dry_run = self.client.is_dry_run, "the scheduler may preempt on {} nodes", revised.len());
         }
         // A dry run binds nothing, so the victims would go in vain.
-        if self.client.is_dry_run() { BTreeMap::new() } else { revised }
+        if self.client.is_dry_run { BTreeMap::new() } else { revised }
     }
 
     /// An error says why the node is left out.

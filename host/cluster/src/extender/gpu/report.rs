@@ -10,12 +10,10 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::GpuExtender;
-use crate::api::events::{Events, Subject};
+use crate::api::{Events, Subject};
 use crate::metrics::METRICS;
-use crate::objects::Node;
-use crate::objects::inventory::Row;
-use crate::state::NodeState;
-use crate::state::diagnosis::LargestGpu;
+use crate::objects::{Node, Row};
+use crate::state::{LargestGpu, NodeState};
 
 const PERIOD: Duration = Duration::from_secs(2);
 
@@ -56,6 +54,8 @@ fn report_unhealthy_gpus(state: &NodeState, events: &Events) {
         let pods = Vec::from_iter(tenants.iter().map(|(pod, _)| pod.to_string())).join(", ");
         let pods = if pods.is_empty() { "none" } else { &pods };
         let message = format!("GPU {} is unhealthy: {problem}. Its pods: {pods}", format!("{index} {uuid}").trim());
-        events.warn(Subject::node(&state.node).part(format!("gpu {index}")), "GpuUnhealthy", &message);
+        let mut subject = Subject::node(&state.node);
+        subject.field_path = Some(format!("gpu {index}"));
+        events.warn(subject, "GpuUnhealthy", &message);
     }
 }

@@ -19,7 +19,7 @@ use super::score::scores;
 use crate::error::{Error, Result};
 use crate::extender::messages::{self, Candidates, Refusal, counted, unreadable};
 use crate::jobs::gpu_placement::Unschedulable;
-use crate::objects::{Node, Object, Pod, PodId, Reduced, null_as_default};
+use crate::objects::{Meta, Node, Object, Pod, PodId, Reduced, null_as_default};
 use crate::state::usage::NodeUsage;
 
 const MAX_BIND_BODY: usize = 64 << 10;
@@ -89,11 +89,7 @@ async fn preempt(extender: Shared, body: Bytes) -> Response {
     struct Victim {
         #[serde(rename = "UID")]
         uid: Option<Text>,
-        metadata: Option<Metadata>,
-    }
-    #[derive(Deserialize)]
-    struct Metadata {
-        uid: Text,
+        metadata: Option<Meta>,
     }
     let arguments: Arguments = match counted("preempt", serde_json::from_slice(&body).map_err(unreadable)) {
         Ok(arguments) => arguments,
@@ -127,9 +123,7 @@ async fn bind(extract::State(extender): Shared, body: Bytes) -> Json<Value> {
     // A task of its own, so that a scheduler that hangs up cannot leave the lock behind.
     let bound = extender.binds.clone().spawn(async move {
         let Arguments { name, namespace, uid, node } = serde_json::from_slice(&body).map_err(unreadable)?;
-        extender
-            .bind(&PodId::new(&namespace, &name).with_uid(uid.as_deref().filter(|uid| !uid.is_empty())), &node)
-            .await
+        extender.bind(&PodId { namespace, name, uid: uid.filter(|uid| !uid.is_empty()) }, &node).await
     });
     let bound = bound.await.unwrap_or_else(|error| Err(Error::Failed(error.to_string())));
     Json(json!({"Error": counted("bind", bound).err().map(|error| error.to_string()).unwrap_or_default()}))

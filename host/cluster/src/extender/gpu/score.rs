@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use reeve_engine::Instant;
 
-use crate::state::diagnosis::Obstacle;
+use crate::state::Obstacle;
 
 /// A queue that is this much longer than the shortest outweighs the policy.
 const LONG_QUEUE: usize = 8;

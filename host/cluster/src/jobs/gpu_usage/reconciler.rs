@@ -11,16 +11,12 @@ use reeve_engine::gpu_usage::Verdict;
 use tokio::time::sleep;
 
 use super::GpuUsage;
-use crate::api::events::Subject;
-use crate::api::limiter;
+use crate::api::{Subject, limiter};
 use crate::error::Result;
-use crate::job::Job;
-use crate::job::queue::Queue;
-use crate::job::term::Term;
+use crate::job::{Job, Queue, Term};
 use crate::metrics::METRICS;
-use crate::objects::reading::Reading;
-use crate::state::source::read_gpu_pods;
-use crate::state::{NodeState, Part, readings};
+use crate::objects::Reading;
+use crate::state::{NodeState, Part, read_gpu_pods, readings};
 use crate::tasks::together;
 
 const POLL: Duration = Duration::from_secs(2);

@@ -6,8 +6,8 @@ use reeve_engine::label_merge::Change;
 use reeve_engine::{Lookup, Text};
 use serde_json::{Map, Value, json};
 
-use crate::objects::cnr::{COPIED, Cnr, KIND};
-use crate::objects::{Node, OwnerReference};
+use crate::objects::cnr::{COPIED, KIND};
+use crate::objects::{Cnr, Node, OwnerReference};
 
 /// None if nothing differs. It is a merge patch, unless it has a `kind`: then it is for server-side apply.
 pub(crate) fn patch(node: &Node, cnr: &Cnr, change: &Change) -> Option<Value> {

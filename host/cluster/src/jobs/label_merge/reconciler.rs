@@ -11,16 +11,10 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use super::{LabelMerge, write_for};
-use crate::api::events::Subject;
-use crate::api::types::delete_if;
-use crate::api::{CNRS, Client, NODES, Write};
+use crate::api::{CNRS, Client, NODES, Subject, Write, delete_if};
 use crate::error::{Result, found};
-use crate::job::backoff::{Attempt, WriteBackoff};
-use crate::job::queue::Queue;
-use crate::job::term::Term;
-use crate::job::{Job, report};
-use crate::objects::Meta;
-use crate::objects::cnr::Cnr;
+use crate::job::{Attempt, Job, Queue, Term, WriteBackoff, report};
+use crate::objects::{Cnr, Meta};
 use crate::state::Part;
 use crate::tasks::together;
 
@@ -59,7 +53,7 @@ async fn reconcile(term: &Term<'_>, backoff: &WriteBackoff, name: Text) -> Resul
     let Some(patch) = patch else { return again };
 
     let node = &state.node;
-    let decided_on = (&node.uid, &node.facts.labels, &node.facts.annotations, revision.id(), json!(imported));
+    let decided_on = (&node.uid, &node.facts.labels, &node.facts.annotations, &*revision.id, json!(imported));
     let attempt = Attempt::new(&patch, decided_on);
     if let Some(pause) = backoff.pause(&name, attempt) {
         let warning = pause.explain(client, CNRS.named(&name), "the CNR, its labels or its owner").await;
@@ -94,7 +88,7 @@ async fn delete_if_orphaned(client: &Client, cnr: &Cnr) -> Result<()> {
     }
     // A new Node of this name adopts the CNR by a patch, which changes its version.
     let options = delete_if(&cnr.uid, Some(&cnr.resource_version));
-    if found(client.write(Write::Delete, &CNRS.named(&cnr.name), &options).await)?.is_some() && !client.is_dry_run() {
+    if found(client.write(Write::Delete, &CNRS.named(&cnr.name), &options).await)?.is_some() && !client.is_dry_run {
         tracing::info!("deleted CNR {}, whose Node is gone", cnr.name);
     }
     Ok(())

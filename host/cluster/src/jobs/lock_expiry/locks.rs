@@ -9,19 +9,18 @@ use std::time::{Duration, Instant};
 
 use reeve_engine::lock_expiry::OwnerState;
 use reeve_engine::{Kind, Policies, syntax};
+use serde::Serialize;
 use serde_json::json;
 
 use super::LockExpiry;
 use super::rules::{self, Acquire};
 use crate::api::{Client, NODES, Path, Write};
 use crate::error::{Error, Result, found};
-use crate::job::Job;
-use crate::job::ask::Asker;
+use crate::job::{Asker, Job};
 use crate::metrics::METRICS;
-use crate::objects::lock::{self, BIND_KEY, Format, Holder, Lock};
-use crate::objects::{GPU_CORDONS, GPU_TABLE, Meta, PodId};
-use crate::state::NodeState;
-use crate::state::locks::{LockReader, StandingLock};
+use crate::objects::lock::{self, Format, Holder};
+use crate::objects::{BIND_KEY, GPU_CORDONS, GPU_TABLE, Lock, Meta, PodId};
+use crate::state::{LockReader, NodeState, StandingLock};
 
 /// Changed on an unbound pod to make a late Binding of it fail.
 const BIND_FENCE: &str = "reeve.dev/bind-fence";
@@ -50,29 +49,36 @@ pub enum Proof {
     Force,
 }
 
+/// A lock as `reeve lock list` shows it.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Locked {
+    pub node: String,
+    pub key: String,
+    pub value: String,
+    pub owner: Option<String>,
+    /// None if the value is unreadable; negative if it lies ahead.
+    pub age_seconds: Option<i64>,
+}
+
+/// The token, or None if an expired lock was only removed.
+type Taken = Result<Option<String>>;
+
 /// Cheap to clone.
 #[derive(Clone)]
 pub struct Locks {
     client: Client,
     policies: Policies,
     reader: LockReader,
-    through_status: bool,
+    /// Write through `nodes/status`, which is all that gpushare's role for the node agent allows.
+    pub(crate) through_status: bool,
 }
 
 impl Locks {
     /// `policies` must have `lock-expiry`, unless the locks are only released and listed.
     pub fn new(client: &Client, policies: &Policies) -> Self {
-        Self {
-            client: client.clone(),
-            policies: policies.clone(),
-            reader: LockReader::new(client),
-            through_status: false,
-        }
-    }
-
-    /// Writes through `nodes/status`, which is all that gpushare's role for the node agent allows.
-    pub(crate) fn through_status(self) -> Self {
-        Self { through_status: true, ..self }
+        let reader = LockReader::new(client);
+        Self { client: client.clone(), policies: policies.clone(), reader, through_status: false }
     }
 
     /// Takes the lock if it is free or expired, and returns its token. The owner of a lock may take it again.
@@ -102,16 +108,8 @@ impl Locks {
         }
     }
 
-    /// `call` is the same for each attempt of one `acquire`. With `removes_first` an expired lock is only removed,
-    /// which gives None.
-    async fn try_acquire(
-        &self,
-        node: &str,
-        key: &str,
-        claim: &Claim,
-        call: &str,
-        removes_first: bool,
-    ) -> Result<Option<String>> {
+    /// `call` is the same for each attempt of one `acquire`. With `removes_first` an expired lock is only removed.
+    async fn try_acquire(&self, node: &str, key: &str, claim: &Claim, call: &str, removes_first: bool) -> Taken {
         let node = self.reader.read(node, key, None).await?;
         let recorded = lock::holders(&node.metadata.annotations).remove(key);
         if let Some(ours) = recorded.filter(|holder| holder.call == call) {
@@ -168,11 +166,8 @@ impl Locks {
             }
             if !rules::may_release(lock, proof) {
                 let mismatch = if matches!(proof, Proof::Token(_)) { "that token is not its own; " } else { "" };
-                return Err(rules::not_yours(
-                    node,
-                    lock,
-                    &format!("{mismatch}give its token or its owner, or force it"),
-                ));
+                let advice = format!("{mismatch}give its token or its owner, or force it");
+                return Err(rules::not_yours(node, lock, &advice));
             }
             if key == BIND_KEY {
                 self.invalidate_binding(&self.reader.standing(&locked, lock).await?).await?;
@@ -185,13 +180,17 @@ impl Locks {
     }
 
     /// Each node's locks, on the keys of Volcano, HAMi and reeve, on those that reeve took, and on `more_keys`.
-    pub async fn list(&self, more_keys: &[String]) -> Result<Vec<(String, Lock)>> {
+    pub async fn list(&self, more_keys: &[String]) -> Result<Vec<Locked>> {
         more_keys.iter().try_for_each(|key| check_key(key))?;
         let is_locked = |node: &Meta| !Lock::all(&node.annotations, more_keys).is_empty();
         let nodes = self.client.list(&NODES.all().metadata_only(true), is_locked).await?;
-        let locks =
-            |node: Meta| Lock::all(&node.annotations, more_keys).into_iter().map(move |it| (node.name.to_string(), it));
-        Ok(nodes.into_iter().flat_map(locks).collect())
+        let locked = |node: &Meta, Lock { key, value, stamped, owner, .. }| {
+            let age_seconds = stamped.map(|stamp| self.client.now().saturating_sub(stamp) / 1_000_000_000);
+            Locked { node: node.name.to_string(), key, value, owner: owner.map(|owner| owner.to_string()), age_seconds }
+        };
+        let locks_of =
+            |node: Meta| Lock::all(&node.annotations, more_keys).into_iter().map(move |lock| locked(&node, lock));
+        Ok(nodes.into_iter().flat_map(locks_of).collect())
     }
 
     /// After a bind that failed: gives up `pod`'s bind lock, unless a live read shows it bound here after all.

@@ -7,8 +7,8 @@ use reeve_engine::{Instant, syntax};
 
 use super::locks::{Claim, Proof};
 use crate::error::Error;
-use crate::objects::PodId;
-use crate::objects::lock::{BIND_KEY, Format, Holder, Lock};
+use crate::objects::lock::{Format, Holder};
+use crate::objects::{BIND_KEY, Lock, PodId};
 
 /// What a caller does about a lock that stands.
 #[derive(Debug, PartialEq)]
@@ -73,9 +73,8 @@ pub(crate) fn held(node: &str, lock: &Lock, left: u64) -> Error {
 
 pub(crate) fn lost(node: &str, key: &str, standing: Option<&Lock>) -> Error {
     let now = standing.map(|lock| format!(", and it is held by {}", holder_of(lock))).unwrap_or_default();
-    Error::Refused(format!(
-        "lock {key} on node {node} was lost: another program ended it{now}; check the work that it guarded"
-    ))
+    let advice = "check the work that it guarded";
+    Error::Refused(format!("lock {key} on node {node} was lost: another program ended it{now}; {advice}"))
 }
 
 pub(crate) fn not_yours(node: &str, lock: &Lock, advice: &str) -> Error {

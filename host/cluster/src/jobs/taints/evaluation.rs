@@ -6,7 +6,7 @@ use reeve_engine::Instant;
 use reeve_engine::taints::{Taint, Verdict};
 use serde_json::Value;
 
-use crate::objects::cnr::Cnr;
+use crate::objects::Cnr;
 use crate::objects::cnr::taints::{RECLAIMED, Shape, among, keeps_off};
 use crate::state::NodeState;
 
@@ -70,7 +70,7 @@ impl Evaluation {
 
     /// None if nothing differs, or there is no CNR.
     pub fn patch(&self, now: Instant) -> Option<Value> {
-        self.cnr.as_ref()?.taint_patch(self.shape?, &self.ours, &self.verdict.taints, &self.verdict.reason, now)
+        self.cnr.as_ref()?.taint_patch(self.shape?, &self.ours, &self.verdict, now)
     }
 }
 

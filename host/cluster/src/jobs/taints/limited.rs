@@ -13,16 +13,13 @@ use super::Taints;
 use super::desired::{Action, SETTLE};
 use super::evaluation::Evaluation;
 use super::reconciler::Reconciler;
-use crate::api::events::Subject;
-use crate::api::{Path, limiter, wait_for_limiter};
+use crate::api::{Path, Subject, limiter, wait_for_limiter};
 use crate::error::Result;
-use crate::job::Job;
-use crate::job::report::{self, Report};
-use crate::job::term::Term;
+use crate::job::{Job, Report, Term, report};
 use crate::metrics::METRICS;
 use crate::objects::cnr::taints::{QOS_LEVEL, RECLAIMED};
 use crate::objects::{Node, Pod};
-use crate::state::guard::Guard;
+use crate::state::Guard;
 
 const TICK: Duration = Duration::from_millis(250);
 const AFTER_FAILURE: Duration = Duration::from_secs(2);
@@ -63,7 +60,7 @@ impl Reconciler<'_> {
     async fn add_to(&self, node: &Text) -> Result<Duration> {
         let evaluation = self.evaluate_live(node).await?.filter(|_| self.guard_allows(Action::Taint));
         let Some(evaluation) = evaluation else { return Ok(Duration::ZERO) };
-        let after_writing = if self.term.client.is_dry_run() { AFTER_DRY_RUN } else { Duration::ZERO };
+        let after_writing = if self.term.client.is_dry_run { AFTER_DRY_RUN } else { Duration::ZERO };
         let pause = self.write(&evaluation).await?.filter(|_| !evaluation.additions().is_empty());
         Ok(pause.unwrap_or(after_writing))
     }
@@ -102,9 +99,7 @@ impl Reconciler<'_> {
         let names = nodes.iter().map(|node| &node.facts.name);
         let troubled = names.filter(|name| desired.is_troubled(name) || source.agents.any_down(name)).count();
         let is_decided = |node: &Arc<Node>| {
-            in_force
-                .for_node(&node.facts)
-                .is_some_and(|revision| desired.was_decided_by(&node.facts.name, revision.id()))
+            in_force.for_node(&node.facts).is_some_and(|asked| desired.was_decided_by(&node.facts.name, &asked.id))
         };
         let is_complete = source.is_fresh(Taints::PARTS, &in_force) && nodes.iter().all(is_decided);
         (Guard::new(self.healthz, nodes.len(), troubled), is_complete)
@@ -126,7 +121,8 @@ impl Reconciler<'_> {
             METRICS.health_nodes.with_label_values(&["healthy"]).set((guard.nodes - guard.troubled) as i64);
             if let Some(effect) = guard.effect() {
                 let message = format!("Too many nodes have an agent down or are wanted tainted, so {effect}");
-                let subject = Subject::new("v1", "ConfigMap", report::CONFIG_MAP, "").within(client.namespace());
+                let mut subject = Subject::new("v1", "ConfigMap", report::CONFIG_MAP, "");
+                subject.namespace = Some(client.namespace().into());
                 events.warn(subject, "DisruptionGuardTripped", &message);
             }
             {

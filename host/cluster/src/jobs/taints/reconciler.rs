@@ -21,18 +21,12 @@ use reeve_engine::{Kind, Text};
 use super::desired::DesiredTaints;
 use super::evaluation::Evaluation;
 use super::{Taints, list};
-use crate::api::CNRS;
-use crate::api::events::{Events, Subject};
+use crate::api::{CNRS, Events, Subject};
 use crate::error::{Result, found};
-use crate::job::Job;
-use crate::job::ask::Asker;
-use crate::job::backoff::{Attempt, WriteBackoff};
-use crate::job::queue::Queue;
-use crate::job::term::Term;
+use crate::job::{Asker, Attempt, Job, Queue, Term, WriteBackoff};
 use crate::metrics::{METRICS, result_label};
-use crate::objects::cnr::Cnr;
-use crate::state::healthz::Healthz;
-use crate::state::{NodeState, Part};
+use crate::objects::Cnr;
+use crate::state::{Healthz, NodeState, Part};
 use crate::tasks::together;
 
 /// A reason may quote a number that changes every few seconds.
@@ -73,7 +67,7 @@ impl Reconciler<'_> {
             self.reason_written.lock().remove(&name);
             return Ok(None);
         };
-        let revision = asker.in_force.for_node(&node.facts).map(|revision| revision.id().to_owned());
+        let revision = asker.in_force.for_node(&node.facts).map(|revision| revision.id.clone());
         let evaluated = async { self.evaluate(&source.watched(node, Taints::PARTS).await?, &asker).await }.await;
         self.desired.lock().note(&name, revision, evaluated.as_ref().ok(), Instant::now());
         let mut evaluation = evaluated?;
@@ -126,7 +120,7 @@ impl Reconciler<'_> {
 
         let written = source.cnrs.write(client, &cnr.name, Some(cnr), patch).await;
         let report = |taints: &[Taint], counter: &IntCounterVec, event: &'static str, verb: &str| {
-            let Some(taints) = list(taints).filter(|_| !client.is_dry_run()) else { return };
+            let Some(taints) = list(taints).filter(|_| !client.is_dry_run) else { return };
             counter.with_label_values(&[result_label(&written)]).inc();
             if written.is_ok() {
                 events.done(Subject::cnr(cnr), event, &format!("{verb} {taints}: {}", evaluation.verdict.reason));

@@ -9,8 +9,8 @@ use std::time::Duration;
 use reeve_engine::taints::Taint;
 use reeve_engine::{Instant, Lookup};
 
-use super::Cnr;
 use super::taints::STOCK;
+use crate::objects::Cnr;
 
 pub(crate) const PREFIX: &str = "taint.reeve.dev/";
 /// The agent renews its cache at least every 7.5 minutes.
@@ -27,7 +27,7 @@ fn seconds_left(value: &str, now: Instant) -> i64 {
     value.parse::<i64>().map_or(0, |removed| removed.saturating_add(KEPT_SECONDS).saturating_sub(now / SECOND))
 }
 
-/// 0.1.0 wrote no marks. The stock taint is adopted anyway, so an upgrade need not write for its sake.
+/// A stored CNR can have the stock taint without its mark. That taint is adopted anyway, so the mark is not worth a write.
 pub(crate) fn only_marks_stock(changes: &BTreeMap<String, Option<String>>) -> bool {
     changes.iter().all(|(changed, value)| value.as_deref() == Some("") && *changed == key(STOCK))
 }
@@ -47,12 +47,7 @@ impl Cnr {
     }
 
     /// The labels to merge in when reeve's taints change from `before` to `after`.
-    pub(crate) fn mark_changes(
-        &self,
-        before: &[Taint],
-        after: &[Taint],
-        now: Instant,
-    ) -> BTreeMap<String, Option<String>> {
+    pub fn mark_changes(&self, before: &[Taint], after: &[Taint], now: Instant) -> BTreeMap<String, Option<String>> {
         let removed = || Some((now / SECOND).to_string());
         let mut marks = BTreeMap::new();
         for (key, value) in self.marks.iter() {

@@ -2,14 +2,13 @@
 
 use reeve_engine::Instant;
 use reeve_engine::syntax::one_line;
-use reeve_engine::taints::Taint;
+use reeve_engine::taints::{Taint, Verdict};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Cnr;
 use super::marks::only_marks_stock;
-use crate::objects::{Object, Reduced};
+use crate::objects::{Cnr, Object, Reduced};
 
 pub(crate) const RECORD: &str = "reeve.dev/taints";
 pub(crate) const CRD_NAME: &str = "customnoderesources.node.katalyst.kubewharf.io";
@@ -100,10 +99,6 @@ fn is_same(some: &[Taint], others: &[Taint]) -> bool {
 }
 
 impl Cnr {
-    pub fn has_taint_record(&self) -> bool {
-        self.taint_record.is_some()
-    }
-
     pub fn taint_record(&self) -> Record {
         self.taint_record.as_ref().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
     }
@@ -113,24 +108,17 @@ impl Cnr {
         let recorded = self.taint_record().taints();
         let mut ours = Vec::new();
         for taint in self.taints.iter().map(read) {
-            if (among(&recorded, &taint) || self.is_marked(&taint, now) || adopt && taint.identity() == STOCK)
-                && !among(&ours, &taint)
-            {
+            let is_ours = among(&recorded, &taint) || self.is_marked(&taint, now) || adopt && taint.identity() == STOCK;
+            if is_ours && !among(&ours, &taint) {
                 ours.push(taint);
             }
         }
         ours
     }
 
-    /// The patch that turns `ours` into `wanted`; None if nothing differs.
-    pub fn taint_patch(
-        &self,
-        shape: Shape,
-        ours: &[Taint],
-        wanted: &[Taint],
-        reason: &str,
-        now: Instant,
-    ) -> Option<Value> {
+    /// The patch that turns `ours` into the verdict's taints; None if nothing differs.
+    pub fn taint_patch(&self, shape: Shape, ours: &[Taint], verdict: &Verdict, now: Instant) -> Option<Value> {
+        let Verdict { taints: wanted, reason, .. } = verdict;
         let (mut list, mut record) = (Vec::new(), Vec::new());
         for entry in &self.taints {
             let taint = read(entry);
@@ -148,9 +136,9 @@ impl Cnr {
             record.push(added);
         }
         // An annotation that was erased is not restored: its eraser would do it again.
-        let is_recorded = !self.has_taint_record() || is_same(&record, &self.taint_record().taints());
+        let is_recorded = self.taint_record.is_none() || is_same(&record, &self.taint_record().taints());
         let marks = self.mark_changes(ours, &record, now);
-        let is_marked = marks.is_empty() || self.has_taint_record() && only_marks_stock(&marks);
+        let is_marked = marks.is_empty() || self.taint_record.is_some() && only_marks_stock(&marks);
         if list == self.taints && is_recorded && is_marked {
             return None;
         }
@@ -159,9 +147,7 @@ impl Cnr {
             *entry = shape.spell(&Taint { qos_level: RECLAIMED.into(), ..read(entry) }, entry.clone());
         }
         // Katalyst's agent sorts the list, and writes back its cached copy if that changes anything.
-        list.sort_by_cached_key(|entry| {
-            ["key", "qosLevel", "effect"].map(|field| entry[field].as_str().map(String::from))
-        });
+        list.sort_by_key(|entry| ["key", "qosLevel", "effect"].map(|field| entry[field].as_str().map(String::from)));
         let reason = one_line(reason);
         let taints = record.iter().map(|taint| Shape::QosLevel.spell(taint, json!({}))).collect();
         let record = (!record.is_empty()).then(|| json!(Record { taints, reason }).to_string());
@@ -194,7 +180,8 @@ mod tests {
 
     /// The annotation is erased at once.
     fn written(cnr: &Cnr, shape: Shape, wanted: &[Taint], minute: Instant) -> Option<Cnr> {
-        let patch = cnr.taint_patch(shape, &cnr.our_taints(true, minute * MINUTE), wanted, "why", minute * MINUTE)?;
+        let verdict = Verdict { taints: wanted.into(), reason: "why".into(), ..Verdict::default() };
+        let patch = cnr.taint_patch(shape, &cnr.our_taints(true, minute * MINUTE), &verdict, minute * MINUTE)?;
         let taints = patch["spec"]["taints"].as_array().cloned().unwrap_or_default();
         let changed = patch["metadata"]["labels"].as_object().unwrap();
         let kept =

@@ -8,8 +8,9 @@ use reeve_engine::{Node, Revision, pairs};
 use serde_json::{Value, json};
 
 use super::*;
+use crate::policy::Spec;
 use crate::policy::follow::Unloadable;
-use crate::policy::spec::{MAX_REVISION, Spec, stored_size};
+use crate::policy::spec::{MAX_REVISION, stored_size};
 use crate::trial::{NodeResult, rank};
 
 const KIND: Kind = Kind::LockExpiry;

@@ -128,10 +128,8 @@ impl Repository {
             bearer.params.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.to_unescaped())
         };
         let scope = Some(format!("repository:{}:pull", self.reference.repository()));
-        let request = self
-            .http
-            .get(parameter("realm").unwrap_or_default())
-            .query(&[("scope", scope), ("service", parameter("service"))]);
+        let query = [("scope", scope), ("service", parameter("service"))];
+        let request = self.http.get(parameter("realm").unwrap_or_default()).query(&query);
         let request =
             login.into_iter().fold(request, |request, it| request.basic_auth(&it.username, Some(&it.password)));
         let grant = serde_json::from_slice(&self.document(self.send(request).await?).await?).ok();
@@ -180,9 +178,7 @@ impl Repository {
             bytes.extend_from_slice(&chunk);
         }
         if !status.is_success() {
-            return Err(
-                self.failed(format!("it answered {status}: {}", one_line(String::from_utf8_lossy(&bytes).trim())))
-            );
+            return Err(self.failed(format!("it answered {status}: {}", one_line(&String::from_utf8_lossy(&bytes)))));
         }
         Ok((bytes.len() <= limit).then_some(bytes))
     }

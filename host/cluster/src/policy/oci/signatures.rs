@@ -16,11 +16,7 @@ const ANNOTATION: &str = "dev.cosignproject.cosign/signature";
 const MOST: usize = 32;
 
 /// Fails unless one of them is good. One that cannot be read matters only then.
-pub(crate) async fn find(
-    repository: &Repository,
-    verifier: &Verifier,
-    manifest: &[u8],
-) -> Result<Vec<ArtifactSignature>> {
+pub async fn find(repository: &Repository, verifier: &Verifier, manifest: &[u8]) -> Result<Vec<ArtifactSignature>> {
     let mut search = Search { repository, signatures: Vec::new(), failure: None };
     let digest = digest(manifest);
     let tag = digest.replace(':', "-");
