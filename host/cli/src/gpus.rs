@@ -4,12 +4,11 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use reeve_cluster::{DeviceUsage, NodeUsage, PodUsage, commands};
 use reeve_engine::flags::name;
-use reeve_engine::syntax::one_line;
+use reeve_engine::one_line;
 use serde_json::json;
 
-use crate::exit::usage;
 use crate::flags::Global;
-use crate::output::table;
+use crate::output::{table, usage};
 
 #[derive(Args)]
 #[command(disable_help_subcommand = true)]

@@ -2,8 +2,6 @@
 
 mod agent;
 mod cache;
-mod controller;
-mod exit;
 mod flags;
 mod gpus;
 mod input;
@@ -38,7 +36,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Keep CNRs, taints and locks right, and serve the scheduler extender
-    Controller(Box<controller::Flags>),
+    Controller(Box<service::ControllerFlags>),
     /// Publish this node's GPUs, and hand them out to the kubelet
     Agent(Box<agent::Flags>),
     /// Show the policies in force, the leader, taints, locks and the disruption guard
@@ -73,7 +71,7 @@ fn main() -> ExitCode {
     cli.global.start_logging();
     // One thread is enough for the I/O: policies run on threads of their own, of which a slow kind takes four.
     let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(12).enable_all().build();
-    exit::code(runtime.map_err(Into::into).and_then(|runtime| {
+    output::exit_code(runtime.map_err(Into::into).and_then(|runtime| {
         let outcome = runtime.block_on(run(cli.command, &cli.global));
         runtime.shutdown_background();
         outcome
@@ -82,7 +80,7 @@ fn main() -> ExitCode {
 
 async fn run(command: Command, global: &Global) -> Result<()> {
     if global.output == output::Format::Junit && !matches!(command, Command::Policy(policy::Command::Test(_))) {
-        return Err(exit::usage("only `reeve policy test` has -o junit"));
+        return Err(output::usage("only `reeve policy test` has -o junit"));
     }
     match command {
         Command::Controller(flags) => flags.run(global).await,

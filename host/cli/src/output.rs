@@ -1,9 +1,11 @@
-//! Results, on standard output.
+//! What a command ends with: its result on standard output, or one message and an exit code.
 
 use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
 
 use anyhow::Result;
-use reeve_engine::syntax::one_line;
+use reeve_cluster::Error;
+use reeve_engine::{LoadError, one_line};
 use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -51,4 +53,25 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [
 /// `1 case`, `2 cases`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Exit code 2.
+pub fn usage(message: impl Into<String>) -> anyhow::Error {
+    Error::Invalid(message.into()).into()
+}
+
+/// Exit code 3.
+pub fn refused(message: impl Into<String>) -> anyhow::Error {
+    Error::Refused(message.into()).into()
+}
+
+pub fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let _ = writeln!(std::io::stderr(), "reeve: {error:#}");
+    ExitCode::from(match error.downcast_ref() {
+        Some(Error::Invalid(_)) => 2,
+        Some(Error::Refused(_) | Error::Load(LoadError::Untrusted(_))) => 3,
+        _ if matches!(error.downcast_ref(), Some(LoadError::Untrusted(_))) => 3,
+        _ => 1,
+    })
 }

@@ -9,10 +9,9 @@ use reeve_cluster::{Client, PodId, Pods};
 use reeve_engine::flags::{duration, name};
 use serde_json::{Value, json};
 
-use crate::exit::usage;
 use crate::flags::Global;
 use crate::input;
-use crate::output::table;
+use crate::output::{table, usage};
 
 #[derive(Subcommand)]
 pub enum Command {

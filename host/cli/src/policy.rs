@@ -10,7 +10,6 @@ mod plan;
 mod replay;
 mod source;
 mod test;
-mod verify;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -41,7 +40,7 @@ pub enum Command {
     /// Show a policy's name, kinds, settings and imports
     Inspect(local::Inspect),
     /// Check a module's signature as a process with --policy-key does. It exits 3 if that is refused
-    Verify(verify::Flags),
+    Verify(local::Verify),
     /// Show what a policy would change in the live cluster. It only reads, and exits 3 if anything differs
     Plan(plan::Flags),
     /// Show what the policy in force decides about a node just now, and what the host does with that. It only reads

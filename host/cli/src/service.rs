@@ -1,14 +1,13 @@
-//! What the two long-running commands share: a watched policy folder, the decision log, and a clean stop.
+//! `reeve controller`, and what it shares with the agent: a watched policy folder, the decision log, and a clean stop.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
-use reeve_cluster::Access;
+use reeve_cluster::{Access, Controller};
 use reeve_engine::flags::period;
-use reeve_engine::log::DecisionLog;
-use reeve_engine::{Engine, LoadError, Policies, PolicyDir};
+use reeve_engine::{DecisionLog, Engine, LoadError, Policies, PolicyDir};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -68,5 +67,23 @@ impl Service {
         let served = serve(&policies, &stop).await;
         policies.log.as_ref().inspect(|log| log.flush(Duration::from_secs(2)));
         Ok(served?)
+    }
+}
+
+#[derive(Args)]
+pub struct ControllerFlags {
+    #[command(flatten)]
+    service: Service,
+    #[command(flatten)]
+    controller: Controller,
+}
+
+impl ControllerFlags {
+    pub async fn run(self, global: &Global) -> Result<()> {
+        let controller = self.controller.checked()?;
+        let client = self.service.access(global).connect().await?;
+        // The leader looks after the Policy of every kind, also of the kinds that it never asks.
+        let start = |engine| Policies::builtin(engine, &controller.kinds()).map(Policies::following_all_kinds);
+        self.service.run(global, start, async |policies, stop| controller.run(&client, policies, stop).await).await
     }
 }

@@ -11,8 +11,7 @@ use http::StatusCode;
 use reeve_engine::{Kind, Policies};
 use tokio::net::TcpListener;
 
-use crate::metrics::METRICS;
-use crate::tasks::all_of;
+use crate::{METRICS, all_of};
 
 /// It is ready while `started` is set and `lacking` names no kind whose policy it could not load.
 pub(crate) async fn serve(

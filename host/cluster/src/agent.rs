@@ -2,8 +2,6 @@
 
 pub(crate) mod allocate;
 pub(crate) mod attribution;
-pub(crate) mod cdi;
-pub(crate) mod checkpoint;
 pub(crate) mod choose;
 pub(crate) mod health;
 pub(crate) mod kubelet;
@@ -29,21 +27,18 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::{Access, Client, NODES, POLICIES};
-use crate::error::{Error, Result, fail};
 use crate::objects::{Meta, Unit};
 use crate::policy::Follower;
 use crate::state::read_gpu_pods;
-use crate::tasks::{Tasks, all_of, together};
-use crate::{admin, net};
+use crate::{Error, Result, Tasks, admin, all_of, fail, net, together};
 use allocate::Allocator;
-use cdi::Specs;
 use health::HealthCheck;
 use kubelet::KubeletQuery;
 use limits::{Enforce, Limiter, MemoryFlags};
 use measure::Meter;
 use nvml::Probe;
 use plugin::{KUBELET_SOCKET, Plugin};
-use response::{Responder, RuntimeFlags};
+use response::{Responder, RuntimeFlags, Specs};
 
 const DISABLE: &str = "DP_DISABLE_HEALTHCHECKS";
 

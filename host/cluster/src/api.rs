@@ -4,13 +4,11 @@
 //! reeve's clock, and cannot send a write's `timeout`, which keeps a former leader's write from landing late.
 
 pub(crate) mod cache;
-mod clock;
-mod config;
 mod connection;
 pub(crate) mod election;
 pub(crate) mod events;
+mod headers;
 mod path;
-mod retry_after;
 mod write_deadline;
 
 use std::sync::Arc;
@@ -25,19 +23,18 @@ use http::{Method, Request, Response};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{DeleteOptions, ObjectMeta, Preconditions};
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use kube::client::Body;
-use reeve_engine::Instant;
+use reeve_engine::{Instant, one_line};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::error::{Error, Result, found, with_causes};
-use crate::metrics::METRICS;
 use crate::objects::{Reduced, null_as_default};
+use crate::{Error, METRICS, Result, found, with_causes};
 
 pub(crate) use cache::{Cache, OnChange, Phase};
-pub use config::Access;
-pub(crate) use config::{limiter, wait_for_limiter};
+pub use connection::Access;
+pub(crate) use connection::{limiter, wait_for_limiter};
 pub(crate) use election::Election;
 pub(crate) use events::{Events, Subject};
 pub(crate) use path::*;
@@ -58,8 +55,8 @@ struct Shared {
     connection: Arc<connection::Connection>,
     namespace: String,
     limiter: Option<DefaultDirectRateLimiter>,
-    retry_after: retry_after::RetryAfter,
-    clock: clock::Clock,
+    retry_after: headers::RetryAfter,
+    clock: headers::Clock,
     request_timeout: Duration,
     watch_timeout: Duration,
 }
@@ -233,7 +230,7 @@ impl Client {
         }
         // What it was decided on is old by now, so the caller must decide again.
         if self.wait_for_turn(path).await? {
-            return Err(retry_after::unsent(path, "has only just ended"));
+            return Err(headers::unsent(path, "has only just ended"));
         }
         let permit = OptionFuture::from(self.write_deadline.as_deref().map(WriteDeadline::permit)).await.transpose()?;
         let timeout = permit.as_ref().map_or(Duration::MAX, |permit| permit.left).min(self.shared.request_timeout);
@@ -291,11 +288,11 @@ impl Client {
         }
         let request = request.body(content.map_or_else(Body::empty, |(_, bytes)| bytes.into()));
         let request = request.map_err(|error| Error::Invalid(format!("{path} cannot be requested: {error}")))?;
-        let sent = clock::local();
+        let sent = headers::local_time();
         let response = self.shared.connection.client().send(request).await;
         let response = response.map_err(|error| self.unreachable(path, &error))?;
         let [date, retry_after] = [DATE, RETRY_AFTER].map(|name| response.headers().get(name)?.to_str().ok());
-        self.shared.clock.observe(date.unwrap_or_default(), sent, clock::local());
+        self.shared.clock.observe(date.unwrap_or_default(), sent, headers::local_time());
         let code = response.status();
         if code.is_success() {
             return Ok(response);
@@ -306,7 +303,7 @@ impl Client {
         let body = self.collect(path, response).await?.body;
         let status: ErrorStatus = serde_json::from_slice(&body).unwrap_or_default();
         let words = if status.message.is_empty() { String::from_utf8_lossy(&body) } else { status.message.into() };
-        let (object, message) = (path.to_string(), reeve_engine::syntax::one_line(&words));
+        let (object, message) = (path.to_string(), one_line(&words));
         Err(match (code.as_u16(), status.details.and_then(|details| details.name)) {
             // Only a Status that names the object says that it is gone; a proxy's 404 does not.
             (404, Some(name)) if path.is_named(&name) => Error::NotFound { object },

@@ -14,18 +14,14 @@ use reeve_engine::{Kind, Policies};
 use tokio_util::sync::CancellationToken;
 
 use crate::api::{Client, Election, Events, VERSION};
-use crate::error::Result;
 use crate::extender::cnr_filter::CnrFilter;
 use crate::extender::gpu::{GpuExtender, routes};
 use crate::extender::{Extender, Server};
 use crate::job::{Job, Report, Term, report};
-use crate::jobs::lock_expiry::locks::check_key;
-use crate::jobs::with_job;
-use crate::metrics::METRICS;
+use crate::jobs::{check_key, with_job};
 use crate::policy::{Follower, reconciler};
 use crate::state::{Healthz, Part, Scope, Source};
-use crate::tasks::{Tasks, all_of, together};
-use crate::{admin, net};
+use crate::{METRICS, Result, Tasks, admin, all_of, net, together};
 
 /// The flags of `reeve controller`.
 #[derive(Clone, Args)]

@@ -4,7 +4,6 @@ pub(crate) mod certificates;
 pub(crate) mod cnr_filter;
 pub(crate) mod gpu;
 pub(crate) mod messages;
-pub(crate) mod tls;
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
@@ -21,10 +20,8 @@ use parking_lot::Mutex;
 use reeve_engine::flags::{Switch, address};
 use tokio_util::sync::CancellationToken;
 
-use crate::error::{Error, Result};
-use crate::net;
-use crate::tasks::all_of;
-use tls::Tls;
+use crate::{Error, Result, all_of, net};
+use certificates::Tls;
 
 pub use certificates::Certificates;
 

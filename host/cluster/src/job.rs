@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use reeve_engine::{Effects, Instant, Kind};
 
-use crate::error::Result;
+use crate::Result;
 use crate::objects::{Node, Pod, PodId, Table};
 use crate::state::{NodeState, Part, Scope};
 

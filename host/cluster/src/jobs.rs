@@ -12,6 +12,10 @@ use reeve_engine::Kind;
 
 use crate::job::Job;
 
+pub(crate) use gpu_placement::{Fit, GpuPlacement, Unschedulable, place_on};
+pub(crate) use lock_expiry::locks::check_key;
+pub use lock_expiry::locks::{Claim, Locked, Locks, Proof};
+
 /// Evaluates an expression in which the given name is the `Job` of a `Kind`.
 macro_rules! with_job {
     ($kind:expr, $job:ident => $body:expr) => {

@@ -51,14 +51,16 @@ pub use api::election::DEFAULT_LEASE;
 pub use api::{Access, Client};
 pub use controller::Controller;
 pub use error::{Error, Result};
+pub(crate) use error::{fail, found, with_causes};
 pub use extender::Certificates;
-pub use jobs::kinds_asked;
-pub use jobs::lock_expiry::locks::{Claim, Locks, Proof};
+pub use jobs::{Claim, Locked, Locks, Proof, kinds_asked};
+pub(crate) use metrics::{METRICS, result_label};
 pub use objects::PodId;
 pub use objects::cnr::CNR_CRD;
 pub use objects::lock::Format;
 pub use pods::Pods;
 pub use state::usage::{DeviceUsage, NodeUsage, PodUsage};
+pub(crate) use tasks::{Tasks, all_of, blocking, together};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

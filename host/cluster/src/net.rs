@@ -9,7 +9,7 @@ use rustls::sign::{Signer, SigningKey};
 use rustls::{SignatureAlgorithm, SignatureScheme};
 use tokio::net::TcpListener;
 
-use crate::error::{Error, Result};
+use crate::{Error, Result};
 
 pub(crate) async fn listen(what: &str, address: SocketAddr) -> Result<TcpListener> {
     let listener = TcpListener::bind(address).await;

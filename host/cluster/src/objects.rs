@@ -1,7 +1,6 @@
 //! API objects, cut down on arrival to the facts that reeve uses.
 
 pub(crate) mod cnr;
-pub(crate) mod cordons;
 pub(crate) mod details;
 pub(crate) mod gpushare;
 pub(crate) mod intern;
@@ -10,19 +9,18 @@ pub(crate) mod lock;
 pub(crate) mod managed;
 pub(crate) mod node;
 pub(crate) mod pod;
-pub(crate) mod pod_id;
 pub(crate) mod reading;
 pub(crate) mod selector;
 
 pub(crate) use cnr::Cnr;
 pub(crate) use gpushare::{Request, Shares};
-pub(crate) use inventory::{Row, Table, Unit};
+pub(crate) use inventory::{Cordons, Row, Table, Unit};
 pub(crate) use lock::{BIND_KEY, Lock};
 pub(crate) use managed::{MANAGER, Managed, Manager};
 pub(crate) use node::{GPU_CORDONS, GPU_TABLE, Node};
+pub use pod::PodId;
 pub(crate) use pod::{Container, LIMIT_VARIABLES, OwnLimit, Pod};
-pub use pod_id::PodId;
-pub(crate) use reading::{GpuReading, PodReading, Reading};
+pub(crate) use reading::{GPU_USAGE, GpuReading, PodReading, Reading, UnsharedProcess, lease_name};
 use reeve_engine::{Instant, Pairs, Text, parse_instant};
 pub(crate) use selector::Selector;
 use serde::de::{DeserializeOwned, IgnoredAny};

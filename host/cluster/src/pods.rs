@@ -12,8 +12,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::{Value, json};
 
 use crate::api::{Client, NODES, PODS, Path, Write, delete_if, named};
-use crate::error::{Error, Result, fail, found};
 use crate::objects::{MANAGER, Managed, Meta, PodId};
+use crate::{Error, Result, fail, found};
 
 pub struct Pods<'a>(pub &'a Client);
 

@@ -19,11 +19,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::api::{Client, POLICIES, Path, Subject, Write};
-use crate::error::{Error, Result, found};
 use crate::objects::{Meta, Object, Reduced};
+use crate::{Error, Result, found};
 
 pub(crate) use follow::Follower;
 pub use follow::load;
+pub(crate) use history::Attribution;
+pub(crate) use rollout::Rollout;
 pub use rollout_spec::{Bound, RolloutSpec, Step};
 pub(crate) use spec::{ModuleSource, PolicyObject, Spec};
 pub use spec::{Oci, crd};

@@ -3,32 +3,29 @@
 pub(crate) mod agents;
 pub(crate) mod cnrs;
 pub(crate) mod diagnosis;
-pub(crate) mod guard;
 pub(crate) mod healthz;
 pub(crate) mod imports;
 pub(crate) mod locks;
-pub(crate) mod readings;
 pub(crate) mod scope;
 pub(crate) mod source;
 pub(crate) mod usage;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use reeve_engine::facts::{Device, Fact, NodeFacts};
+use reeve_engine::facts::Device;
 use reeve_engine::gpu_placement::Offer;
 use reeve_engine::taints::Agent;
-use reeve_engine::{Instant, Revision, Text};
-use smart_default::SmartDefault;
+use reeve_engine::{Fact, Instant, NodeFacts, Revision, Text};
 
 use crate::objects::cnr::taints::Shape;
 use crate::objects::{Cnr, Meta, Node, Pod, Reading, Row, inventory};
 
 pub(crate) use diagnosis::{LargestGpu, Obstacle};
-pub(crate) use guard::Guard;
-pub(crate) use healthz::Healthz;
+pub(crate) use healthz::{Guard, Healthz};
 pub(crate) use locks::{LockReader, StandingLock};
 pub(crate) use scope::Scope;
 pub(crate) use source::{Source, read_gpu_pods};
+pub(crate) use usage::{read_reading, readings_in, readings_namespace};
 
 static DEFAULT_SCOPE: LazyLock<Arc<Scope>> = LazyLock::new(Arc::default);
 
@@ -56,7 +53,7 @@ pub(crate) enum Part {
 }
 
 /// Plain data. A part that was not asked for is empty.
-#[derive(Clone, SmartDefault)]
+#[derive(Clone, smart_default::SmartDefault)]
 pub(crate) struct NodeState {
     /// The flags of the controller that looks after the node.
     #[default(DEFAULT_SCOPE.clone())]

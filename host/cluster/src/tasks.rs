@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use futures::future::BoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
 
-use crate::error::{Error, Result};
+use crate::{Error, Result};
 
 /// Tasks that never end. They run side by side until the caller drops them, so they may borrow from it.
 #[derive(Default)]

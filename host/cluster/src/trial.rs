@@ -13,11 +13,11 @@ use futures::stream::{self, StreamExt, TryStreamExt};
 use reeve_engine::{CallError, InForce, Instant, Policies, Revision, short_digest};
 use tokio::time::timeout;
 
-use crate::error::{Error, Result};
 use crate::job::{Asker, Job, Purpose};
 use crate::jobs::with_job;
 use crate::objects::{Node, Pod};
 use crate::state::{Guard, Healthz, NodeState, Part, Source};
+use crate::{Error, Result};
 use compare::{Comparison, Difference, Groups, Outcome};
 
 /// Half of a kind's threads. The leader's real decisions keep the rest.

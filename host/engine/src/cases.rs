@@ -9,9 +9,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::facts::{NodeFacts, Snapshot};
-use crate::log::Record;
-use crate::{Call, Decision, Effects, Instant, Revision, readable, with_decision};
+use crate::facts::Snapshot;
+use crate::{Call, Decision, Effects, Instant, NodeFacts, Record, Revision, readable, with_decision};
 
 pub use file::{CaseResult, Options, run, save};
 

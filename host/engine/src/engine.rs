@@ -14,8 +14,7 @@ use sha2::{Digest, Sha256};
 use wasmtime::{Cache, CacheConfig, Config, Enabled, PoolingAllocationConfig};
 
 use crate::flags::{default_flags, period};
-use crate::signature::{Provenance, Verifier};
-use crate::{Builtin, Kind, LoadError, Module, RawModule, Revision, Settings};
+use crate::{Builtin, Kind, LoadError, Module, Provenance, RawModule, Revision, Settings, Verifier};
 
 /// The wall-clock limit counts ticks of a thread, so time in which the whole process stood still does not count.
 pub(crate) const TICK: Duration = Duration::from_millis(100);

@@ -1,24 +1,22 @@
 //! The WIT interface `facts`: what a policy can import to learn more about the nodes of its input.
 
-pub(crate) mod imports;
-mod snapshot;
+pub(crate) mod snapshot;
 
 use std::fmt;
 use std::sync::Arc;
 
-use derive_more::Display;
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lower};
 
 use crate::readable::{self, As, Map, Quantity};
 use crate::taints::Taint;
-use crate::{Kind, Text};
+use crate::{Kind, Text, wit_records};
 
 pub(crate) use snapshot::Reader;
 pub use snapshot::{NodeFacts, Snapshot};
 
 /// One function of the interface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 #[display(rename_all = "lowercase")]
 pub enum Fact {
     Node,
@@ -44,17 +42,7 @@ impl Fact {
 /// Amounts in cores, bytes or pieces, sorted by the resource's name.
 pub type Quantities = Arc<[(Text, f64)]>;
 
-/// Each is a record of the WIT, and is spelt the same in case files and the decision log.
-macro_rules! records {
-    ($($record:item)*) => {$(
-        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ComponentType, Lower)]
-        #[component(record)]
-        #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-        $record
-    )*};
-}
-
-records! {
+wit_records! {
     pub struct NodeDetails {
         #[serde(with = "As::<Map<Quantity>>")]
         pub capacity: Quantities,

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
-use crate::facts::Fact;
-use crate::{Node, Revision};
+use crate::{Fact, Node, Revision};
 
 /// Where a revision comes from. A later one wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, derive_more::Display)]
 #[serde(rename_all = "kebab-case")]
 #[display(rename_all = "kebab-case")]
 pub enum Origin {

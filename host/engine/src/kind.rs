@@ -3,7 +3,6 @@
 use std::fmt;
 use std::str::FromStr;
 
-use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 /// Declares [`Kind`] and `with_decision!` from rows of `Variant: WIT interface, module of its input;`.
@@ -11,7 +10,7 @@ use serde::{Deserialize, Serialize};
 macro_rules! kinds {
     ($d:tt $($variant:ident: $name:literal, $module:ident;)*) => {
         /// A kind of decision, named after its WIT interface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, derive_more::Display)]
         #[serde(rename_all = "kebab-case")]
 #[display("{}", self.name())]
         pub enum Kind {

@@ -12,9 +12,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::facts::NodeFacts;
 use crate::readable::{self, As, Time};
-use crate::{Call, Decision, Instant, Kind, Revision, Settings};
+use crate::{Call, Decision, Instant, Kind, NodeFacts, Revision, Settings};
 
 /// The format of a line.
 const VERSION: u32 = 1;

@@ -5,9 +5,8 @@ use serde::Serialize;
 use wasmtime::Store;
 use wasmtime::component::{Component, ComponentNamedList, ComponentType, Instance, InstancePre, Lift, Lower};
 
-use crate::facts::{Fact, Reader, imports};
-use crate::syntax::one_line;
-use crate::{Decision, Engine, Kind, Limits, LoadError, Pairs, Run, Sandbox, wasi, with_decision};
+use crate::facts::{Reader, snapshot};
+use crate::{Decision, Engine, Fact, Kind, Limits, LoadError, Pairs, Run, Sandbox, one_line, wasi, with_decision};
 
 #[derive(Clone, Debug, Serialize, ComponentType, Lift)]
 #[component(record)]
@@ -105,7 +104,7 @@ impl Module {
 
     /// The functions of `facts` that it imports.
     pub fn facts(&self) -> Vec<Fact> {
-        imports::imported(self.component.component())
+        snapshot::imported(self.component.component())
     }
 
     /// Those of [`facts`](Self::facts) that it reads as `kind`, with these settings.

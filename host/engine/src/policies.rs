@@ -1,18 +1,16 @@
-//! The revision in force for each kind, and calls to it from async code.
+//! The revision in force for each kind, calls to it from async code, and which of those calls fail.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use smart_default::SmartDefault;
 use tokio::sync::{Semaphore, watch};
 
 use crate::facts::Snapshot;
-use crate::failures::Failures;
-use crate::log::{DecisionLog, Record};
 use crate::{
-    CALLS_PER_KIND, Call, CallError, Decision, Engine, Failing, InForce, Instant, Kind, LoadError, Origin, Revision,
+    CALLS_PER_KIND, Call, CallError, Decision, DecisionLog, Engine, InForce, Instant, Kind, LoadError, Origin, Record,
+    Revision, Text,
 };
 
 /// What one origin has offered.
@@ -23,7 +21,7 @@ struct Layer {
     binding: bool,
 }
 
-#[derive(SmartDefault)]
+#[derive(smart_default::SmartDefault)]
 struct Slot {
     layers: Mutex<BTreeMap<Origin, Layer>>,
     in_force: watch::Sender<InForce>,
@@ -151,6 +149,42 @@ impl Policies {
         }
         if let Some(log) = &self.log {
             log.record(&Record::new(revision, now, input, call));
+        }
+    }
+}
+
+/// Longer than a host waits before it asks again after a failure.
+const STILL_FAILING: Duration = Duration::from_secs(40);
+
+/// By revision.
+#[derive(Default)]
+struct Failures(HashMap<String, Failing>);
+
+/// Calls of one revision that fail.
+#[derive(Clone)]
+pub struct Failing {
+    /// Why the first of them did.
+    pub cause: String,
+    /// Those whose last call failed.
+    pub nodes: HashSet<Text>,
+    last_failed: std::time::Instant,
+}
+
+impl Failures {
+    pub fn of(&self, revision: &str) -> Option<&Failing> {
+        self.0.get(revision).filter(|failing| failing.last_failed.elapsed() < STILL_FAILING)
+    }
+
+    pub fn note<'a>(&mut self, revision: &str, nodes: impl Iterator<Item = &'a Text>, error: Option<&CallError>) {
+        self.0.retain(|_, failing| failing.last_failed.elapsed() < STILL_FAILING);
+        if let Some(error) = error {
+            let first =
+                || Failing { cause: error.to_string(), nodes: HashSet::new(), last_failed: std::time::Instant::now() };
+            let failing = self.0.entry(revision.into()).or_insert_with(first);
+            failing.last_failed = std::time::Instant::now();
+            failing.nodes.extend(nodes.cloned());
+        } else if let Some(failing) = self.0.get_mut(revision) {
+            nodes.for_each(|node| _ = failing.nodes.remove(node));
         }
     }
 }

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
-use crate::signature::Provenance;
-use crate::{Kind, digest};
+use crate::{Kind, Provenance, digest};
 
 const CEL: &str = "cel";
 

@@ -3,12 +3,22 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use derive_more::Display;
 use serde::{Deserialize, Serialize};
-use smart_default::SmartDefault;
 use wasmtime::component::{ComponentType, Lower};
 
 use crate::readable::{self, As, Map, Time};
+
+/// Declares records of the WIT. Case files and the decision log spell them as the WIT does, and may leave fields out.
+macro_rules! wit_records {
+    ($($record:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, smart_default::SmartDefault, serde::Serialize, serde::Deserialize)]
+        #[derive(wasmtime::component::ComponentType, wasmtime::component::Lift, wasmtime::component::Lower)]
+        #[component(record)]
+        #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+        $record
+    )*};
+}
+pub(crate) use wit_records;
 
 /// Shared, so that an input is put together from a cache without copying.
 pub type Text = Arc<str>;
@@ -44,36 +54,33 @@ pub struct Context {
     pub extra: Pairs,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ComponentType, Lower)]
-#[component(record)]
-#[serde(default, deny_unknown_fields)]
-pub struct Node {
-    pub name: Text,
-    #[serde(with = "As::<Map>")]
-    pub labels: Pairs,
-    #[serde(with = "As::<Map>")]
-    pub annotations: Pairs,
-    #[serde(with = "As::<Map>", skip_serializing_if = "<[_]>::is_empty")]
-    pub extra: Pairs,
-}
+wit_records! {
+    pub struct Node {
+        pub name: Text,
+        #[serde(with = "As::<Map>")]
+        pub labels: Pairs,
+        #[serde(with = "As::<Map>")]
+        pub annotations: Pairs,
+        #[serde(with = "As::<Map>", skip_serializing_if = "<[_]>::is_empty")]
+        pub extra: Pairs,
+    }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ComponentType, Lower, SmartDefault, Display)]
-#[component(record)]
-#[serde(default, deny_unknown_fields)]
-#[display("{namespace}/{name}")]
-pub struct Pod {
-    #[default("default".into())]
-    pub namespace: Text,
-    pub name: Text,
-    pub uid: Text,
-    #[serde(with = "As::<Time>")]
-    #[default(readable::now())]
-    pub created: Instant,
-    pub priority: i32,
-    #[serde(with = "As::<Map>")]
-    pub labels: Pairs,
-    #[serde(with = "As::<Map>")]
-    pub annotations: Pairs,
-    #[serde(with = "As::<Map>", skip_serializing_if = "<[_]>::is_empty")]
-    pub extra: Pairs,
+    #[derive(derive_more::Display)]
+    #[display("{namespace}/{name}")]
+    pub struct Pod {
+        #[default("default".into())]
+        pub namespace: Text,
+        pub name: Text,
+        pub uid: Text,
+        #[serde(with = "As::<Time>")]
+        #[default(readable::now())]
+        pub created: Instant,
+        pub priority: i32,
+        #[serde(with = "As::<Map>")]
+        pub labels: Pairs,
+        #[serde(with = "As::<Map>")]
+        pub annotations: Pairs,
+        #[serde(with = "As::<Map>", skip_serializing_if = "<[_]>::is_empty")]
+        pub extra: Pairs,
+    }
 }

@@ -5,15 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
-use derive_more::Display;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_with::{As, serde_conv};
 use wasmtime::component::ComponentExportIndex;
 
-use crate::facts::{Fact, NodeFacts, Reader, Snapshot};
-use crate::syntax::one_line;
+use crate::facts::{Reader, Snapshot};
 use crate::{
-    CallError, Context, Decision, Description, Instant, Kind, LoadError, Module, Pairs, Settings, pairs, short_digest,
+    CallError, Context, Decision, Description, Fact, Instant, Kind, LoadError, Module, NodeFacts, Pairs, Settings,
+    one_line, pairs, short_digest,
 };
 
 /// One kind of a module, with settings that it has accepted.
@@ -32,7 +31,7 @@ pub struct Revision {
 }
 
 /// A revision as a Policy's status and the commands describe it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Display)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, derive_more::Display)]
 #[serde(default, rename_all = "camelCase")]
 #[display("{name} {version} (revision {id})")]
 pub struct RevisionInfo {

@@ -6,9 +6,8 @@ use wasmtime::component::{Instance, InstancePre};
 use wasmtime::{ResourceLimiter, Store, StoreContextMut, Trap};
 
 use crate::error::MAX_ANSWER;
-use crate::facts::{NodeFacts, Reader};
-use crate::syntax::one_line;
-use crate::{CallError, Limits, TABLE_ELEMENTS, TICK};
+use crate::facts::Reader;
+use crate::{CallError, Limits, NodeFacts, TABLE_ELEMENTS, TICK, one_line};
 
 const HOST_CALL: u64 = 1000;
 const MAX_PRINTED: usize = 4096;

@@ -1,14 +1,13 @@
 //! Which modules a process may load: built-ins, and those that one of its keys has signed. The check is offline.
 
 mod cosign;
-mod key;
 
 use std::path::{Path, PathBuf};
 
 use self::cosign::SignedPayload;
 use crate::{Builtin, LoadError, RawModule, Settings, digest, read_at_most};
 
-pub use key::PublicKey;
+pub use cosign::PublicKey;
 
 /// The size of a bundle, or of what a signature in a registry signs.
 pub const MAX_BUNDLE: usize = 256 << 10;

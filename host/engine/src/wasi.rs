@@ -7,7 +7,7 @@ use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, Linker, Resource, ResourceAny, ResourceType, Val};
 use wasmtime::{Result, StoreContextMut, bail};
 
-use crate::facts::imports;
+use crate::facts::snapshot;
 use crate::{CallError, Sandbox, charge};
 
 /// Stands for every WASI resource.
@@ -21,11 +21,11 @@ pub(crate) fn link(component: &Component) -> Result<Linker<Sandbox>> {
         let instance = match import.ty {
             ComponentItem::ComponentInstance(instance) => instance,
             ComponentItem::Type(_) => continue,
-            _ => bail!("it imports {interface}, and only WASI 0.2 and {} are offered", imports::INTERFACE),
+            _ => bail!("it imports {interface}, and only WASI 0.2 and {} are offered", snapshot::INTERFACE),
         };
         let mut definitions = linker.instance(interface)?;
-        if interface == imports::INTERFACE {
-            imports::define(&mut definitions)?;
+        if interface == snapshot::INTERFACE {
+            snapshot::define(&mut definitions)?;
             continue;
         }
         for (name, item) in instance.exports(engine) {
@@ -45,7 +45,7 @@ pub(crate) fn link(component: &Component) -> Result<Linker<Sandbox>> {
                         Ok(())
                     })?;
                 }
-                _ => bail!("it imports {interface}, and only WASI 0.2 and {} are offered", imports::INTERFACE),
+                _ => bail!("it imports {interface}, and only WASI 0.2 and {} are offered", snapshot::INTERFACE),
             }
         }
     }

@@ -16,10 +16,9 @@ use serde_json::json;
 
 use super::module::{Choices, HELP, ModuleArg};
 use super::source::Source;
-use crate::exit::refused;
 use crate::flags::Global;
 use crate::input;
-use crate::output::{Format, count, print, remark};
+use crate::output::{Format, count, print, refused, remark};
 
 #[derive(Args)]
 #[group(id = "apply")]

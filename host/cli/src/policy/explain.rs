@@ -7,8 +7,7 @@ use clap::Args;
 use reeve_cluster::commands::{self, Explained, Explanation};
 use reeve_cluster::{PodId, policy};
 use reeve_engine::flags::name;
-use reeve_engine::syntax::one_line;
-use reeve_engine::{Kind, format_instant};
+use reeve_engine::{Kind, format_instant, one_line};
 use serde_json::json;
 
 use super::replay::save_cases;

@@ -1,16 +1,16 @@
-//! `eval` and `inspect`, which need no cluster.
+//! `eval`, `inspect` and `verify`, which look at one module.
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use reeve_engine::syntax::one_line;
-use reeve_engine::{Instant, Kind, Setting, cases};
+use reeve_engine::{Instant, Kind, PublicKey, Setting, cases, digest, one_line};
 use serde_json::json;
 
 use super::module::{Choices, HELP, ModuleArg};
-use crate::flags::{Global, instant};
+use super::source::Source;
+use crate::flags::{Global, instant, verifier};
 use crate::input;
 use crate::output::{count, remark, table};
 
@@ -77,6 +77,30 @@ impl Inspect {
             let imports = count(imports.len(), "interface");
             let facts = if facts.is_empty() { "none".into() } else { facts.join(", ") };
             format!("Policy:  {name} {version}\nDecides: {kinds}\nDigest:  {digest}\nSize:    {size} bytes\nImports: {imports}\nFacts:   {facts}\n\n{settings}")
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// A .wasm file, a policy's folder, or oci://REFERENCE
+    module: ModuleArg,
+    /// A public key that may have signed it; repeat it for more
+    #[arg(long, required = true, value_name = "FILE")]
+    key: Vec<PathBuf>,
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Verify {
+    pub async fn run(self, global: &Global) -> Result<()> {
+        let engine = global.uncached_engine()?.with_verifier(verifier(&self.key)?);
+        let (module, (found, _)) = (&self.module, self.source.find(&self.module, &engine, Some(global)).await?);
+        let signer = engine.verifier.verify(&found).with_context(|| module.to_string())?;
+        let (signer, digest) = (signer.map(|key| &key.id), digest(&found.bytes));
+        global.output.show(&json!({"digest": digest, "signedBy": signer}), |_| match signer {
+            Some(key) => format!("{module} is signed by the key {key}"),
+            None => format!("{module} needs no signature; with settings it needs --policy-allow-builtin"),
         })
     }
 }

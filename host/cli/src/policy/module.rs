@@ -7,13 +7,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use derive_more::Display;
 use reeve_engine::cases::Options;
 use reeve_engine::{Builtin, Engine, Kind, Module, PolicyFiles, RawModule, Revision, Settings};
 
 use super::build;
-use crate::exit::usage;
 use crate::input;
+use crate::output::usage;
 
 pub const HELP: &str =
     "A .wasm file; a policy's folder, which is built if its source has changed; builtin:KIND; or builtin:cel";
@@ -22,7 +21,7 @@ pub const HELP: &str =
 pub type Found = (RawModule, Options);
 
 /// Where a command is to find its module.
-#[derive(Clone, Display)]
+#[derive(Clone, derive_more::Display)]
 pub enum ModuleArg {
     #[display("builtin:{}", _0.name())]
     Builtin(Builtin),

@@ -7,14 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
-use derive_more::Display;
 use reeve_engine::Kind;
 use reeve_engine::cases::read_yaml;
 use rust_embed::Embed;
 use serde_json::{Value, json};
 
-use crate::exit::usage;
 use crate::flags::Global;
+use crate::output::usage;
 
 const WIT: &str = include_str!("../../../../wit/policy.wit");
 
@@ -26,7 +25,7 @@ const WIT: &str = include_str!("../../../../wit/policy.wit");
 struct Sources;
 
 /// Of those that a template comes in, the first is the default.
-#[derive(Clone, Copy, Display, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, derive_more::Display, PartialEq, ValueEnum)]
 #[display(rename_all = "lowercase")]
 enum Language {
     Rust,

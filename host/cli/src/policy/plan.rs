@@ -4,13 +4,11 @@ use anyhow::Result;
 use clap::Args;
 use reeve_cluster::commands::{self, Difference, Plan};
 use reeve_cluster::policy::{self, Bound};
-use reeve_engine::Instant;
-use reeve_engine::syntax::one_line;
+use reeve_engine::{Instant, one_line};
 
 use super::module::{Choices, HELP, ModuleArg};
-use crate::exit::refused;
 use crate::flags::{Folder, Global, instant};
-use crate::output::{count, table};
+use crate::output::{count, refused, table};
 
 /// Of the changes, and of the failures.
 const GROUPS_SHOWN: usize = 20;

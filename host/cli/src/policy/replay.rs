@@ -6,17 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
-use reeve_engine::log::Record;
-use reeve_engine::syntax::one_line;
-use reeve_engine::{Kind, Revision, Settings, cases, format_instant};
+use reeve_engine::{Kind, Record, Revision, Settings, cases, format_instant, one_line};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::module::{Choices, HELP, ModuleArg};
-use crate::exit::refused;
 use crate::flags::Global;
 use crate::input::{self, MAX_FILE};
-use crate::output::{count, remark};
+use crate::output::{count, refused, remark};
 
 /// Leaves room for the same decisions to grow as YAML, and still be a file that `test` reads.
 const SAVED_BYTES: usize = MAX_FILE / 8;

@@ -8,13 +8,12 @@ use futures::future::OptionFuture;
 use reeve_cluster::policy::Oci;
 use reeve_engine::cases::Options;
 use reeve_engine::flags::name;
-use reeve_engine::signature::Provenance;
-use reeve_engine::{Engine, RawModule};
+use reeve_engine::{Engine, Provenance, RawModule};
 
 use super::module::{Found, ModuleArg};
-use crate::exit::usage;
 use crate::flags::Global;
 use crate::input;
+use crate::output::usage;
 
 #[derive(Args)]
 pub struct Source {

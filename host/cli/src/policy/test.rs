@@ -6,16 +6,14 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use reeve_engine::Engine;
 use reeve_engine::cases::{self, CaseResult};
-use reeve_engine::syntax::one_line;
+use reeve_engine::{Engine, one_line};
 use serde::Serialize;
 
 use super::module::{HELP, ModuleArg};
-use crate::exit::{refused, usage};
 use crate::flags::Global;
 use crate::input;
-use crate::output::{Format, count, print, remark, table};
+use crate::output::{Format, count, print, refused, remark, table, usage};
 
 #[derive(Args)]
 #[group(id = "test")]

@@ -15,15 +15,14 @@ use super::plugin::{KUBELET_SOCKET, made};
 use super::response::Responder;
 use super::wire::ContainerResponse;
 use crate::api::{Client, KUBELET_PODS, NODES, Path, Write};
-use crate::error::{Error, Result};
 use crate::job::{Asker, Job};
-use crate::jobs::lock_expiry::locks::{Locks, Proof};
 use crate::jobs::pod_order::PodOrder;
-use crate::metrics::{METRICS, result_label};
+use crate::jobs::{Locks, Proof};
 use crate::objects::gpushare::INDEX;
 use crate::objects::{BIND_KEY, Meta, Object, Pod, Reduced, Table, null_as_default};
 use crate::policy::fetch;
 use crate::state::{NodeState, read_gpu_pods};
+use crate::{Error, METRICS, Result, result_label};
 
 const KUBELET_TRIES: usize = 9;
 const PAUSE: Duration = Duration::from_millis(100);

@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::nvml::{Process, Sample};
-use crate::objects::reading::UnsharedProcess;
-use crate::objects::{GpuReading, Pod, PodReading};
+use crate::objects::{GpuReading, Pod, PodReading, UnsharedProcess};
 
 /// The largest are kept.
 const MAX_UNSHARED: usize = 16;
@@ -80,7 +79,7 @@ pub(crate) fn has_news(written: &[GpuReading], now: &[GpuReading]) -> bool {
 mod tests {
     use proptest::prelude::*;
 
-    use super::super::processes::Process;
+    use super::super::nvml::Process;
     use super::*;
 
     const UID: &str = "0a1b2c3d-0000-4000-8000-123456789abc";

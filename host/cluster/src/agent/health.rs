@@ -12,8 +12,8 @@ use nvml_wrapper::{Device, EventSet};
 use tokio::sync::watch;
 
 use super::nvml::{Library, describe, failed};
-use crate::error::{Error, Result};
 use crate::objects::{Row, Table};
+use crate::{Error, Result};
 
 const WAIT: Duration = Duration::from_secs(1);
 

@@ -8,7 +8,7 @@ use kube::config::AuthInfo;
 use reeve_engine::flags::Switch;
 
 use crate::api::{Access, Client};
-use crate::error::{Error, Result};
+use crate::{Error, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Asking the kubelet")]

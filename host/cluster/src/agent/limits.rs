@@ -19,8 +19,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::attribution::container_id;
 use super::nvml::Library;
 use super::wire::{CdiDevice, ContainerResponse};
-use crate::error::{Error, Result, fail};
 use crate::objects::{LIMIT_VARIABLES, OwnLimit, Pod, Unit};
+use crate::{Error, Result, fail};
 
 const CDI_KIND: &str = "reeve.dev/gpu-limit";
 /// Deeper than any runtime puts a container.

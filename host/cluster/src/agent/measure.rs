@@ -15,11 +15,8 @@ use super::attribution::{LONGEST_GAP, SHORTEST_GAP, attribute, has_news};
 use super::limits::Limiter;
 use super::nvml::{Library, sample};
 use crate::api::{Cache, Client, LEASES, NODES, Path, Write, timestamp};
-use crate::error::{Error, Result};
-use crate::metrics::METRICS;
-use crate::objects::reading::{GPU_USAGE, lease_name};
-use crate::objects::{GpuReading, Meta, Pod, Table, inventory};
-use crate::tasks::{blocking, together};
+use crate::objects::{GPU_USAGE, GpuReading, Meta, Pod, Table, inventory, lease_name};
+use crate::{Error, METRICS, Result, blocking, together};
 
 #[derive(Clone)]
 pub(crate) struct Meter {

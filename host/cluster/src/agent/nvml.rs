@@ -8,8 +8,8 @@ use nvml_wrapper::error::NvmlError;
 use nvml_wrapper::{Device, Nvml};
 use serde::Serialize;
 
-use crate::error::{Error, Result, fail, with_causes};
 use crate::objects::{Row, Table, Unit};
+use crate::{Error, Result, fail, with_causes};
 
 #[derive(Debug, Serialize)]
 pub struct Probe {

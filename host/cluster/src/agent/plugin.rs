@@ -1,6 +1,6 @@
 //! The device plugin's socket, and its registration with each new kubelet.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use std::time::{Duration, SystemTime};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::stream::{BoxStream, StreamExt};
 use parking_lot::Mutex;
+use serde::Deserialize;
 use tokio::net::UnixListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::watch;
@@ -23,12 +24,11 @@ use tonic::transport::{Endpoint, Server};
 use tonic::{Request, Response, Status};
 
 use super::allocate::Allocator;
-use super::checkpoint;
 use super::wire::device_plugin_server::{DevicePlugin, DevicePluginServer};
 use super::wire::registration_client::RegistrationClient;
-use super::wire::{self, AllocateRequest, AllocateResponse, DeviceList, Empty, RegisterRequest};
-use crate::error::{Error, Result, with_causes};
-use crate::objects::{Pod, Table};
+use super::wire::{self, AllocateRequest, AllocateResponse, DeviceList, Empty, RegisterRequest, device_id};
+use crate::objects::{Pod, Table, null_as_default};
+use crate::{Error, Result, with_causes};
 
 const SOCKET: &str = "aliyungpushare.sock";
 pub(crate) const KUBELET_SOCKET: &str = "kubelet.sock";
@@ -48,7 +48,7 @@ pub(crate) struct Plugin {
 struct Service {
     allocator: Allocator,
     table: watch::Receiver<Table>,
-    /// See [`checkpoint`].
+    /// See [`reserved_ids_in_use`].
     kept_ids: Arc<HashSet<String>>,
     /// The kubelet's calls of ListAndWatch. They outlive the server that took them, so they are ended by `closing`.
     streams: TaskTracker,
@@ -65,7 +65,7 @@ impl Plugin {
         let advice = "mount the kubelet's device-plugins folder there, or pass --device-plugin-dir";
         let folder =
             folder.canonicalize().map_err(|error| Error::Failed(format!("{}: {error}; {advice}", folder.display())))?;
-        let kept_ids = checkpoint::reserved_ids_in_use(&folder, &table.borrow(), pods).into();
+        let kept_ids = reserved_ids_in_use(&folder, &table.borrow(), pods).into();
         let service = Service { allocator, table, kept_ids, streams: TaskTracker::new(), closing: Mutex::default() };
         Ok(Self { folder, socket: Mutex::new(SOCKET.into()), service: service.into() })
     }
@@ -181,4 +181,42 @@ impl DevicePlugin for Service {
         }
         Ok(Response::new(AllocateResponse { containers }))
     }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Checkpoint {
+    data: Data,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Data {
+    #[serde(deserialize_with = "null_as_default")]
+    pod_device_entries: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    #[serde(rename = "PodUID")]
+    pod: String,
+    /// By NUMA node.
+    #[serde(rename = "DeviceIDs")]
+    ids: HashMap<String, Vec<String>>,
+}
+
+/// The IDs of reserved units that `pods`, the node's GPU pods, have or may need. gpushare's plugin lists
+/// those units too, and a kubelet that restarts fails a pod whose IDs are no longer listed.
+pub(crate) fn reserved_ids_in_use(folder: &Path, table: &Table, pods: &[Arc<Pod>]) -> HashSet<String> {
+    let reserved = table.gpus.iter().flat_map(|gpu| (gpu.size..gpu.physical_size()).map(|unit| device_id(gpu, unit)));
+    let mut reserved = HashSet::from_iter(reserved.filter(|_| !pods.is_empty()));
+    let file = std::fs::read(folder.join("kubelet_internal_checkpoint")).unwrap_or_default();
+    if let Ok(Checkpoint { data }) = serde_json::from_slice(&file)
+        && !pods.iter().any(|pod| pod.awaits_memory())
+    {
+        let live = data.pod_device_entries.iter().filter(|entry| pods.iter().any(|pod| *pod.facts.uid == entry.pod));
+        let held = HashSet::<&String>::from_iter(live.flat_map(|entry| entry.ids.values().flatten()));
+        reserved.retain(|id| held.contains(id));
+    }
+    reserved
 }

@@ -9,9 +9,8 @@ use serde_json::{Value, json};
 use tokio::sync::{Notify, watch};
 
 use crate::api::{Cache, Client, NODES, Write};
-use crate::metrics::METRICS;
 use crate::objects::{GPU_TABLE, Node, Row, Table};
-use crate::tasks::together;
+use crate::{METRICS, together};
 
 /// Time for the watch to show a write. It also limits the rate if another writer undoes it.
 const AFTER_WRITE: Duration = Duration::from_secs(1);

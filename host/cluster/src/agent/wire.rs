@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use prost::Message;
 
-use crate::error::{Error, Result};
 use crate::objects::{Row, Table, Unit};
+use crate::{Error, Result};
 
 include!(concat!(env!("OUT_DIR"), "/v1beta1.Registration.rs"));
 include!(concat!(env!("OUT_DIR"), "/v1beta1.DevicePlugin.rs"));

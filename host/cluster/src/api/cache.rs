@@ -23,9 +23,8 @@ use tokio::sync::watch;
 use tokio_util::io::StreamReader;
 
 use super::{Client, ErrorStatus, Path};
-use crate::error::{Error, Result};
-use crate::metrics::METRICS;
 use crate::objects::{Meta, Object, Reduced};
+use crate::{Error, METRICS, Result};
 
 const CRD_POLL: Duration = Duration::from_secs(2);
 

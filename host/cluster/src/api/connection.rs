@@ -1,16 +1,22 @@
-//! kube's client, which is made again when an exec plugin's credentials have run out.
+//! Finds the cluster, and keeps kube's client for it. The client is made again when an exec plugin's credentials run out.
 
+use std::num::NonZeroU32;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use clap::Args;
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use k8s_openapi::jiff::Timestamp;
 use kube::Config;
+use kube::config::{KubeConfigOptions, Kubeconfig};
 use parking_lot::RwLock;
+use reeve_engine::flags::{default_flags, name, period};
 use tokio::sync::Mutex;
 
-use crate::error::{Error, Result, fail, with_causes};
+use super::{Client, Shared};
 use crate::objects::MANAGER;
-use crate::tasks::blocking;
+use crate::{Error, Result, blocking, fail, with_causes};
 
 /// A plugin whose credentials are no good must not be run for every request.
 const BETWEEN_RENEWALS: Duration = Duration::from_secs(2);
@@ -83,4 +89,100 @@ fn build(config: &Config, server: &str) -> Result<Arc<kube::Client>> {
 /// Whether its certificate, from an exec plugin, has expired. kube renews a token by itself.
 pub(crate) fn has_expired(client: &kube::Client) -> bool {
     client.valid_until().is_some_and(|until| until <= Timestamp::now())
+}
+
+/// How to reach a cluster: `kubeconfig` and `context`, then `KUBECONFIG`, then in-cluster, then `~/.kube/config`.
+#[derive(Clone, Debug, Args)]
+pub struct Access {
+    /// Without it: $KUBECONFIG, then the pod's credentials, then ~/.kube/config
+    #[arg(long, global = true, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context to use
+    #[arg(long, global = true)]
+    pub context: Option<String>,
+    /// Where the controller keeps its Lease and ConfigMaps; for `pod`, the pod's. Without it: this pod's, else the
+    /// context's
+    #[arg(short, long, global = true, value_parser = name)]
+    pub namespace: Option<String>,
+    /// Requests a second; 0 for no limit
+    #[arg(long = "kube-api-qps", global = true, default_value = "1000", value_name = "RATE")]
+    #[arg(allow_negative_numbers = true)]
+    pub qps: f64,
+    /// Requests at once, above that rate
+    #[arg(long = "kube-api-burst", global = true, default_value = "1000", value_name = "COUNT")]
+    pub burst: u32,
+    /// The deadline of each request
+    #[arg(long, global = true, default_value = "10s", value_parser = period, value_name = "DURATION")]
+    pub request_timeout: Duration,
+    /// How long one watch request lasts. Only the two processes have a flag for this.
+    #[arg(skip = Duration::from_secs(30))]
+    pub watch_timeout: Duration,
+    /// Go on to the next choice when `KUBECONFIG` names no file that exists.
+    #[arg(skip)]
+    pub skip_missing_kubeconfig: bool,
+}
+
+impl Default for Access {
+    fn default() -> Self {
+        default_flags()
+    }
+}
+
+impl Access {
+    /// Reads the configuration. It sends no request.
+    pub async fn connect(&self) -> Result<Client> {
+        self.connect_with(self.config().await?)
+    }
+
+    pub(crate) async fn config(&self) -> Result<Config> {
+        let mut files: Vec<PathBuf> = match &self.kubeconfig {
+            Some(file) => vec![file.clone()],
+            None => std::env::split_paths(&std::env::var_os("KUBECONFIG").unwrap_or_default()).collect(),
+        };
+        files.retain(|file| !file.as_os_str().is_empty());
+        // Like kubectl, pass over the missing files of a list.
+        if files.iter().any(|file| file.exists()) || self.skip_missing_kubeconfig && self.kubeconfig.is_none() {
+            files.retain(|file| file.exists());
+        }
+        if files.is_empty() {
+            if self.context.is_none() && std::env::var_os("KUBERNETES_SERVICE_HOST").is_some() {
+                let unusable = |error| Error::Failed(format!("this pod has no credentials: {}", with_causes(&error)));
+                return Config::incluster().map_err(unusable);
+            }
+            let home = std::env::home_dir().map(|home| home.join(".kube/config")).filter(|file| file.exists());
+            let missing = "no kubeconfig: pass --kubeconfig, set KUBECONFIG, run in a pod, or create ~/.kube/config";
+            files.push(home.ok_or_else(|| Error::Failed(missing.into()))?);
+        }
+        let unusable = |error| Error::Failed(format!("the kubeconfig {files:?} is unusable: {}", with_causes(&error)));
+        let merged = files.iter().try_fold(Kubeconfig::default(), |all, file| all.merge(Kubeconfig::read_from(file)?));
+        let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+        Config::from_custom_kubeconfig(merged.map_err(unusable)?, &options).await.map_err(unusable)
+    }
+
+    pub(crate) fn connect_with(&self, config: Config) -> Result<Client> {
+        let namespace = self.namespace.clone().unwrap_or_else(|| config.default_namespace.clone());
+        let shared = Shared {
+            connection: Connection::new(config)?,
+            namespace,
+            limiter: limiter(self.qps, self.burst),
+            retry_after: Default::default(),
+            clock: Default::default(),
+            request_timeout: self.request_timeout,
+            watch_timeout: self.watch_timeout,
+        };
+        Ok(Client { shared: Arc::new(shared), write_deadline: None, is_dry_run: false })
+    }
+}
+
+/// None unless `per_second` is a positive rate.
+pub(crate) fn limiter(per_second: f64, burst: u32) -> Option<DefaultDirectRateLimiter> {
+    let period = Duration::try_from_secs_f64(per_second.recip()).ok()?;
+    let quota = Quota::with_period(period.clamp(Duration::from_nanos(1), Duration::from_secs(86_400)))?;
+    Some(RateLimiter::direct(quota.allow_burst(NonZeroU32::new(burst.min(100_000)).unwrap_or(NonZeroU32::MIN))))
+}
+
+pub(crate) async fn wait_for_limiter(limiter: &DefaultDirectRateLimiter) {
+    while let Err(busy) = limiter.check() {
+        tokio::time::sleep(busy.wait_time_from(governor::clock::Clock::now(limiter.clock()))).await;
+    }
 }

@@ -20,7 +20,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::{Client, LEASES, Path, Write, WriteDeadline, named, timestamp};
-use crate::error::{Error, Result};
+use crate::{Error, Result};
 
 /// How long a stop waits for writes under way, and then for the Lease to be given up.
 const HANDOVER: Duration = Duration::from_secs(3);

@@ -10,10 +10,9 @@ use governor::DefaultDirectRateLimiter;
 use k8s_openapi::api::core::v1::{Event, EventSource, ObjectReference};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use parking_lot::Mutex;
-use reeve_engine::syntax::one_line;
+use reeve_engine::one_line;
 use serde::Serialize;
 use serde_json::json;
-use serde_with::skip_serializing_none;
 
 use super::{Client, EVENTS, Write, limiter, named, timestamp};
 use crate::objects::{Cnr, MANAGER, Node, cnr};
@@ -30,7 +29,7 @@ pub(crate) struct Events {
 }
 
 /// What an Event is about, as a core `ObjectReference`.
-#[skip_serializing_none]
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Subject {

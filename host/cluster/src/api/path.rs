@@ -8,8 +8,8 @@ use std::fmt::{self, Write};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reeve_engine::syntax;
 
-use crate::error::{Error, Result};
 use crate::objects::PodId;
+use crate::{Error, Result};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::{RwLock, RwLockReadGuard};
 
-use crate::error::{Error, Result};
+use crate::{Error, Result};
 
 /// Until it is set, no write is allowed.
 #[derive(Default)]

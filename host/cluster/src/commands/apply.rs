@@ -4,19 +4,18 @@ use std::time::Duration;
 
 use futures::future::Either;
 use kube::Resource;
-use reeve_engine::signature::Provenance;
-use reeve_engine::{Builtin, Kind, RawModule, Settings, syntax};
+use reeve_engine::{Builtin, Kind, Provenance, RawModule, Settings, one_line, syntax};
 use serde_json::{Value, json};
 
 use super::status;
 use super::wait::{Wait, user};
 use crate::api::election::DEFAULT_LEASE;
 use crate::api::{CONFIG_MAPS, Client, LEASES, POLICIES, Write};
-use crate::error::{Error, Result, found};
 use crate::objects::Meta;
 use crate::policy::config_map::{ModuleConfigMap, StoredModule, UPLOAD_OF};
-use crate::policy::history::{APPLIED, Applied, Attribution, CHANGE_CAUSE};
-use crate::policy::{ModuleSource, Oci, Policy, PolicyObject, Reason, RolloutSpec, Spec, Status};
+use crate::policy::history::{APPLIED, Applied, CHANGE_CAUSE};
+use crate::policy::{Attribution, ModuleSource, Oci, Policy, PolicyObject, Reason, RolloutSpec, Spec, Status};
+use crate::{Error, Result, found};
 
 /// A new spec for one kind's Policy, with the ConfigMap that it needs.
 pub struct NewSpec {
@@ -51,7 +50,7 @@ impl NewSpec {
         let spec = Spec { source, settings, rollout: rollout.map(|rollout| json!(rollout)), suspend: None };
         spec.rollout().map_err(|error| Error::Invalid(error.to_string()))?;
         spec.check_size()?;
-        Ok(Self { kind, spec, upload, reason: syntax::one_line(reason) })
+        Ok(Self { kind, spec, upload, reason: one_line(reason) })
     }
 
     pub fn kind(&self) -> Kind {

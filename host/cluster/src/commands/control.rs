@@ -10,10 +10,10 @@ use serde_json::json;
 
 use super::wait::{Wait, user};
 use crate::api::{Client, POLICIES, Write};
-use crate::error::{Error, Result, fail};
 use crate::policy::history::Entry;
 use crate::policy::status::{Action, Request};
 use crate::policy::{Policy, PolicyObject, READY, Reason, Spec, Status};
+use crate::{Error, Result, fail};
 
 /// Moves a rollout that is held, or at a step, to its next step; with `all`, to the whole fleet.
 pub async fn promote(client: &Client, kind: Kind, all: bool, patience: Duration) -> Result<String> {

@@ -7,13 +7,13 @@ use serde::Serialize;
 
 use super::plan;
 use crate::api::{Client, Path};
-use crate::error::{Error, Result};
 use crate::job::ask::Explained;
 use crate::job::report::NODES_REPORTED;
 use crate::job::{Asker, Job, Purpose, Report};
 use crate::jobs::with_job;
 use crate::objects::{Pod, PodId, Reading};
 use crate::state::{NodeState, Part, Source};
+use crate::{Error, Result};
 
 #[derive(Serialize)]
 pub struct Explanation {

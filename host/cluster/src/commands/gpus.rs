@@ -3,16 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use reeve_engine::Lookup;
-use reeve_engine::syntax::one_line;
+use reeve_engine::{Lookup, one_line};
 use serde_json::json;
 
 use crate::api::{Client, NODES, Write};
-use crate::error::{Error, Result};
 use crate::job::Report;
-use crate::objects::{GPU_CORDONS, Meta, Node, Reading, Row, Table, cordons};
+use crate::objects::{GPU_CORDONS, Meta, Node, Reading, Row, Table, inventory};
 use crate::state::usage::{Control, NodeUsage};
-use crate::state::{NodeState, Part, Source, readings};
+use crate::state::{NodeState, Part, Source, read_reading, readings_in, readings_namespace};
+use crate::{Error, Result};
 
 const AGENTS_ANSWER: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(250);
@@ -29,18 +28,18 @@ pub async fn usage(client: &Client, node: Option<&str>) -> Result<Vec<NodeUsage>
     };
     if let Some(name) = node {
         let state = client.retry(|| source.live(name, &[Part::GpuPods])).await?;
-        let usage = usage(&state, readings::read(client, &state.node).await.as_ref().map(Option::as_ref));
-        return usage.map(|usage| vec![usage]).ok_or_else(|| cordons::no_gpus(name));
+        let usage = usage(&state, read_reading(client, &state.node).await.as_ref().map(Option::as_ref));
+        return usage.map(|usage| vec![usage]).ok_or_else(|| inventory::no_gpus(name));
     }
     let nodes = client.list(&NODES.all(), |node: &Node| node.gpu_memory > 0).await?;
     source.gpu_pods.list_once(client).await?;
     let mut listed = HashMap::new();
-    for namespace in HashSet::<String>::from_iter(nodes.iter().filter_map(readings::namespace)) {
-        let list = client.list(&readings::within(&namespace), |_: &Reading| true).await;
+    for namespace in HashSet::<String>::from_iter(nodes.iter().filter_map(readings_namespace)) {
+        let list = client.list(&readings_in(&namespace), |_: &Reading| true).await;
         listed.insert(namespace, list);
     }
     let of_node = |node: Node| {
-        let list = readings::namespace(&node).map_or(Ok(&[][..]), |namespace| listed[&namespace].as_deref());
+        let list = readings_namespace(&node).map_or(Ok(&[][..]), |namespace| listed[&namespace].as_deref());
         let reading = list.map(|list| list.iter().find(|reading| reading.node == node.facts.name));
         usage(&source.cached(node.into()), reading)
     };
@@ -66,7 +65,7 @@ pub async fn uncordon(client: &Client, node: &str, gpu: &str) -> Result<bool> {
 
 async fn read_row(client: &Client, node: &str, gpu: &str) -> Result<Option<Row>> {
     let node = client.fetch(&NODES.named(node)).await?.reduce()?;
-    Ok(Table::rows(&node).into_iter().find(|row| cordons::is_named(row, gpu)))
+    Ok(Table::rows(&node).into_iter().find(|row| inventory::is_named(row, gpu)))
 }
 
 /// Returns the GPU as the agent then finds it.
@@ -92,7 +91,7 @@ async fn set_cordon(client: &Client, name: &str, gpu: &str, reason: Option<&str>
     let path = NODES.named(name);
     let reply = client.read(&path).await?;
     let (node, metadata): (Node, Meta) = (reply.reduce()?, reply.reduce()?);
-    let value = cordons::changed(&node, gpu, reason)?;
+    let value = inventory::changed_cordons(&node, gpu, reason)?;
     if value.as_deref() == node.facts.annotations.value(GPU_CORDONS) {
         return Ok(false);
     }

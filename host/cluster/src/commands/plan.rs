@@ -7,9 +7,9 @@ use reeve_engine::{Instant, Kind, Origin, Policies, Revision, RevisionInfo};
 use serde::Serialize;
 
 use super::status;
+use crate::Result;
 use crate::api::Client;
 use crate::api::election::DEFAULT_LEASE;
-use crate::error::Result;
 use crate::job::{Asker, Job, Report};
 use crate::jobs::with_job;
 use crate::policy::{Policy, fetch};

@@ -5,13 +5,13 @@ use reeve_engine::{Engine, Instant, Kind, Origin, Policies, format_instant};
 use serde::Serialize;
 
 use crate::api::{CNRS, Client, LEASES, POLICIES};
-use crate::error::{Error, Result};
 use crate::job::Report;
 use crate::job::report::Running;
-use crate::jobs::lock_expiry::locks::{Locked, Locks};
+use crate::jobs::{Locked, Locks};
 use crate::objects::{Cnr, Lock};
 use crate::policy::Policy;
 use crate::state::Guard;
+use crate::{Error, Result};
 
 #[derive(Debug, Serialize)]
 pub struct ClusterStatus {

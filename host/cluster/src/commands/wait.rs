@@ -8,9 +8,9 @@ use reeve_engine::Kind;
 use tokio::time::{Instant, sleep};
 
 use crate::api::{Client, SELF_REVIEWS, Write};
-use crate::error::{Error, Result, fail};
 use crate::objects::MANAGER;
 use crate::policy::{Policy, READY, Reason};
+use crate::{Error, Result, fail};
 
 const POLL: Duration = Duration::from_millis(50);
 const POLL_DURING_A_STEP: Duration = Duration::from_millis(500);

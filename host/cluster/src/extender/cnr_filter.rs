@@ -21,7 +21,7 @@ use tokio::sync::watch;
 
 use super::messages::{self, Refusal, counted, read};
 use crate::api::{Client, NODES, Write};
-use crate::error::found;
+use crate::found;
 use crate::objects::cnr::taints::{self, QOS_LEVEL, among, keeps_off};
 use crate::objects::{Cnr, Meta, null_as_default};
 use crate::state::{Part, Source};

@@ -7,7 +7,6 @@ mod preempt;
 mod queue;
 mod report;
 pub(crate) mod routes;
-mod score;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -19,8 +18,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::DRAIN;
+use crate::Result;
 use crate::api::Client;
-use crate::error::Result;
 use crate::job::Asker;
 use crate::objects::Pod;
 use crate::state::{NodeState, Part, Source};

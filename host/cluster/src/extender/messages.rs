@@ -6,14 +6,12 @@ use std::collections::BTreeMap;
 
 use axum::Json;
 use axum::response::{IntoResponse, Response};
-use reeve_engine::Text;
-use reeve_engine::syntax::one_line;
+use reeve_engine::{Text, one_line};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::error::{Error, Result};
-use crate::metrics::{METRICS, result_label};
 use crate::objects::null_as_default;
+use crate::{Error, METRICS, Result, result_label};
 
 #[derive(Deserialize)]
 struct Arguments<'a, Pod> {

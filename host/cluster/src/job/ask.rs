@@ -3,16 +3,14 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use reeve_engine::facts::NodeFacts;
-use reeve_engine::log::Record;
-use reeve_engine::{Call, Decision, InForce, Instant, Kind, Policies, Revision};
+use reeve_engine::{Call, Decision, InForce, Instant, Kind, NodeFacts, Policies, Record, Revision};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::api::Client;
-use crate::error::{Error, Result};
 use crate::metrics::observe_decision;
 use crate::state::{NodeState, Source, imports};
+use crate::{Error, Result};
 
 /// What becomes of the answers.
 #[derive(Clone, Copy)]

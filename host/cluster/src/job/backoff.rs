@@ -8,7 +8,6 @@ use governor::DefaultDirectRateLimiter;
 use parking_lot::Mutex;
 use reeve_engine::Text;
 use serde::{Deserialize, Serialize};
-use smart_default::SmartDefault;
 
 use crate::api::{Client, Path, limiter};
 use crate::objects::{MANAGER, Managed, Manager};
@@ -24,7 +23,7 @@ const AT_ONCE: Duration = Duration::from_secs(2);
 const REPEATS_PER_SECOND: f64 = 8.0;
 const REPEATS_AT_ONCE: u32 = 4;
 
-#[derive(SmartDefault)]
+#[derive(smart_default::SmartDefault)]
 pub(crate) struct WriteBackoff {
     /// By the name of the object.
     streaks: Mutex<HashMap<Text, Streak>>,

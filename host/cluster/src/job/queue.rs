@@ -16,8 +16,7 @@ use tokio::sync::Notify;
 use tokio_util::time::DelayQueue;
 
 use crate::api::limiter;
-use crate::error::{Error, Result};
-use crate::metrics::METRICS;
+use crate::{Error, METRICS, Result};
 
 const WORKERS: usize = 16;
 /// A policy that says "at once" must not keep the host spinning.

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{Cause, Term};
+use crate::Result;
 use crate::api::{CONFIG_MAPS, Client, Write, named};
-use crate::error::Result;
 use crate::state::{Guard, Scope};
 
 pub(crate) const CONFIG_MAP: &str = "reeve-status";

@@ -11,11 +11,9 @@ use reeve_engine::{Policies, Text};
 
 use super::{Asker, Job, Queue, Report};
 use crate::api::{Client, Events, Path, Subject, Write, delete_if, named};
-use crate::error::{Error, Result};
-use crate::metrics::result_label;
 use crate::objects::Pod;
 use crate::state::{NodeState, Part, Source};
-use crate::tasks::together;
+use crate::{Error, Result, result_label, together};
 
 pub(crate) struct Term<'a> {
     /// It refuses to write once the term is over.

@@ -10,10 +10,10 @@ use reeve_engine::gpu_placement::{Input, Offer, Placement};
 use reeve_engine::{Effects, Instant, Kind, Revision};
 use tokio::time::timeout;
 
-use crate::error::{Error, Result};
 use crate::job::{About, Asker, Job, Report, made_up};
 use crate::objects::{Node, Pod, Request, Shares, inventory};
 use crate::state::{NodeState, Part, Scope};
+use crate::{Error, Result};
 
 /// Keeps one call far inside the limits on fuel and memory, and lets a long list use several cores.
 const OFFERS_PER_CALL: usize = 125;

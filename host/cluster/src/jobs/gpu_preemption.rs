@@ -6,13 +6,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use reeve_engine::gpu_preemption::{Gpu, Input, Tenant, Verdict};
-use reeve_engine::{Effects, Instant, Kind, Pairs, Text, syntax};
+use reeve_engine::{Effects, Instant, Kind, Pairs, Text, one_line, syntax};
 
-use super::gpu_placement::{Fit, GpuPlacement, Unschedulable, place_on, with_nominated};
-use crate::error::{Error, Result};
+use super::gpu_placement::with_nominated;
+use super::{Fit, GpuPlacement, Unschedulable, place_on};
 use crate::job::{About, Asker, Job, Report, made_up};
 use crate::objects::{Node, Pod, Row, inventory};
 use crate::state::{NodeState, Part, Scope};
+use crate::{Error, Result};
 
 /// One pod that needs room.
 pub(crate) struct GpuPreemption {
@@ -139,7 +140,7 @@ impl GpuPreemption {
                     victims.extend(input.victims(&choice).iter().map(|victim| victim.pod.uid.clone()));
                     chosen.push(choice.gpu);
                 }
-                Verdict::Refused(why) => return Ok(Err(syntax::one_line(&why))),
+                Verdict::Refused(why) => return Ok(Err(one_line(&why))),
             }
         }
         Ok(Ok(victims))

@@ -1,18 +1,21 @@
 //! `gpu-usage`: what becomes of pods that use more of a GPU than their share.
 
-mod reconciler;
-
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
+use governor::DefaultDirectRateLimiter;
+use parking_lot::Mutex;
 use reeve_engine::gpu_usage::{Gpu, Input, Tenant, Verdict};
 use reeve_engine::{Decision, Effects, Instant, Kind, Text};
+use tokio::time::sleep;
 
-use crate::error::Result;
-use crate::job::{About, Asker, Job, MINUTE, Report, Term, made_up};
-use crate::objects::{Node, Pod, PodId, Row, Table, inventory};
-use crate::state::{NodeState, Part, Scope};
+use crate::api::{Subject, limiter};
+use crate::job::{About, Asker, Job, MINUTE, Queue, Report, Term, made_up};
+use crate::objects::{Node, Pod, PodId, Reading, Row, Table, inventory};
+use crate::state::{NodeState, Part, Scope, read_gpu_pods, readings_namespace};
+use crate::{METRICS, Result, together};
 
 /// No pod is evicted on an older reading.
 const FRESH: Duration = Duration::from_secs(10);
@@ -130,6 +133,80 @@ impl Job for GpuUsage {
     }
 
     async fn lead(term: &Term<'_>) -> Infallible {
-        reconciler::run(term).await
+        let source = term.source;
+        // Until an agent measures, the controller needs no right to watch Leases.
+        while !source.nodes.all().iter().any(|node| readings_namespace(node).is_some()) {
+            sleep(POLL).await;
+        }
+        let this = &Reconciler { term, rate: limiter(source.scope.gpu_evict_qps, 1), refused: Mutex::default() };
+        let (queue, changed) =
+            (Queue::new("gpu-usage"), |readings: &[&Reading]| source.notify(Part::Reading, &readings[0].node));
+        let _forget_after_the_term = scopeguard::guard(&source.readings, |readings| readings.clear());
+        together!(
+            term.reconcile::<GpuUsage, _>(&queue, &[Part::Reading], |node| this.reconcile(node)),
+            source.readings.run(&term.client, &changed),
+            report_other_namespaces(term),
+        )
+    }
+}
+
+const POLL: Duration = Duration::from_secs(2);
+/// A pod that a disruption budget keeps must not use up the rate, or stand in the way of the next pod.
+const AFTER_REFUSAL: Duration = Duration::from_secs(120);
+
+struct Reconciler<'a> {
+    term: &'a Term<'a>,
+    /// None: no pod is evicted.
+    rate: Option<DefaultDirectRateLimiter>,
+    /// When each pod's eviction was last refused, by UID.
+    refused: Mutex<HashMap<Text, std::time::Instant>>,
+}
+
+async fn report_other_namespaces(Term { client, events, source, .. }: &Term<'_>) -> Infallible {
+    loop {
+        for node in source.nodes.all() {
+            if let Some(other) = readings_namespace(&node).filter(|it| it != client.namespace()) {
+                let message =
+                    format!("Its agent runs in namespace {other}, and the controller in {}", client.namespace());
+                events.warn(Subject::node(&node), "GpuUsageIgnored", &message);
+            }
+        }
+        sleep(30 * POLL).await;
+    }
+}
+
+impl Reconciler<'_> {
+    /// A failed call is not tried again: the next reading brings the next call.
+    async fn reconcile(&self, name: Text) -> Result<Option<Duration>> {
+        let Term { events, source, .. } = self.term;
+        source.readings.synced().await;
+        let Some(node) = source.nodes.get(&name) else { return Ok(None) };
+        let (state, asker) = (source.watched(node, GpuUsage::PARTS).await?, self.term.asker::<GpuUsage>());
+        for gpu in GpuUsage::on(&state) {
+            let Ok(verdicts) = self.term.evaluate(&gpu, &state, &asker).await else { continue };
+            for (tenant, reason) in gpu.warned(&verdicts) {
+                events.warn_of(Subject::pod(&tenant.pod), "GpuOverShare", "", reason);
+            }
+            self.evict_one(&state, &gpu, &verdicts).await?;
+        }
+        Ok(None)
+    }
+
+    async fn evict_one(&self, state: &NodeState, gpu: &GpuUsage, verdicts: &[Verdict]) -> Result<()> {
+        let client = &self.term.client;
+        self.refused.lock().retain(|_, when| when.elapsed() < AFTER_REFUSAL);
+        let victim = gpu.victim(verdicts, |tenant| !self.refused.lock().contains_key(&tenant.pod.uid));
+        let (Some(rate), Some((tenant, reason))) = (&self.rate, victim) else { return Ok(()) };
+        // The watch is asked first, so that the live reads too are limited by the rate.
+        if gpu.obstacle(state, client.now()).is_some() || rate.check().is_err() {
+            return Ok(());
+        }
+        let live = state.with_gpu_pods(read_gpu_pods(client, state.name()).await?);
+        let pod = live.gpu_pods().iter().find(|pod| pod.facts.uid == tenant.pod.uid);
+        let Some(pod) = pod.filter(|_| gpu.obstacle(&live, client.now()).is_none()) else { return Ok(()) };
+        if !self.term.evict(pod, &format!("Evicted from {}: {reason}", state.name()), &METRICS.gpu_evictions).await {
+            self.refused.lock().insert(pod.facts.uid.clone(), std::time::Instant::now());
+        }
+        Ok(())
     }
 }

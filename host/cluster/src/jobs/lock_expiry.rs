@@ -14,12 +14,11 @@ use reeve_engine::lock_expiry::{self, Input, OwnerState, Verdict};
 use reeve_engine::{Effects, Instant, Kind, Text, pairs};
 
 use crate::api::Subject;
-use crate::error::Result;
 use crate::job::{About, Asker, Job, MINUTE, Queue, Report, Term, made_up};
-use crate::metrics::METRICS;
 use crate::objects::lock::Format;
 use crate::objects::{BIND_KEY, Lock, Node, Pod};
 use crate::state::{NodeState, Part, Scope, Source, StandingLock};
+use crate::{METRICS, Result};
 use locks::Locks;
 
 /// Owners are read this often, not watched: locks are few and brief, and pods are many.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use reeve_engine::pod_order::{Candidate, Input};
 use reeve_engine::{Effects, Instant, Kind};
 
-use crate::error::Result;
+use crate::Result;
 use crate::job::{About, Asker, Job, MINUTE, Report, made_up};
 use crate::objects::{BIND_KEY, Lock, Node, Pod, Row, Table, inventory};
 use crate::state::{NodeState, Part, Scope};

@@ -1,6 +1,5 @@
 //! `taints`: which taints a node's CNR carries, and whether its reclaimed pods are evicted.
 
-mod desired;
 mod evaluation;
 mod limited;
 mod reconciler;
@@ -11,7 +10,7 @@ use std::sync::Arc;
 use reeve_engine::taints::{AgentState, Health, Input, Taint, Verdict};
 use reeve_engine::{Decision, Effects, Instant, Kind};
 
-use crate::error::Result;
+use crate::Result;
 use crate::job::{About, Asker, Cause, Job, RETRIES, Report, Term};
 use crate::objects::{Node, Pod};
 use crate::state::{NodeState, Part, Scope};

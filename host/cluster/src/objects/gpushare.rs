@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reeve_engine::{Instant, Lookup, syntax};
+use reeve_engine::{Instant, Lookup, one_line, syntax};
 
 use super::{Container, Pod};
 
@@ -34,7 +34,7 @@ impl Pod {
     /// An error says why no node can ever serve it.
     pub fn request(&self) -> Result<Request, String> {
         let count = self.facts.labels.value(COUNT).unwrap_or("1");
-        let unreadable = |_| format!("the label {COUNT} must be a number of GPUs, not {:?}", syntax::one_line(count));
+        let unreadable = |_| format!("the label {COUNT} must be a number of GPUs, not {:?}", one_line(count));
         let gpus = count.parse::<u64>().map_err(unreadable)?.max(1);
         match self.gpu_containers.iter().find(|container| container.gpu_memory % gpus != 0) {
             Some(Container { name, gpu_memory, .. }) => Err(format!(

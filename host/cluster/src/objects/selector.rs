@@ -5,13 +5,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use derive_more::Display;
 use reeve_engine::{Lookup, Pairs, syntax};
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 /// Such as `pool=batch,zone in (a,b),!spot`. The empty one matches everything.
-#[derive(Clone, Debug, Default, PartialEq, Eq, SerializeDisplay, DeserializeFromStr, Display)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, SerializeDisplay, DeserializeFromStr, derive_more::Display)]
 #[display("{text}")]
 pub struct Selector {
     text: String,

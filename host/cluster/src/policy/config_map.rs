@@ -8,14 +8,13 @@ use flate2::Compression;
 use flate2::read::{GzEncoder, MultiGzDecoder};
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::ConfigMap;
-use reeve_engine::signature::Provenance;
-use reeve_engine::{Kind, LoadError, Lookup, RawModule, short_digest};
+use reeve_engine::{Kind, LoadError, Lookup, Provenance, RawModule, short_digest};
 
 use super::spec::MODULE_KEY;
 use super::{ModuleSource, Policy};
 use crate::api::{CONFIG_MAPS, Cache, Client, Write, delete_if, named};
-use crate::error::{Error, Result, found};
 use crate::objects::Meta;
+use crate::{Error, Result, found};
 
 /// Labels a module that `apply` has stored.
 pub(crate) const UPLOAD_OF: &str = "reeve.dev/upload-of";

@@ -9,8 +9,7 @@ use reeve_engine::{Builtin, Engine, Kind, RawModule, Revision, Settings, digest}
 use super::config_map::{self, StoredModule};
 use super::{ModuleSource, PinnedRevision};
 use crate::api::{Client, backoff};
-use crate::error::{Error, Result, found};
-use crate::tasks::blocking;
+use crate::{Error, Result, blocking, found};
 
 pub(crate) struct Fetched {
     pub module: RawModule,

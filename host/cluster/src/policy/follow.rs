@@ -10,8 +10,7 @@ use tokio::sync::watch;
 
 use super::{PinnedRevision, Policy, fetch};
 use crate::api::{Cache, Client, POLICIES};
-use crate::error::{Error, Result};
-use crate::tasks::{all_of, together};
+use crate::{Error, Result, all_of, together};
 
 const ORIGIN: Origin = Origin::PolicyObject;
 /// The current revision, the one before it, and that of a rollout.

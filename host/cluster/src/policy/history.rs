@@ -1,6 +1,6 @@
 //! The last ten revisions of a Policy, and what became of each. No I/O.
 
-use reeve_engine::{Instant, Kind, Lookup, format_instant, syntax};
+use reeve_engine::{Instant, Kind, Lookup, format_instant, one_line, syntax};
 use serde::{Deserialize, Serialize};
 
 use super::spec::{MAX_REVISION, stored_size};
@@ -69,7 +69,7 @@ impl Attribution {
                 (writer.map_or("", |writer| &writer.name), metadata.annotations.value(CHANGE_CAUSE).unwrap_or_default())
             }
         };
-        Self { author: syntax::one_line(author), reason: syntax::one_line(reason) }
+        Self { author: one_line(author), reason: one_line(reason) }
     }
 }
 

@@ -11,15 +11,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use reeve_engine::{Instant, Kind, Origin, RevisionInfo, format_instant, parse_instant, syntax};
+use reeve_engine::{Instant, Kind, Origin, RevisionInfo, format_instant, one_line, parse_instant, syntax};
 
 use super::follow::HostState;
-use super::history::{Attribution, FAILING, REPLACED, ROLLED_BACK, SUPERSEDED};
-use super::rollout::{ReachedStep, Rollout};
+use super::history::{FAILING, REPLACED, ROLLED_BACK, SUPERSEDED};
+use super::rollout::ReachedStep;
 use super::status::{ACCEPTED, Action, Request, SpecState, accepted};
-use super::{ModuleSource, PinnedRevision, Policy, READY, Reason, RolloutSpec, Status};
-use crate::error::{Error, Result};
+use super::{Attribution, ModuleSource, PinnedRevision, Policy, READY, Reason, Rollout, RolloutSpec, Status};
 use crate::trial::TrialResult;
+use crate::{Error, Result};
 
 /// What the leader has found out. The fields after `builtin` are filled in as [`next`] asks for them.
 #[derive(Default)]
@@ -159,7 +159,7 @@ impl<'a> Transition<'a> {
             Action::Unknown => Err(Error::Refused("the controller does not know this request; upgrade it".into())),
         };
         let untrusted = outcome.as_ref().is_err_and(Error::is_untrusted);
-        let error = outcome.err().map(|error| syntax::one_line(&error.to_string()));
+        let error = outcome.err().map(|error| one_line(&error.to_string()));
         self.status.request = Some(Request { answered: true, error, untrusted, ..request });
         Ok(())
     }
@@ -320,7 +320,7 @@ impl<'a> Transition<'a> {
 
     fn store(&mut self, rollout: Rollout, phase: Reason, message: String) {
         self.status.set_outcome(rollout.number, &format!("{phase:?}"));
-        self.status.rollout = Some(Rollout { phase, message: syntax::one_line(&message), ..rollout });
+        self.status.rollout = Some(Rollout { phase, message: one_line(&message), ..rollout });
     }
 
     /// Repeats the trial of a rollout that is at a step, and moves on when the step's wait is over.

@@ -2,21 +2,20 @@
 
 mod pull_secret;
 mod registry;
-mod signatures;
 
 use std::collections::HashMap;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::Secret;
 use oci_spec::distribution::Reference;
-use reeve_engine::signature::Provenance;
-use reeve_engine::{Engine, LoadError, RawModule, digest};
+use reeve_engine::signature::{ArtifactSignature, MAX_BUNDLE};
+use reeve_engine::{Engine, LoadError, Provenance, RawModule, Verifier, digest};
 use serde::Deserialize;
 
 use super::Oci;
 use crate::api::{Client, SECRETS};
-use crate::error::{Error, Result};
 use crate::objects::null_as_default;
+use crate::{Error, Result};
 use pull_secret::Login;
 use registry::Repository;
 
@@ -66,7 +65,7 @@ impl Oci {
             let layer = layer(&repository, &manifest)?;
             // Check signatures before the download, so that retries of an unsigned artifact stay cheap.
             let signatures = match engine.verifier.has_keys() {
-                true => signatures::find(&repository, &engine.verifier, &manifest).await?,
+                true => find_signatures(&repository, &engine.verifier, &manifest).await?,
                 false => Vec::new(),
             };
             let limit = engine.limits.size;
@@ -107,4 +106,77 @@ async fn logins(client: &Client, namespace: &str, name: &str, reference: &Refere
     let secret: Secret = client.fetch(&path).await?.decode()?;
     let advice = "make it with `kubectl create secret docker-registry`";
     pull_secret::logins(&secret, reference).map_err(|flaw| Error::Unavailable(format!("{path} {flaw}; {advice}")))
+}
+
+const BUNDLE: &str = "application/vnd.dev.sigstore.bundle.v0.3+json";
+/// The type that cosign gives its entry in the index of a registry with no referrers API.
+const EMPTY: &str = "application/vnd.oci.empty.v1+json";
+const SIMPLE_SIGNING: &str = "application/vnd.dev.cosign.simplesigning.v1+json";
+const ANNOTATION: &str = "dev.cosignproject.cosign/signature";
+/// Of each form. New ones are added at the end.
+const MOST: usize = 32;
+
+/// What `cosign sign` has stored for a manifest. Fails unless one signature is good; only then does a failed read matter.
+async fn find_signatures(
+    repository: &Repository,
+    verifier: &Verifier,
+    manifest: &[u8],
+) -> Result<Vec<ArtifactSignature>> {
+    let mut search = Search { repository, signatures: Vec::new(), failure: None };
+    let digest = digest(manifest);
+    let tag = digest.replace(':', "-");
+    let index = repository.referrers(&digest).await;
+    search.bundles(index).await;
+    if verifier.check_manifest(manifest, &search.signatures).is_err() {
+        search.bundles(repository.manifest(&tag).await).await;
+        search.simple_signing(repository.manifest(&format!("{tag}.sig")).await).await;
+    }
+    match verifier.check_manifest(manifest, &search.signatures) {
+        Ok(()) => Ok(search.signatures),
+        Err(refusal) => Err(search.failure.unwrap_or(refusal.into())),
+    }
+}
+
+struct Search<'a> {
+    repository: &'a Repository,
+    signatures: Vec<ArtifactSignature>,
+    failure: Option<Error>,
+}
+
+type Answer = Result<Option<Vec<u8>>>;
+
+impl Search<'_> {
+    async fn bundles(&mut self, index: Answer) {
+        let mut referrers = self.parsed(index).manifests;
+        referrers.retain(|it| {
+            [BUNDLE, EMPTY, ""].contains(&&*it.artifact_type) && self.repository.checked(&it.digest).is_ok()
+        });
+        for referrer in referrers.iter().rev().take(MOST) {
+            let layers = self.parsed(self.repository.manifest(&referrer.digest).await).layers;
+            if let Some(layer) = layers.iter().find(|layer| layer.media_type == BUNDLE && layer.size <= MAX_BUNDLE) {
+                let bundle = self.bytes(self.repository.blob(&layer.digest, MAX_BUNDLE).await);
+                self.signatures.extend(bundle.map(ArtifactSignature::Bundle));
+            }
+        }
+    }
+
+    async fn simple_signing(&mut self, manifest: Answer) {
+        let mut layers = self.parsed(manifest).layers;
+        layers.retain(|layer| layer.media_type == SIMPLE_SIGNING);
+        for mut layer in layers.into_iter().rev().take(MOST) {
+            let payload = self.bytes(self.repository.blob(&layer.digest, MAX_BUNDLE).await);
+            if let Some((payload, signature)) = payload.zip(layer.annotations.remove(ANNOTATION)) {
+                self.signatures.push(ArtifactSignature::SimpleSigning { payload, signature });
+            }
+        }
+    }
+
+    fn bytes(&mut self, answer: Answer) -> Option<Vec<u8>> {
+        answer.map_err(|error| _ = self.failure.get_or_insert(error)).ok()?
+    }
+
+    /// What does not parse holds no signature.
+    fn parsed(&mut self, answer: Answer) -> Manifest {
+        self.bytes(answer).and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    }
 }

@@ -13,17 +13,13 @@ use tokio::time::{Instant, sleep};
 
 use super::config_map::{self, COPY_OF, ModuleConfigMap};
 use super::fetch::{self, Fetched};
-use super::history::Attribution;
 use super::next::{Need, Observation, next, reason_for};
-use super::rollout::Rollout;
-use super::{Follower, ModuleSource, PinnedRevision, Policy, READY, Reason, Status};
+use super::{Attribution, Follower, ModuleSource, PinnedRevision, Policy, READY, Reason, Rollout, Status};
 use crate::api::{CONFIG_MAPS, Cache, POLICIES, Phase};
-use crate::error::{Error, Result, found};
 use crate::job::{Attempt, Cause, Term, WriteBackoff};
-use crate::metrics::METRICS;
 use crate::objects::Meta;
-use crate::tasks::{all_of, together};
 use crate::trial::{Trial, TrialResult};
+use crate::{Error, METRICS, Result, all_of, found, together};
 
 const RESYNC: Duration = Duration::from_secs(60);
 const DURING_A_STEP: Duration = Duration::from_millis(500);

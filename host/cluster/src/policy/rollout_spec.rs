@@ -4,13 +4,12 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use derive_more::Display;
 use reeve_engine::syntax;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::error::{Error, Result};
 use crate::objects::Selector;
+use crate::{Error, Result};
 
 const MAX_STEPS: usize = 20;
 
@@ -41,7 +40,7 @@ pub struct Step {
 }
 
 /// A number of nodes, written `20` or `10%`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
 #[serde(try_from = "Value", into = "Value")]
 pub enum Bound {
     Nodes(usize),

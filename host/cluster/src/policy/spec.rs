@@ -9,10 +9,9 @@ use reeve_engine::{Kind, Settings, short_digest};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use smart_default::SmartDefault;
 
 use super::{RolloutSpec, Status};
-use crate::error::{Error, Result};
+use crate::{Error, Result};
 
 /// A status holds several copies of a revision's source and settings, and etcd stores no object above 1.5 MiB.
 pub(crate) const MAX_REVISION: usize = 128 << 10;
@@ -55,7 +54,7 @@ pub(crate) struct Spec {
     pub suspend: Option<bool>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, smart_default::SmartDefault)]
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("maxProperties" = 1))]
 pub(crate) enum ModuleSource {

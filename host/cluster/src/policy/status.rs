@@ -1,16 +1,14 @@
 //! A Policy's status, and how it changes. No I/O.
 
-use derive_more::Display;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
-use reeve_engine::{Builtin, Instant, Kind, Revision, RevisionInfo, syntax};
+use reeve_engine::{Builtin, Instant, Kind, Revision, RevisionInfo, one_line, syntax};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use super::ModuleSource;
 use super::history::Entry;
-use super::rollout::Rollout;
 use super::spec::{any_object, any_objects, without_defaults};
+use super::{ModuleSource, Rollout};
 use crate::api::timestamp;
 
 pub(crate) const ACCEPTED: &str = "Accepted";
@@ -50,7 +48,7 @@ pub(crate) struct Status {
 }
 
 /// A revision, with a source whose bytes cannot change. A built-in is pinned by name, so that upgrades apply.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Display)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, derive_more::Display)]
 #[serde(default)]
 #[display("{info}")]
 pub(crate) struct PinnedRevision {
@@ -147,7 +145,7 @@ impl Reason {
 
 /// The message of `Accepted` for a spec that has loaded as `pinned`. Nothing else in a status records that.
 pub(crate) fn accepted(pinned: &PinnedRevision) -> String {
-    syntax::one_line(&format!("The spec is {pinned}"))
+    one_line(&format!("The spec is {pinned}"))
 }
 
 impl Status {
@@ -204,7 +202,7 @@ impl Status {
             type_: name.into(),
             status: status.into(),
             reason: format!("{reason:?}"),
-            message: syntax::one_line(message),
+            message: one_line(message),
             observed_generation: Some(self.observed_generation),
             // The server keeps whole seconds, and what is read back must compare equal.
             last_transition_time: since.unwrap_or(Time(timestamp(now / SECOND * SECOND))),

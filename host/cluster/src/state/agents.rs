@@ -10,9 +10,8 @@ use reeve_engine::{Instant, Text};
 
 use super::Healthz;
 use crate::api::{Cache, Client, OnChange, PODS, Path};
-use crate::error::Result;
 use crate::objects::Pod;
-use crate::tasks::all_of;
+use crate::{Result, all_of};
 
 pub(crate) struct Agents {
     watched: Vec<Watched>,

@@ -9,8 +9,8 @@ use reeve_engine::Text;
 use serde_json::{Value, json};
 
 use super::source::Reads;
+use crate::Result;
 use crate::api::{CNRS, Cache, Client, Phase, Write};
-use crate::error::Result;
 use crate::objects::cnr::{API_VERSION, KIND};
 use crate::objects::{Cnr, MANAGER};
 

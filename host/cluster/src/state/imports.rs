@@ -5,16 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::OptionFuture;
-use reeve_engine::facts::{CnrDetails, Fact, NodeDetails, NodeFacts};
-use reeve_engine::{InForce, Kind, Policies, Revision, Text};
+use reeve_engine::facts::{CnrDetails, NodeDetails};
+use reeve_engine::{Fact, InForce, Kind, NodeFacts, Policies, Revision, Text};
 use tokio::sync::{Notify, watch};
 use tokio::time::timeout;
 
 use crate::api::{CNRS, Cache, Client, NODES, Resource};
-use crate::error::Result;
 use crate::objects::Reduced;
 use crate::objects::details::Details;
-use crate::tasks::together;
+use crate::{Result, together};
 
 /// A revision goes in force a moment after its trial, and should not need a second list.
 const LINGER: Duration = Duration::from_secs(3);

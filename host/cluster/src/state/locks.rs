@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 use reeve_engine::lock_expiry::OwnerState;
 use reeve_engine::{Instant, Lookup};
 
+use crate::Result;
 use crate::api::{Client, NODES, Path};
-use crate::error::Result;
 use crate::objects::{Lock, Managed, Meta, Pod};
 
 /// `managedFields` cuts its times down to whole seconds.

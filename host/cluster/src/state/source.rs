@@ -10,13 +10,11 @@ use reeve_engine::{InForce, Text};
 use super::agents::Agents;
 use super::cnrs::Cnrs;
 use super::imports::Imports;
-use super::{LockReader, NodeState, Part, Scope, StandingLock, readings};
+use super::{LockReader, NodeState, Part, Scope, StandingLock, read_reading, readings_in, readings_namespace};
 use crate::api::{CRDS, Cache, Client, NODES, PODS, Path};
-use crate::error::{Error, Result, found};
 use crate::objects::cnr::taints::{CRD_NAME, Shape};
-use crate::objects::reading::lease_name;
-use crate::objects::{Lock, Meta, Node, Pod, Reading};
-use crate::tasks::{all_of, together};
+use crate::objects::{Lock, Meta, Node, Pod, Reading, lease_name};
+use crate::{Error, Result, all_of, found, together};
 
 const UNENDED: &str = "status.phase!=Succeeded,status.phase!=Failed";
 
@@ -67,7 +65,7 @@ impl Source {
             cnrs: Cnrs::new(!parts.contains(&Part::CnrTaints)),
             agents: Agents::new(&scope.healthz.clone().unwrap_or_default()),
             gpu_pods: gpu_pods.by_node(|pod| pod.node.as_ref().or(pod.nominated_node.as_ref())),
-            readings: Cache::new("gpu-usage", readings::within(client.namespace())),
+            readings: Cache::new("gpu-usage", readings_in(client.namespace())),
             imports: Imports::new(),
             taint_shape: Cache::new("cnr-crd", CRDS.all().with_field("metadata.name", CRD_NAME)),
             locks: LockReader::new(client),
@@ -229,9 +227,9 @@ impl Source {
     /// The controller watches only the readings in its own namespace, so no other reading counts.
     async fn reading(&self, node: &Node) -> Result<Option<Arc<Reading>>> {
         let (client, name) = (&self.client, &node.facts.name);
-        let reading = match readings::namespace(node).filter(|namespace| namespace == client.namespace()) {
+        let reading = match readings_namespace(node).filter(|namespace| namespace == client.namespace()) {
             Some(ours) if self.readings.is_fresh() => self.readings.get(&format!("{ours}/{}", lease_name(name))),
-            Some(_) => readings::read(client, node).await?.map(Arc::new),
+            Some(_) => read_reading(client, node).await?.map(Arc::new),
             None => None,
         };
         Ok(reading.filter(|reading| client.now() < reading.expires))

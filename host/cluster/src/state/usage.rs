@@ -1,12 +1,14 @@
-//! Use by node, GPU and pod. It serialises as gpushare's inspect route does.
+//! GPU use by node, GPU and pod, and where the agents' readings of it are. It serialises as gpushare's inspect route does.
 
 use reeve_engine::Instant;
 use serde::Serialize;
 
 use super::NodeState;
-use crate::objects::cordons::Cordons;
-use crate::objects::reading::UnsharedProcess;
-use crate::objects::{GpuReading, Node, Pod, PodReading, Reading, Row, Table, Unit};
+use crate::Result;
+use crate::api::{Client, LEASES, Path};
+use crate::objects::{
+    Cordons, GPU_USAGE, GpuReading, Node, Pod, PodReading, Reading, Row, Table, Unit, UnsharedProcess, lease_name,
+};
 
 #[derive(Debug, Serialize)]
 pub struct NodeUsage {
@@ -140,4 +142,19 @@ impl NodeUsage {
             control: None,
         })
     }
+}
+
+pub(crate) fn readings_in(namespace: &str) -> Path {
+    LEASES.within(namespace).with("labelSelector", GPU_USAGE)
+}
+
+/// Where the node's agent writes its readings, if it measures.
+pub(crate) fn readings_namespace(node: &Node) -> Option<String> {
+    Table::published(node)?.usage_in
+}
+
+pub(crate) async fn read_reading(client: &Client, node: &Node) -> Result<Option<Reading>> {
+    let Some(namespace) = readings_namespace(node) else { return Ok(None) };
+    let path = LEASES.within(&namespace).named(&lease_name(&node.facts.name));
+    client.find(&path).await
 }

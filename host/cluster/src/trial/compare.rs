@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use derive_more::Display;
 use reeve_engine::{Effects, Text};
 use serde::Serialize;
 
@@ -29,7 +28,7 @@ pub struct Difference {
 }
 
 /// One thing that the candidate does differently, and where.
-#[derive(Debug, Serialize, Display)]
+#[derive(Debug, Serialize, derive_more::Display)]
 #[display("{summary} {}", on(nodes))]
 pub struct Change {
     /// Such as ``removes `rack` ``.
@@ -38,7 +37,7 @@ pub struct Change {
 }
 
 /// An error of the candidate, and where.
-#[derive(Debug, Serialize, Display)]
+#[derive(Debug, Serialize, derive_more::Display)]
 #[display("fails {} ({error})", on(nodes))]
 pub struct Failure {
     pub error: String,

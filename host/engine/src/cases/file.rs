@@ -8,10 +8,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use super::{DEFAULT_NOW, compare, decide, read_yaml};
-use crate::facts::{NodeFacts, Snapshot};
-use crate::log::Record;
+use crate::facts::Snapshot;
 use crate::readable::{self, As, Time};
-use crate::{Decision, Instant, Kind, Module, Revision, Settings, with_decision};
+use crate::{Decision, Instant, Kind, Module, NodeFacts, Record, Revision, Settings, with_decision};
 
 const VERSION: u32 = 1;
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};
 
 use crate::readable::{self, As, Map};
-use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text};
+use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -48,17 +48,21 @@ impl Gpu {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ComponentType, Lower)]
-#[component(record)]
-#[serde(default, deny_unknown_fields)]
-pub struct Tenant {
-    pub namespace: Text,
-    pub name: Text,
-    pub priority: i32,
-    pub memory: u64,
+wit_records! {
+    pub struct Tenant {
+        pub namespace: Text,
+        pub name: Text,
+        pub priority: i32,
+        pub memory: u64,
+    }
+
+    pub struct Choice {
+        pub gpu: u32,
+        pub score: u8,
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ComponentType, Lift)]
 #[component(variant)]
 #[serde(rename_all = "kebab-case")]
 pub enum Placement {
@@ -66,14 +70,6 @@ pub enum Placement {
     Fits(Choice),
     #[component(name = "refused")]
     Refused(String),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift)]
-#[component(record)]
-#[serde(default, deny_unknown_fields)]
-pub struct Choice {
-    pub gpu: u32,
-    pub score: u8,
 }
 
 impl Decision for Input {

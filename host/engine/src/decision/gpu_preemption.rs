@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};
 
 use crate::readable::{self, As, Map};
-use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text, first_repeated};
+use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text, first_repeated, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -27,16 +27,20 @@ pub struct Gpu {
     pub extra: Pairs,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ComponentType, Lower)]
-#[component(record)]
-#[serde(default, deny_unknown_fields)]
-pub struct Tenant {
-    pub pod: Pod,
-    pub memory: u64,
-    pub proposed: bool,
+wit_records! {
+    pub struct Tenant {
+        pub pod: Pod,
+        pub memory: u64,
+        pub proposed: bool,
+    }
+
+    pub struct Choice {
+        pub gpu: u32,
+        pub victims: Vec<u32>,
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ComponentType, Lift)]
 #[component(variant)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
@@ -44,14 +48,6 @@ pub enum Verdict {
     Preempt(Choice),
     #[component(name = "refused")]
     Refused(String),
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift)]
-#[component(record)]
-#[serde(default, deny_unknown_fields)]
-pub struct Choice {
-    pub gpu: u32,
-    pub victims: Vec<u32>,
 }
 
 impl Input {

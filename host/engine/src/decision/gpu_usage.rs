@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};
 
 use crate::readable::{self, As, Map, Span};
-use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text};
+use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -13,32 +13,28 @@ pub struct Input {
     pub gpu: Gpu,
 }
 
-/// Memory is in MiB.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ComponentType, Lower)]
-#[component(record)]
-#[serde(default, deny_unknown_fields)]
-pub struct Gpu {
-    pub index: u32,
-    pub total: u64,
-    pub used: u64,
-    pub tenants: Vec<Tenant>,
-    #[serde(with = "As::<Map>", skip_serializing_if = "<[_]>::is_empty")]
-    pub extra: Pairs,
+wit_records! {
+    /// Memory is in MiB.
+    pub struct Gpu {
+        pub index: u32,
+        pub total: u64,
+        pub used: u64,
+        pub tenants: Vec<Tenant>,
+        #[serde(with = "As::<Map>", skip_serializing_if = "<[_]>::is_empty")]
+        pub extra: Pairs,
+    }
+
+    pub struct Tenant {
+        pub pod: Pod,
+        pub share: u64,
+        pub used: u64,
+        #[component(name = "over-for")]
+        #[serde(with = "As::<Span>")]
+        pub over_for: u64,
+    }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ComponentType, Lower)]
-#[component(record)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Tenant {
-    pub pod: Pod,
-    pub share: u64,
-    pub used: u64,
-    #[component(name = "over-for")]
-    #[serde(with = "As::<Span>")]
-    pub over_for: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ComponentType, Lift)]
 #[component(variant)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {

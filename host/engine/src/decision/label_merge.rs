@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use wasmtime::component::{ComponentType, Lift};
 
 use crate::readable::{self, As, Map, Span};
-use crate::{Context, Decision, Effects, Kind, Node, Pairs, Text, first_repeated, syntax};
+use crate::{Context, Decision, Effects, Kind, Node, Pairs, Text, first_repeated, syntax, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -23,17 +23,16 @@ fn sorted<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[Text]>, D::
     std::collections::BTreeSet::<Text>::deserialize(deserializer).map(Arc::from_iter)
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift)]
-#[component(record)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Change {
-    /// In the policy's order.
-    #[serde(with = "As::<Map>")]
-    pub set: Pairs,
-    pub remove: Vec<Text>,
-    #[component(name = "ask-again-after")]
-    #[serde(with = "As::<Option<Span>>")]
-    pub ask_again_after: Option<u64>,
+wit_records! {
+    pub struct Change {
+        /// In the policy's order.
+        #[serde(with = "As::<Map>")]
+        pub set: Pairs,
+        pub remove: Vec<Text>,
+        #[component(name = "ask-again-after")]
+        #[serde(with = "As::<Option<Span>>")]
+        pub ask_again_after: Option<u64>,
+    }
 }
 
 impl Decision for Input {

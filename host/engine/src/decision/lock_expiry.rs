@@ -1,11 +1,10 @@
 //! Is a lock that stands on a Node still in force?
 
 use serde::{Deserialize, Serialize};
-use smart_default::SmartDefault;
 use wasmtime::component::{ComponentType, Lift, Lower};
 
 use crate::readable::{self, As, Span, Time};
-use crate::{Context, Decision, Effects, Instant, Kind, Node, Pod, Text};
+use crate::{Context, Decision, Effects, Instant, Kind, Node, Pod, Text, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -14,25 +13,24 @@ pub struct Input {
     pub lock: Lock,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ComponentType, Lower, SmartDefault)]
-#[component(record)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Lock {
-    pub key: Text,
-    pub value: Text,
-    #[serde(with = "As::<Option<Time>>")]
-    pub stamped: Option<Instant>,
-    #[component(name = "standing-since")]
-    #[serde(with = "As::<Time>")]
-    #[default(readable::now())]
-    pub standing_since: Instant,
-    #[default(OwnerState::Anonymous)]
-    pub owner: OwnerState,
-    #[component(name = "owner-pod")]
-    pub owner_pod: Option<Pod>,
+wit_records! {
+    pub struct Lock {
+        pub key: Text,
+        pub value: Text,
+        #[serde(with = "As::<Option<Time>>")]
+        pub stamped: Option<Instant>,
+        #[component(name = "standing-since")]
+        #[serde(with = "As::<Time>")]
+        #[default(readable::now())]
+        pub standing_since: Instant,
+        #[default(OwnerState::Anonymous)]
+        pub owner: OwnerState,
+        #[component(name = "owner-pod")]
+        pub owner_pod: Option<Pod>,
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lower)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lower, Lift)]
 #[component(enum)]
 #[serde(rename_all = "kebab-case")]
 #[repr(u8)]
@@ -47,7 +45,7 @@ pub enum OwnerState {
     Done,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ComponentType, Lift)]
 #[component(variant)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lower};
 
 use crate::readable::{self, As, Time};
-use crate::{Context, Decision, Effects, Instant, Kind, Node, Pod, Text, first_repeated};
+use crate::{Context, Decision, Effects, Instant, Kind, Node, Pod, Text, first_repeated, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -14,20 +14,19 @@ pub struct Input {
     pub candidates: Vec<Candidate>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ComponentType, Lower)]
-#[component(record)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Candidate {
-    pub pod: Pod,
-    #[component(name = "assume-time")]
-    #[serde(with = "As::<Option<Time>>")]
-    pub assume_time: Option<Instant>,
-    #[component(name = "next-request")]
-    pub next_request: u64,
-    #[component(name = "partly-served")]
-    pub partly_served: bool,
-    #[component(name = "holds-node-lock")]
-    pub holds_node_lock: bool,
+wit_records! {
+    pub struct Candidate {
+        pub pod: Pod,
+        #[component(name = "assume-time")]
+        #[serde(with = "As::<Option<Time>>")]
+        pub assume_time: Option<Instant>,
+        #[component(name = "next-request")]
+        pub next_request: u64,
+        #[component(name = "partly-served")]
+        pub partly_served: bool,
+        #[component(name = "holds-node-lock")]
+        pub holds_node_lock: bool,
+    }
 }
 
 impl Decision for Input {

@@ -2,13 +2,11 @@
 
 use std::fmt;
 
-use derive_more::Display;
 use serde::{Deserialize, Serialize};
-use smart_default::SmartDefault;
 use wasmtime::component::{ComponentType, Lift, Lower};
 
 use crate::readable::{self, As, Span, Time};
-use crate::{Context, Decision, Effects, Instant, Kind, Node, Text, first_repeated, syntax};
+use crate::{Context, Decision, Effects, Instant, Kind, Node, Text, first_repeated, syntax, wit_records};
 
 const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 const QOS_LEVELS: [&str; 4] = ["reclaimed_cores", "shared_cores", "dedicated_cores", "system_cores"];
@@ -22,16 +20,45 @@ pub struct Input {
     pub current: Vec<Taint>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ComponentType, Lower)]
-#[component(record)]
-#[serde(default, deny_unknown_fields)]
-pub struct Health {
-    pub agents: Vec<Agent>,
-    pub conditions: Vec<Condition>,
-    pub cordoned: bool,
+wit_records! {
+    pub struct Health {
+        pub agents: Vec<Agent>,
+        pub conditions: Vec<Condition>,
+        pub cordoned: bool,
+    }
+
+    pub struct Condition {
+        pub kind: Text,
+        pub status: Text,
+        pub reason: Text,
+        #[serde(with = "As::<Option<Time>>")]
+        pub since: Option<Instant>,
+    }
+
+    #[derive(derive_more::Display)]
+    #[display("{key}{}{value}:{effect} ({qos_level})", if value.is_empty() { "" } else { "=" })]
+    pub struct Taint {
+        pub key: String,
+        pub value: String,
+        #[default(EFFECTS[0].into())]
+        pub effect: String,
+        #[component(name = "qos-level")]
+        #[default(QOS_LEVELS[0].into())]
+        pub qos_level: String,
+    }
+
+    pub struct Verdict {
+        pub taints: Vec<Taint>,
+        #[component(name = "evict-reclaimed-pods")]
+        pub evict_reclaimed_pods: bool,
+        pub reason: String,
+        #[component(name = "ask-again-after")]
+        #[serde(with = "As::<Option<Span>>")]
+        pub ask_again_after: Option<u64>,
+    }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ComponentType, Lower)]
+#[derive(Clone, Debug, Serialize, Deserialize, ComponentType, Lower, PartialEq, Lift)]
 #[component(record)]
 #[serde(deny_unknown_fields)]
 pub struct Agent {
@@ -44,7 +71,7 @@ pub struct Agent {
     pub grace: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lower)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lower, Lift)]
 #[component(enum)]
 #[serde(rename_all = "kebab-case")]
 #[repr(u8)]
@@ -55,31 +82,6 @@ pub enum AgentState {
     NotReady,
     #[component(name = "not-found")]
     NotFound,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ComponentType, Lower)]
-#[component(record)]
-#[serde(default, deny_unknown_fields)]
-pub struct Condition {
-    pub kind: Text,
-    pub status: Text,
-    pub reason: Text,
-    #[serde(with = "As::<Option<Time>>")]
-    pub since: Option<Instant>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift, Lower, SmartDefault, Display)]
-#[component(record)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-#[display("{key}{}{value}:{effect} ({qos_level})", if value.is_empty() { "" } else { "=" })]
-pub struct Taint {
-    pub key: String,
-    pub value: String,
-    #[default(EFFECTS[0].into())]
-    pub effect: String,
-    #[component(name = "qos-level")]
-    #[default(QOS_LEVELS[0].into())]
-    pub qos_level: String,
 }
 
 impl Taint {
@@ -102,19 +104,6 @@ impl Taint {
         };
         Err(format!("the taint {self} {broken}"))
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ComponentType, Lift)]
-#[component(record)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Verdict {
-    pub taints: Vec<Taint>,
-    #[component(name = "evict-reclaimed-pods")]
-    pub evict_reclaimed_pods: bool,
-    pub reason: String,
-    #[component(name = "ask-again-after")]
-    #[serde(with = "As::<Option<Span>>")]
-    pub ask_again_after: Option<u64>,
 }
 
 impl Decision for Input {

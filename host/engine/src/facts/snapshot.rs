@@ -1,13 +1,15 @@
-//! The facts that one call may read, and those that it has read.
+//! The facts that one call may read, and the imported functions through which it reads them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use wasmtime::StoreContextMut;
+use wasmtime::component::types::ComponentItem;
+use wasmtime::component::{Component, LinkerInstance};
 
-use super::{CnrDetails, Device, Fact, NodeDetails};
-use crate::syntax::one_line;
-use crate::{CallError, Pod, Text};
+use super::{CnrDetails, Device, NodeDetails};
+use crate::{CallError, Fact, Pod, Sandbox, Text, charge, one_line};
 
 /// What is known of one node. It is an entry of `facts` in a case file and in the decision log.
 #[serde_with::skip_serializing_none]
@@ -93,4 +95,39 @@ impl Reader {
         note(&mut self.read[position], value.clone());
         Ok(value)
     }
+}
+
+pub(crate) const INTERFACE: &str = "reeve:policy/facts@0.1.0";
+
+/// Toolchains leave out the functions that a program never calls, or else import them all.
+pub(crate) fn imported(component: &Component) -> Vec<Fact> {
+    let (engine, component) = (component.engine(), component.component_type());
+    let import = component.imports(engine).find(|(name, _)| *name == INTERFACE).map(|(_, import)| import.ty);
+    let Some(ComponentItem::ComponentInstance(interface)) = import else { return Vec::new() };
+    let is_imported = |fact: &Fact| interface.exports(engine).any(|(name, _)| name == fact.to_string());
+    Fact::ALL.iter().copied().filter(is_imported).collect()
+}
+
+pub(crate) fn define(interface: &mut LinkerInstance<'_, Sandbox>) -> wasmtime::Result<()> {
+    interface.func_wrap(&Fact::Node.to_string(), |mut store, (node,): (String,)| {
+        let reader = reader(&mut store)?;
+        Ok((reader.read(Fact::Node, &node, |it| it.node.as_ref(), |it, value| it.node = Some(value))?,))
+    })?;
+    interface.func_wrap(&Fact::Cnr.to_string(), |mut store, (node,): (String,)| {
+        let reader = reader(&mut store)?;
+        Ok((reader.read(Fact::Cnr, &node, |it| it.cnr.as_ref(), |it, value| it.cnr = Some(value))?,))
+    })?;
+    interface.func_wrap(&Fact::Gpu.to_string(), |mut store, (node, index): (String, u32)| {
+        let note = |it: &mut NodeFacts, value| drop(it.gpu.insert(index, value));
+        Ok((reader(&mut store)?.read(Fact::Gpu, &node, |it| it.gpu.get(&index), note)?,))
+    })?;
+    interface.func_wrap(&Fact::Tenants.to_string(), |mut store, (node, index): (String, u32)| {
+        let note = |it: &mut NodeFacts, value| drop(it.tenants.insert(index, value));
+        Ok((reader(&mut store)?.read(Fact::Tenants, &node, |it| it.tenants.get(&index), note)?,))
+    })
+}
+
+fn reader<'a>(store: &'a mut StoreContextMut<'_, Sandbox>) -> wasmtime::Result<&'a mut Reader> {
+    charge(store, 0)?;
+    Ok(&mut store.data_mut().facts)
 }

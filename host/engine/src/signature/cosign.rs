@@ -1,11 +1,16 @@
-//! What cosign writes. Nothing that is read here counts before a key has verified it.
+//! What cosign writes: public keys and signatures. Nothing in a signature counts before a key has verified it.
+
+use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use rustls_pki_types::pem::PemObject;
+use rustls_pki_types::{SignatureVerificationAlgorithm, SubjectPublicKeyInfoDer};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use webpki::{RawPublicKeyEntity, ring};
 
 use super::ArtifactSignature;
-use crate::syntax::one_line;
+use crate::{LoadError, one_line, read_at_most, short_digest};
 
 const STATEMENT: &str = "application/vnd.in-toto+json";
 /// The same key may attest other things of an artifact, such as a failed scan.
@@ -72,4 +77,49 @@ fn json(bytes: &[u8]) -> Option<Value> {
 
 fn decoded(text: &Value) -> Option<Vec<u8>> {
     BASE64_STANDARD.decode(text.as_str()?).ok()
+}
+
+/// cosign 2 hashes with SHA-256 whatever the key, and cosign 3 by the key's size.
+const ALGORITHMS: [&dyn SignatureVerificationAlgorithm; 4] =
+    [ring::ECDSA_P256_SHA256, ring::ECDSA_P384_SHA256, ring::ECDSA_P384_SHA384, ring::RSA_PKCS1_2048_8192_SHA256];
+
+#[derive(Clone)]
+pub struct PublicKey {
+    der: SubjectPublicKeyInfoDer<'static>,
+    /// The first 16 hex digits of the SHA-256 of the DER.
+    pub id: String,
+}
+
+impl PublicKey {
+    /// Each key in a PEM file.
+    pub fn read(file: &Path) -> Result<Vec<Self>, LoadError> {
+        let text = read_at_most(file, 1 << 20, "it is larger than 1 MiB")?;
+        Self::parse(&text).map_err(|cause| LoadError::in_file(file, cause))
+    }
+
+    pub fn parse(pem: &[u8]) -> Result<Vec<Self>, String> {
+        let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pem);
+        let keys: Option<Vec<_>> = SubjectPublicKeyInfoDer::pem_slice_iter(pem).map(Result::ok).collect();
+        let keys = keys.filter(|keys| !keys.is_empty());
+        keys.ok_or("expected a PUBLIC KEY in PEM, such as cosign.pub")?.into_iter().map(Self::new).collect()
+    }
+
+    fn new(der: SubjectPublicKeyInfoDer<'static>) -> Result<Self, String> {
+        let key = Self { id: short_digest(&der, 16), der };
+        // Only an algorithm that fits the key gets as far as the signature.
+        if !key.attempts(b"", b"").any(|outcome| outcome == Err(webpki::Error::InvalidSignatureForPublicKey)) {
+            return Err("expected a key of ECDSA P-256, ECDSA P-384 or RSA".into());
+        }
+        Ok(key)
+    }
+
+    pub(super) fn verifies(&self, message: &[u8], signature: &[u8]) -> bool {
+        self.attempts(message, signature).any(|outcome| outcome.is_ok())
+    }
+
+    fn attempts(&self, message: &[u8], signature: &[u8]) -> impl Iterator<Item = Result<(), webpki::Error>> {
+        let verify =
+            |algorithm| RawPublicKeyEntity::try_from(&self.der)?.verify_signature(algorithm, message, signature);
+        ALGORITHMS.into_iter().map(verify)
+    }
 }

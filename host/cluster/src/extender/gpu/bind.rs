@@ -13,14 +13,13 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use super::queue::Turn;
 use super::{GpuExtender, binding};
 use crate::api::Path;
-use crate::error::{Error, Result, fail};
 use crate::job::{Asker, Job};
-use crate::jobs::gpu_placement::{GpuPlacement, place_on};
-use crate::jobs::lock_expiry::locks::{Claim, Locks};
+use crate::jobs::{Claim, GpuPlacement, Locks, place_on};
 use crate::objects::{BIND_KEY, Lock, Pod, PodId};
 use crate::pods::Pods;
 use crate::state::NodeState;
 use crate::state::diagnosis::not_served;
+use crate::{Error, Result, fail};
 
 /// A bind that waits reads for itself when the watches have shown nothing for this long. They may be broken, and a
 /// lock expires with no event.

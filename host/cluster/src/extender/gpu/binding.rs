@@ -6,10 +6,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use reeve_engine::Instant;
 
 use crate::api::named;
-use crate::error::{Error, Result, fail};
-use crate::jobs::gpu_placement::Fit;
+use crate::jobs::Fit;
 use crate::objects::{Pod, PodId};
 use crate::state::NodeState;
+use crate::{Error, Result, fail};
 
 /// For how many nanoseconds after its Allocate a pod may be asked for again: see [`may_be_asked_for_again`].
 const REPEAT_WINDOW: u64 = 1_000_000_000;

@@ -10,8 +10,8 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::GpuExtender;
+use crate::METRICS;
 use crate::api::{Events, Subject};
-use crate::metrics::METRICS;
 use crate::objects::{Node, Row};
 use crate::state::{LargestGpu, NodeState};
 

@@ -13,14 +13,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::GpuExtender;
-use super::filter::Verdict;
+use super::filter::{Verdict, scores};
 use super::preempt::Victims;
-use super::score::scores;
-use crate::error::{Error, Result};
 use crate::extender::messages::{self, Candidates, Refusal, counted, unreadable};
-use crate::jobs::gpu_placement::Unschedulable;
+use crate::jobs::Unschedulable;
 use crate::objects::{Meta, Node, Object, Pod, PodId, Reduced, null_as_default};
 use crate::state::usage::NodeUsage;
+use crate::{Error, Result};
 
 const MAX_BIND_BODY: usize = 64 << 10;
 

@@ -15,12 +15,11 @@ use serde_json::json;
 use super::LockExpiry;
 use super::rules::{self, Acquire};
 use crate::api::{Client, NODES, Path, Write};
-use crate::error::{Error, Result, found};
 use crate::job::{Asker, Job};
-use crate::metrics::METRICS;
 use crate::objects::lock::{self, Format, Holder};
 use crate::objects::{BIND_KEY, GPU_CORDONS, GPU_TABLE, Lock, Meta, PodId};
 use crate::state::{LockReader, NodeState, StandingLock};
+use crate::{Error, METRICS, Result, found};
 
 /// Changed on an unbound pod to make a late Binding of it fail.
 const BIND_FENCE: &str = "reeve.dev/bind-fence";

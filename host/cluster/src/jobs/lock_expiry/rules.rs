@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use reeve_engine::lock_expiry::{OwnerState, Verdict};
-use reeve_engine::{Instant, syntax};
+use reeve_engine::{Instant, one_line, syntax};
 
-use super::locks::{Claim, Proof};
-use crate::error::Error;
+use crate::Error;
+use crate::jobs::{Claim, Proof};
 use crate::objects::lock::{Format, Holder};
 use crate::objects::{BIND_KEY, Lock, PodId};
 
@@ -60,7 +60,7 @@ fn holder_of(lock: &Lock) -> String {
     match (&lock.owner, &lock.token) {
         (Some(owner), _) => format!("pod {owner}"),
         (None, Some(_)) => "the caller that has its token".into(),
-        (None, None) if lock.stamped.is_none() => format!("the unreadable value {:?}", syntax::one_line(&lock.value)),
+        (None, None) if lock.stamped.is_none() => format!("the unreadable value {:?}", one_line(&lock.value)),
         (None, None) => "a writer that left no name".into(),
     }
 }

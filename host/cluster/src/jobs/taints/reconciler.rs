@@ -18,16 +18,14 @@ use prometheus::IntCounterVec;
 use reeve_engine::taints::{Taint, Verdict};
 use reeve_engine::{Kind, Text};
 
-use super::desired::DesiredTaints;
 use super::evaluation::Evaluation;
+use super::limited::DesiredTaints;
 use super::{Taints, list};
 use crate::api::{CNRS, Events, Subject};
-use crate::error::{Result, found};
 use crate::job::{Asker, Attempt, Job, Queue, Term, WriteBackoff};
-use crate::metrics::{METRICS, result_label};
 use crate::objects::Cnr;
 use crate::state::{Healthz, NodeState, Part};
-use crate::tasks::together;
+use crate::{METRICS, Result, found, result_label, together};
 
 /// A reason may quote a number that changes every few seconds.
 const BETWEEN_REASONS: Duration = Duration::from_secs(60);

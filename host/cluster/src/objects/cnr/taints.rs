@@ -1,8 +1,7 @@
 //! A CNR's taints in the two shapes that Katalyst's CRDs have, and the record of which are ours.
 
-use reeve_engine::Instant;
-use reeve_engine::syntax::one_line;
 use reeve_engine::taints::{Taint, Verdict};
+use reeve_engine::{Instant, one_line};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

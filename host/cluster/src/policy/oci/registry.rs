@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use oci_spec::distribution::Reference;
-use reeve_engine::syntax::one_line;
+use reeve_engine::one_line;
 use reqwest::header::{ACCEPT, WWW_AUTHENTICATE};
 use reqwest::{Certificate, RequestBuilder, Response, StatusCode};
 use serde::Deserialize;
 use sha2::{Digest, Sha256, Sha512};
 
 use super::pull_secret::Login;
-use crate::error::{Error, Result, with_causes};
 use crate::policy::Oci;
+use crate::{Error, Result, with_causes};
 
 /// Of all but a layer. It is the size that the distribution spec has registries accept for a manifest.
 const MAX_DOCUMENT: usize = 4 << 20;
