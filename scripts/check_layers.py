@@ -14,19 +14,20 @@ from pathlib import Path
 LAYERS: list[set[str]] = [
     {"error", "metrics"},
     {"net", "tasks"},
-    {"facts"},
+    {"objects"},
     {"api"},
-    {"extender", "fleet", "pods"},
-    {"reconcile"},
+    {"admin", "pods", "state"},
+    {"job"},
+    {"jobs"},
+    {"extender", "trial"},
     {"policy"},
-    {"labels", "taints", "locks", "gpu"},
-    {"trial"},
-    {"daemon"},
+    {"agent", "controller"},
     {"commands"},
 ]
 LEVELS: dict[str, int] = {module: level for level, layer in enumerate(LAYERS) for module in layer}
-# A bind takes the node's lock.
-WITHIN_A_LAYER: set[tuple[str, str]] = {("gpu", "locks")}
+# Items of the two lowest layers, which lib.rs re-exports for every module.
+BASE: set[str] = {"Error", "Result", "fail", "found", "refuse", "with_causes", "METRICS", "result_label"}
+BASE |= {"Tasks", "all_of", "blocking", "together"}
 # Defined in lib.rs for unit tests.
 TEST_HELPERS: set[str] = {"seeded"}
 
@@ -72,13 +73,13 @@ def imports(source: str, module: list[str]) -> Iterator[tuple[int, list[str]]]:
 
 def fault(src: Path, importer: str, path: list[str]) -> str | None:
     target, *rest = path or ["the crate's root"]
-    if target in TEST_HELPERS:
+    if target in TEST_HELPERS | BASE:
         return None
     # A module without a file of its own is declared in lib.rs, where it also re-exports items of higher layers.
     has_file = (src / f"{target}.rs").exists() or (bool(rest) and (src / target / f"{rest[0]}.rs").exists())
     if target not in LEVELS or not has_file:
         return f"{'::'.join(path)} goes through lib.rs; import it from the file that defines it"
-    if target == importer or LEVELS[target] < LEVELS[importer] or (importer, target) in WITHIN_A_LAYER:
+    if target == importer or LEVELS[target] < LEVELS[importer]:
         return None
     return f"{importer} imports {target}, which is not in a lower layer"
 

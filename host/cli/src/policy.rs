@@ -27,14 +27,14 @@ use crate::output::table;
 #[derive(Subcommand)]
 pub enum Command {
     /// Make a policy's folder, with its source and its cases
-    New(new::Flags),
+    New(new::NewFlags),
     /// Build a Rust or Python policy into DIR/policy.wasm
     Build {
         /// The policy's folder
         dir: PathBuf,
     },
     /// Run the cases of one policy or several, and print each one's time and fuel
-    Test(test::Flags),
+    Test(test::TestFlags),
     /// Make one decision, and print the answer
     Eval(local::Eval),
     /// Show a policy's name, kinds, settings and imports
@@ -42,13 +42,13 @@ pub enum Command {
     /// Check a module's signature as a process with --policy-key does. It exits 3 if that is refused
     Verify(local::Verify),
     /// Show what a policy would change in the live cluster. It only reads, and exits 3 if anything differs
-    Plan(plan::Flags),
+    Plan(plan::PlanFlags),
     /// Show what the policy in force decides about a node just now, and what the host does with that. It only reads
-    Explain(explain::Flags),
+    Explain(explain::ExplainFlags),
     /// Make recorded decisions again with another policy. It exits 3 if any differs
-    Replay(replay::Flags),
+    Replay(replay::ReplayFlags),
     /// Put a policy in force, and wait until the leader runs it. It exits 3 if it is refused, held, undone or overridden
-    Apply(apply::Flags),
+    Apply(apply::ApplyFlags),
     /// Move a rollout that is held, or at a step, on to its next step
     Promote {
         #[command(flatten)]

@@ -9,7 +9,6 @@ pub(crate) mod election;
 pub(crate) mod events;
 mod headers;
 mod path;
-mod write_deadline;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -35,10 +34,9 @@ use crate::{Error, METRICS, Result, found, with_causes};
 pub(crate) use cache::{Cache, OnChange, Phase};
 pub use connection::Access;
 pub(crate) use connection::{limiter, wait_for_limiter};
-pub(crate) use election::Election;
+pub(crate) use election::{Election, WriteDeadline};
 pub(crate) use events::{Events, Subject};
 pub(crate) use path::*;
-pub(crate) use write_deadline::WriteDeadline;
 
 const PAGE: &str = "250";
 
@@ -93,14 +91,7 @@ impl Reply<'_> {
 pub(crate) struct ErrorStatus {
     pub code: u16,
     pub message: String,
-    details: Option<Details>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Details {
-    name: Option<String>,
-    retry_after_seconds: Option<u64>,
+    details: Value,
 }
 
 /// Pauses that double from `first` up to `longest`, with jitter, and never end.
@@ -177,15 +168,9 @@ impl Client {
     async fn each_listed(&self, path: &Path, mut visit: impl FnMut(&RawValue) -> Result<()>) -> Result<String> {
         #[derive(Deserialize)]
         struct Page<'a> {
-            metadata: Position,
+            metadata: Value,
             #[serde(borrow, deserialize_with = "null_as_default")]
             items: Vec<&'a RawValue>,
-        }
-        #[derive(Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
-        struct Position {
-            resource_version: String,
-            r#continue: String,
         }
         let mut next = String::new();
         loop {
@@ -193,9 +178,10 @@ impl Client {
             let reply = self.fetch(&path).await?;
             let page: Page = reply.decode()?;
             page.items.into_iter().try_for_each(&mut visit)?;
-            next = page.metadata.r#continue;
+            let position = |field: &str| page.metadata[field].as_str().unwrap_or_default().to_owned();
+            next = position("continue");
             if next.is_empty() {
-                return Ok(page.metadata.resource_version);
+                return Ok(position("resourceVersion"));
             }
         }
     }
@@ -304,9 +290,9 @@ impl Client {
         let status: ErrorStatus = serde_json::from_slice(&body).unwrap_or_default();
         let words = if status.message.is_empty() { String::from_utf8_lossy(&body) } else { status.message.into() };
         let (object, message) = (path.to_string(), one_line(&words));
-        Err(match (code.as_u16(), status.details.and_then(|details| details.name)) {
+        Err(match (code.as_u16(), status.details["name"].as_str()) {
             // Only a Status that names the object says that it is gone; a proxy's 404 does not.
-            (404, Some(name)) if path.is_named(&name) => Error::NotFound { object },
+            (404, Some(name)) if path.is_named(name) => Error::NotFound { object },
             (404, None) if Box::pin(self.lacks_crd(path)).await => Error::NotInstalled { resource: path.plural() },
             (409, _) => Error::Conflict { object, message },
             (code, _) => Error::Api { object, code, message },

@@ -66,7 +66,12 @@ impl Error {
 macro_rules! fail {
     ($($message:tt)*) => { return Err($crate::error::Error::Failed(format!($($message)*))) };
 }
+/// Returns an [`Error::Refused`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err($crate::error::Error::Refused(format!($($message)*))) };
+}
 pub(crate) use fail;
+pub(crate) use refuse;
 
 /// An error with its causes, each once.
 pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {

@@ -34,6 +34,8 @@ pub(crate) trait Job: Sized + Send + Sync {
     const KIND: Kind;
     /// What it needs of a node's state.
     const PARTS: &[Part];
+    /// The parts whose change makes its loop look at a node again.
+    const WAKES: &[Part] = &[Part::Node];
     /// The kinds whose policies it asks.
     const ASKS: &[Kind] = &[Self::KIND];
 

@@ -51,7 +51,7 @@ pub use api::election::DEFAULT_LEASE;
 pub use api::{Access, Client};
 pub use controller::Controller;
 pub use error::{Error, Result};
-pub(crate) use error::{fail, found, with_causes};
+pub(crate) use error::{fail, found, refuse, with_causes};
 pub use extender::Certificates;
 pub use jobs::{Claim, Locked, Locks, Proof, kinds_asked};
 pub(crate) use metrics::{METRICS, result_label};

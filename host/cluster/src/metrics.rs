@@ -6,9 +6,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use prometheus::core::Collector;
-use prometheus::{
-    GaugeVec, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry,
-};
+use prometheus::{GaugeVec, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry};
 use reeve_engine::{Builtin, CallError, Kind, Policies, Revision, Settings, Text};
 
 pub(crate) static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
@@ -55,16 +53,18 @@ impl Metrics {
         let counters = |name, help, labels: &[&str]| add(&registry, IntCounterVec::new(opts(name, help), labels));
         let gauges = |name, help, labels: &[&str]| add(&registry, IntGaugeVec::new(opts(name, help), labels));
         let counter = |name, help| add(&registry, IntCounter::with_opts(opts(name, help)));
+        let gauge = |name, help| add(&registry, IntGauge::with_opts(opts(name, help)));
         let results = |name, help| {
             let by_result = counters(name, help, &["result"]);
             // A series that starts at zero lets `increase` see its first failure.
             ["ok", "error"].iter().for_each(|result| by_result.with_label_values(&[result]).reset());
             by_result
         };
-        let latency = HistogramOpts::from(opts("decision_duration_seconds", "Time of one policy call."))
+        let latency = prometheus::HistogramOpts::from(opts("decision_duration_seconds", "Time of one policy call."))
             .buckets(vec![0.000_025, 0.000_1, 0.000_25, 0.001, 0.002_5, 0.01, 0.1, 1.0]);
         let rollouts_undone = counters("rollouts_undone_total", "Rollouts that the leader stopped.", &["kind"]);
         Kind::ALL.iter().for_each(|kind| rollouts_undone.with_label_values(&[kind.name()]).reset());
+        let expiry = "extender_certificate_expiry_timestamp_seconds";
         let age = opts("watch_age_seconds", "Time since the API server was last heard on a watch.");
         // Prometheus gives `namespace` and `pod` the values of the agent itself.
         let by_pod = ["gpu", "pod_namespace", "pod_name"];
@@ -79,7 +79,7 @@ impl Metrics {
             rollouts_undone,
             writes: counters("api_writes_total", "Writes sent to the API server.", &["resource", "verb", "result"]),
             queue_depth: gauges("queue_depth", "Nodes waiting for the leader, or being worked on.", &["queue"]),
-            leader: add(&registry, IntGauge::with_opts(opts("leader", "1 on the replica that reconciles."))),
+            leader: gauge("leader", "1 on the replica that reconciles."),
             taints: results("taints_total", "Writes that add a taint."),
             untaints: results("untaints_total", "Writes that remove a taint."),
             evictions: results("evictions_total", "Evictions of reclaimed pods."),
@@ -87,15 +87,8 @@ impl Metrics {
             health_nodes: gauges("health_nodes", "Nodes whose agents are watched.", &["state"]),
             locks_expired: counter("locks_expired_total", "Expired locks removed or taken over."),
             extender_requests: counters("extender_requests_total", "Calls from the scheduler.", &["verb", "result"]),
-            certificate_expiry: gauges(
-                "extender_certificate_expiry_timestamp_seconds",
-                "When one in use expires.",
-                &["certificate"],
-            ),
-            gpu_nodes_stuck: add(
-                &registry,
-                IntGauge::with_opts(opts("gpu_nodes_stuck", "Nodes that no GPU pod can be bound to.")),
-            ),
+            certificate_expiry: gauges(expiry, "When a certificate in use expires.", &["certificate"]),
+            gpu_nodes_stuck: gauge("gpu_nodes_stuck", "Nodes that no GPU pod can be bound to."),
             allocations: results("allocations_total", "Allocate calls from the kubelet."),
             gpus: gauges("gpus", "This node's GPUs.", &["health"]),
             gpu_used: gauges("gpu_memory_used_bytes", "What a pod uses of a GPU that it has a share of.", &by_pod),

@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 
 use crate::api::{Client, POLICIES, Path, Subject, Write};
 use crate::objects::{Meta, Object, Reduced};
-use crate::{Error, Result, found};
+use crate::{Error, Result, found, refuse};
 
 pub(crate) use follow::Follower;
 pub use follow::load;
@@ -83,18 +83,25 @@ impl Policy {
     }
 
     /// Helm does not upgrade CRDs, and an old CRD would silently drop the fields that it lacks. So each write is strict.
-    pub async fn write(client: &Client, how: Write, path: Path, body: &impl Serialize) -> Result<Self> {
+    async fn write(client: &Client, how: Write, path: Path, body: &impl Serialize) -> Result<Self> {
         match client.write(how, &path.with("fieldValidation", "Strict"), body).await {
-            Err(Error::Api { code, message, .. })
-                if code == 400 || code == 422 && message.contains("patch: Invalid") =>
-            {
-                Err(Error::Refused(format!(
-                    "the CRD policies.reeve.dev is older than this reeve; update it with \
+            Err(Error::Api { code: 400, message, .. }) => refuse!(
+                "the CRD policies.reeve.dev is older than this reeve; update it with \
                  `reeve crds | kubectl apply --server-side --force-conflicts -f -` ({message})"
-                )))
-            }
+            ),
             reply => reply?.reduce(),
         }
+    }
+
+    /// Lets `edit` change the JSON of the stored Policy, or of a new one. Returns the Policy before and after.
+    pub async fn update(client: &Client, kind: Kind, edit: impl FnOnce(&Self, &mut Value)) -> Result<[Self; 2]> {
+        let (path, new) = (POLICIES.named(kind.name()), json!(PolicyObject::new(kind.name(), Spec::default())));
+        let (stored, mut object, how, target) = match found(client.read(&path).await)? {
+            Some(reply) => (reply.reduce()?, reply.decode()?, Write::Replace, path.clone()),
+            None => (Self::default(), new, Write::Create, POLICIES.all()),
+        };
+        edit(&stored, &mut object);
+        Ok([stored, Self::write(client, how, target, &object).await?])
     }
 
     /// Fails if the object has changed since it was read.

@@ -84,7 +84,7 @@ fn a_fact_about_another_node_or_for_another_kind_fails_the_call() {
         Snapshot::from_iter([facts])
     };
     let (prying, input) = (unruly(engine, Kind::Taints, "pry"), taints::Input::default());
-    assert_eq!(prying.decide(0, &input, &facts("")).facts, facts("").nodes());
+    assert_eq!(prying.decide(0, &input, &facts("")).facts, facts("").nodes.to_vec());
     assert!(prying.decide(0, &input, &facts("other")).answer.unwrap_err().to_string().contains("not in its input"));
     assert!(failure(engine, "pry", &lock_expiry::Input::default()).contains("not for its kind"));
 }
@@ -156,7 +156,8 @@ async fn the_log_never_passes_its_size() {
 }
 
 async fn decide_large_inputs(log: &DecisionLog, times: usize, bytes: usize) {
-    let policies = Policies::builtin(engine(|_| ()), &[Kind::LockExpiry]).unwrap().with_log(log.clone());
+    let mut policies = Policies::builtin(engine(|_| ()), &[Kind::LockExpiry]).unwrap();
+    policies.log = Some(log.clone());
     let (revision, mut input) = (policies.in_force(Kind::LockExpiry).revision.unwrap(), lock_expiry::Input::default());
     input.lock.value = "x".repeat(bytes).into();
     for _ in 0..times {

@@ -222,7 +222,10 @@ async fn gpu_tenants_are_warned_and_evicted_as_planned() {
             .set_spec("gpu-usage", json!({"source": {"builtin": {"name": "cel"}}, "settings": {"warn": "false"}}))
             .await;
         let (controller, _) = cluster
-            .controller(&format!("--extender-listen 127.0.0.1:0 --gpu-evict-qps {}", u32::from(evicts) * 1000))
+            .controller(&format!(
+                "--extender-listen 127.0.0.1:0 --reap-locks gpu --gpu-evict-qps {}",
+                u32::from(evicts) * 1000
+            ))
             .await;
         write_reading(&cluster, 0, &used).await;
         let observe = async || {

@@ -311,15 +311,15 @@ async fn a_percent_takes_another_node_when_its_node_is_deleted() {
 async fn a_rule_that_runs_out_of_fuel_only_in_a_batch_is_not_undone() {
     let cluster = Cluster::new().await;
     let names = Vec::from_iter((0..125).map(|number| format!("n{number}")));
-    cluster.create_all(NODES, names.iter().map(|name| gpu_node(name, 8, 8))).await;
+    cluster.create_all(NODES, names.iter().map(|name| gpu_node(name, 2, 8))).await;
     let (controller, _, extender) = crate::extender::replica(&cluster, "").await;
-    let rule = "--set allow=!(node.name+string(gpu.index)).matches('^(spare|test)-[a-z0-9]{1,40}-'+node.name)";
+    let rule = "--set allow=!node.name.matches('^([a-z0-9]{1,63}[.]){1,100}spare')";
     cluster.reeve(&format!("policy apply builtin:cel --kind gpu-placement {rule} --canary 100%")).await.ok();
     let answer = extender.filter(&pod("p", 2), &Vec::from_iter(names.iter().map(String::as_str))).await;
     assert_eq!(answer["NodeNames"].as_array().unwrap().len(), 125);
     assert!(controller.decisions("gpu-placement").await >= 125.0, "the batch failed, so each node was asked alone");
     assert_has(&cluster.reeve("policy promote gpu-placement").await.ok(), "is in force");
-    assert_eq!(controller.metric("decisions_total{kind=\"gpu-placement\",outcome=\"fuel\"").await, 0.0);
+    assert_eq!(controller.metric("decisions_total{kind=\"gpu-placement\",outcome=\"limit\"").await, 0.0);
 }
 
 #[tokio::test]
@@ -341,7 +341,7 @@ async fn a_trial_that_cannot_run_is_reported_and_runs_again() {
     let cluster = Cluster::new().await;
     cluster.create(NODES, with(node("n"), annotations(json!({"gpu": seconds_ago(1)})))).await;
     let (_controller, proxy) = cluster.controller("").await;
-    proxy.always("GET /nodes/n", Fault::Status(403));
+    proxy.always("GET /nodes/n", Fault::Status(500));
     cluster.reeve("policy apply builtin:lock-expiry --set ttl=1h").await.fails(1, "cannot run");
     proxy.heal();
     judged(&cluster, "lock-expiry", "Running").await;

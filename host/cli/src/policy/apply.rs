@@ -21,8 +21,7 @@ use crate::input;
 use crate::output::{Format, count, print, refused, remark};
 
 #[derive(Args)]
-#[group(id = "apply")]
-pub struct Flags {
+pub struct ApplyFlags {
     #[arg(help = format!("{HELP}; or oci://REFERENCE"))]
     module: ModuleArg,
     #[command(flatten)]
@@ -52,12 +51,12 @@ pub struct Flags {
     source: Source,
 }
 
-impl Flags {
+impl ApplyFlags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let (engine, rollout) = (global.engine()?, self.rollout());
         let artifact = self.source.artifact(&self.module)?;
-        let new_spec = |kind, module, settings| NewSpec::new(kind, module, settings, rollout.as_ref(), &self.reason);
-        let (spec, revision, failed_cases) = match (artifact, self.choices.kind) {
+        let new_spec = |kind, module, settings| NewSpec::new(kind, module, settings, rollout.as_ref());
+        let (mut spec, revision, failed_cases) = match (artifact, self.choices.kind) {
             (Some(artifact), Some(kind)) => {
                 (new_spec(kind, Either::Right(artifact), self.choices.settings()?)?, None, None)
             }
@@ -67,16 +66,15 @@ impl Flags {
                 (new_spec(revision.kind, module, revision.settings.clone())?, Some(revision), failed_cases)
             }
         };
+        spec.reason = self.reason;
         if self.dry_run {
             despite(failed_cases, rollout.is_some())?;
             let objects = spec.objects(global.access.namespace.as_deref());
-            let (list, yaml) = (
-                json!({"apiVersion": "v1", "kind": "List", "items": objects}),
-                serde_saphyr::to_string_multiple(&objects)?,
-            );
+            let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
+            let yaml = serde_saphyr::to_string_multiple(&objects)?;
             return if global.output == Format::Json { global.output.show(&list, |_| yaml) } else { print(&yaml) };
         }
-        let (client, kind) = (global.client().await?, spec.kind());
+        let (client, kind) = (global.client().await?, spec.kind);
         let keeps_rollout = spec.has_stored_rollout(&client).await? && rollout.is_none();
         despite(failed_cases, keeps_rollout || rollout.is_some())?;
         if keeps_rollout {

@@ -75,12 +75,8 @@ pub fn up_to_date(engine: &Engine, folder: &Path) -> Result<PathBuf> {
         remark(&format!("{} is older than its source, and is used as it is: {error}", file.display()));
         return Ok(file);
     }
-    ensure!(
-        is_rust(folder) || is_python(folder),
-        "{} is missing or older than {}; build it again, or name the .wasm file to use it as it is",
-        file.display(),
-        newest.display()
-    );
+    let (shown, advice) = (file.display(), "build it again, or name the .wasm file to use it as it is");
+    ensure!(is_rust(folder) || is_python(folder), "{shown} is missing or older than {}; {advice}", newest.display());
     build(engine, folder)
 }
 

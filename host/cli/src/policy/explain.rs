@@ -14,8 +14,7 @@ use super::replay::save_cases;
 use crate::flags::{Folder, Global};
 
 #[derive(Args)]
-#[group(id = "explain")]
-pub struct Flags {
+pub struct ExplainFlags {
     /// The kind of policy
     kind: Kind,
     /// The node
@@ -31,7 +30,7 @@ pub struct Flags {
     folder: Folder,
 }
 
-impl Flags {
+impl ExplainFlags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let (policies, client) = (self.folder.read(global.engine()?, self.kind)?, global.client().await?);
         policy::load(&client, &policies).await;
@@ -44,8 +43,7 @@ impl Flags {
 }
 
 fn describe(explanation: &Explanation) -> String {
-    let revision =
-        explanation.revision.as_ref().map(|it| format!("Policy: {it}, from {}", explanation.origin.to_string()));
+    let revision = explanation.revision.as_ref().map(|it| format!("Policy: {it}, from {}", explanation.origin));
     let notes = Vec::from_iter(explanation.notes.iter().map(|note| one_line(note))).join("\n");
     let sections = revision.into_iter().chain(explanation.decisions.iter().map(describe_decision)).chain([notes]);
     Vec::from_iter(sections).join("\n\n")

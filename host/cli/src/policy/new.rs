@@ -34,9 +34,8 @@ enum Language {
 }
 
 #[derive(Args)]
-#[group(id = "new")]
 #[command(allow_missing_positional = true)]
-pub struct Flags {
+pub struct NewFlags {
     #[arg(required_unless_present = "from", help = format!("One of {}", Kind::list(Kind::ALL)))]
     kind: Option<Kind>,
     /// A new or empty folder
@@ -58,7 +57,7 @@ fn source(path: &str) -> Option<String> {
     Sources::get(path).map(|file| String::from_utf8_lossy(&file.data).into())
 }
 
-impl Flags {
+impl NewFlags {
     pub fn run(self, global: &Global) -> Result<()> {
         let (kind, folder) = (self.kind()?, &self.dir);
         let what = self.from.clone().unwrap_or(kind.to_string());
@@ -90,11 +89,8 @@ impl Flags {
         let Some(example) = &self.from else { return self.kind.context("name a kind") };
         let cases = source(&format!("examples/{example}/cases.yaml")).unwrap_or_default();
         let kind = serde_json::from_value(read_yaml::<Value>(cases.as_bytes()).map_err(usage)?["kind"].take())?;
-        ensure!(
-            self.kind.is_none_or(|given| given == kind),
-            usage(format!("{example} is of another kind; leave the kind out"))
-        );
-        Ok(kind)
+        let other_kind = || usage(format!("{example} is of another kind; leave the kind out"));
+        self.kind.is_none_or(|given| given == kind).then_some(kind).ok_or_else(other_kind)
     }
 
     /// The path and the text of the source, and of the cases. None if there is no such template.
@@ -124,9 +120,8 @@ fn project_files(kind: Kind, language: Language, name: &str) -> Vec<(String, Str
                 "package local:policy;\n\nworld policy {{\n    include reeve:policy/{kind}-policy@0.1.0;\n    \
                  // For more facts, which the host then watches:\n    // import reeve:policy/facts@0.1.0;\n}}\n"
             );
-            [("wit/world.wit", &*world), ("wit/deps/reeve/policy.wit", WIT), (".gitignore", "__pycache__\n")]
-                .map(owned)
-                .into()
+            let wit = [("wit/world.wit", &*world), ("wit/deps/reeve/policy.wit", WIT)];
+            wit.into_iter().chain([(".gitignore", "__pycache__\n")]).map(owned).collect()
         }
         Language::Rust => {
             let manifest = format!(
@@ -135,9 +130,8 @@ fn project_files(kind: Kind, language: Language, name: &str) -> Vec<(String, Str
             );
             let own = [("Cargo.toml", &*manifest), (".gitignore", "/target\n"), ("reeve/wit/policy.wit", WIT)];
             let sdk = Sources::iter().filter(|path| path.starts_with("sdk/"));
-            sdk.filter_map(|path| Some((format!("reeve/policies/{path}"), source(&path)?)))
-                .chain(own.map(owned))
-                .collect()
+            let sdk = sdk.filter_map(|path| Some((format!("reeve/policies/{path}"), source(&path)?)));
+            sdk.chain(own.map(owned)).collect()
         }
     }
 }

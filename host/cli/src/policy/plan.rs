@@ -14,8 +14,7 @@ use crate::output::{count, refused, table};
 const GROUPS_SHOWN: usize = 20;
 
 #[derive(Args)]
-#[group(id = "plan")]
-pub struct Flags {
+pub struct PlanFlags {
     #[arg(help = HELP)]
     module: ModuleArg,
     #[command(flatten)]
@@ -33,7 +32,7 @@ pub struct Flags {
     now: Option<Instant>,
 }
 
-impl Flags {
+impl PlanFlags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let engine = global.engine()?;
         let candidate = self.choices.revision(&self.module, &self.module.load(&engine)?)?;

@@ -19,8 +19,7 @@ use crate::output::{count, refused, remark};
 const SAVED_BYTES: usize = MAX_FILE / 8;
 
 #[derive(Args)]
-#[group(id = "replay")]
-pub struct Flags {
+pub struct ReplayFlags {
     #[arg(help = HELP)]
     module: ModuleArg,
     /// A decision log; `-` is standard input. Its settings are used where the module has them and --set does not
@@ -51,7 +50,7 @@ struct Difference {
     replayed: Value,
 }
 
-impl Flags {
+impl ReplayFlags {
     pub fn run(self, global: &Global) -> Result<()> {
         let loaded = self.module.load(&global.engine()?)?;
         let chosen = self.choices.revision(&self.module, &loaded)?;

@@ -16,8 +16,7 @@ use crate::input;
 use crate::output::{Format, count, print, refused, remark, table, usage};
 
 #[derive(Args)]
-#[group(id = "test")]
-pub struct Flags {
+pub struct TestFlags {
     #[arg(help = HELP)]
     module: ModuleArg,
     /// The case file, or more folders. A folder's cases are in its cases.yaml
@@ -41,7 +40,7 @@ struct Shown<'a> {
     file: &'a Path,
 }
 
-impl Flags {
+impl TestFlags {
     pub fn run(self, global: &Global) -> Result<()> {
         let (engine, planned) = (global.engine()?, self.modules_and_files()?);
         let run =

@@ -43,6 +43,9 @@ pub(crate) struct Allocator {
     pub releases: TaskTracker,
 }
 
+/// A pod as it was before a patch whose reply was lost, and the answer that goes with that patch.
+type Unconfirmed = Option<(Pod, ContainerResponse)>;
+
 impl Allocator {
     pub async fn drain(&self) {
         let _idle = self.one_at_a_time.lock().await;
@@ -116,13 +119,7 @@ impl Allocator {
         None
     }
 
-    /// `unconfirmed` is a pod as it was before a patch whose reply was lost, and the answer that goes with that.
-    async fn serve(
-        &self,
-        request: u64,
-        pods: &[Arc<Pod>],
-        unconfirmed: &mut Option<(Pod, ContainerResponse)>,
-    ) -> Result<ContainerResponse> {
+    async fn serve(&self, request: u64, pods: &[Arc<Pod>], unconfirmed: &mut Unconfirmed) -> Result<ContainerResponse> {
         if let Some((before, response)) = unconfirmed.as_ref()
             && pods.iter().any(|pod| pod.facts.uid == before.facts.uid && pod.served().len() > before.served().len())
         {

@@ -59,17 +59,11 @@ impl<'a> AllocateCall<'a> {
         };
         // A pod's containers are served in one go, so no other pod can come between them.
         let is_under_way = ranked.is_some() && !pod.served().is_empty() && !self.is_in_doubt(pod);
-        if self.gpus.len() > 1 && !is_under_way {
-            if let Some(skipper) = skipper {
-                return Err(format!(
-                    "cannot tell pod {pod} from pod {skipper}, which skipped the GPU scheduler extender"
-                ));
-            }
-            if let Some(other) = doubtful.iter().find(|other| other.facts.uid != pod.facts.uid) {
-                return Err(format!(
-                    "cannot tell pod {pod} from pod {other}, which is marked as served and has not started"
-                ));
-            }
+        let skipped = skipper.map(|other| (other, "skipped the GPU scheduler extender"));
+        let unstarted = doubtful.iter().find(|other| other.facts.uid != pod.facts.uid);
+        let rival = skipped.or(unstarted.map(|other| (*other, "is marked as served and has not started")));
+        if let Some((other, why)) = rival.filter(|_| self.gpus.len() > 1 && !is_under_way) {
+            return Err(format!("cannot tell pod {pod} from pod {other}, which {why}"));
         }
         Ok(Choice { pod, gpus: self.gpus_with_room(pod)?, repeated: ranked.is_none() })
     }

@@ -17,15 +17,10 @@ use crate::{Error, Result};
 
 const WAIT: Duration = Duration::from_secs(1);
 
-/// Those for which NVIDIA's catalogue of XIDs says to restart the application or to do nothing, and those that
-/// NVIDIA's device plugin ignores.
+/// NVIDIA's catalogue of XIDs says to restart the application, or to do nothing; or NVIDIA's device plugin ignores it.
 fn is_harmless(xid: u64) -> bool {
-    let restart_the_application = matches!(
-        xid,
-        8 | 11 | 13 | 25 | 31 | 32 | 39..=41 | 60 | 68..=72 | 75..=77 | 80 | 82..=86 | 88 | 89 | 94 | 96..=105
-            | 126..=135 | 139
-    );
-    restart_the_application || matches!(xid, 43 | 63 | 92 | 93 | 106 | 107 | 121 | 157) || matches!(xid, 45 | 109)
+    matches!(xid, 8 | 11 | 13 | 25 | 31 | 32 | 39..=41 | 43 | 45 | 60 | 63 | 68..=72 | 75..=77 | 80 | 82..=86 | 88 | 89)
+        || matches!(xid, 92..=94 | 96..=107 | 109 | 121 | 126..=135 | 139 | 157)
 }
 
 pub(crate) struct HealthCheck {

@@ -20,7 +20,7 @@ use super::attribution::container_id;
 use super::nvml::Library;
 use super::wire::{CdiDevice, ContainerResponse};
 use crate::objects::{LIMIT_VARIABLES, OwnLimit, Pod, Unit};
-use crate::{Error, Result, fail};
+use crate::{Error, Result, fail, refuse};
 
 const CDI_KIND: &str = "reeve.dev/gpu-limit";
 /// Deeper than any runtime puts a container.
@@ -115,9 +115,9 @@ impl Limiter {
         // A GPU that comes through CDI shows that the runtime honours it.
         let cdi_wins = !self.is_required && !response.cdi_devices.is_empty();
         match pod.own_limit {
-            OwnLimit::InEnv => return Err(Error::Refused(format!("pod {pod} sets {names}, which are reeve's to set"))),
+            OwnLimit::InEnv => refuse!("pod {pod} sets {names}, which are reeve's to set"),
             OwnLimit::PossibleByEnvFrom if !cdi_wins => {
-                return Err(Error::Refused(format!("pod {pod} could set {names} through envFrom; give that a prefix")));
+                refuse!("pod {pod} could set {names} through envFrom; give that a prefix")
             }
             _ => {}
         }

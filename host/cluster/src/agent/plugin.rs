@@ -167,7 +167,7 @@ impl DevicePlugin for Service {
         let (open, closing, kept) = (self.streams.token(), self.closing.lock().clone(), self.kept_ids.clone());
         let lists = WatchStream::new(self.table.clone()).map(move |table| {
             let _open = &open;
-            Ok(wire::device_list(&table, &kept))
+            Ok(DeviceList { devices: wire::devices(&table, &kept, true).collect() })
         });
         Ok(Response::new(lists.take_until(closing.cancelled_owned()).boxed()))
     }

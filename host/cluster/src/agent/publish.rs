@@ -1,7 +1,7 @@
 //! Keeps the GPU count and the table of GPUs on the Node. A kubelet that registers again resets them.
 
 use std::convert::Infallible;
-use std::sync::mpsc;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use reeve_engine::Lookup;
@@ -16,12 +16,7 @@ use crate::{METRICS, together};
 const AFTER_WRITE: Duration = Duration::from_secs(1);
 
 /// `retries` gets each GPU that the Node asks to have tried again.
-pub(crate) async fn run(
-    client: &Client,
-    name: &str,
-    mut table: watch::Receiver<Table>,
-    retries: mpsc::Sender<Row>,
-) -> Infallible {
+pub async fn run(client: &Client, name: &str, mut table: watch::Receiver<Table>, retries: Sender<Row>) -> Infallible {
     let own_node = Cache::<Node>::new("nodes", NODES.all().with_field("metadata.name", name));
     let node_changed = Notify::new();
     let path = NODES.named(name).subresource("status").metadata_only(true);

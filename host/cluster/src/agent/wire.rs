@@ -30,11 +30,11 @@ pub struct RegisterRequest {
 #[derive(Message)]
 pub struct DeviceList {
     #[prost(message, repeated, tag = "1")]
-    devices: Vec<Device>,
+    pub devices: Vec<Device>,
 }
 
 #[derive(Message)]
-struct Device {
+pub struct Device {
     #[prost(string, tag = "1")]
     id: String,
     #[prost(string, tag = "2")]
@@ -91,17 +91,13 @@ pub(crate) fn device_id(gpu: &Row, unit: u64) -> String {
 }
 
 /// One device for each unit of memory, and for each reserved unit that is `kept`.
-fn devices(table: &Table, kept: &HashSet<String>, healthy: bool) -> impl Iterator<Item = Device> {
+pub(crate) fn devices(table: &Table, kept: &HashSet<String>, healthy: bool) -> impl Iterator<Item = Device> {
     table.gpus.iter().flat_map(move |gpu| {
         let health = if gpu.healthy && healthy { "Healthy" } else { "Unhealthy" };
         let ids = (0..gpu.physical_size()).map(|unit| (unit, device_id(gpu, unit)));
         ids.filter(|(unit, id)| *unit < gpu.size || kept.contains(id))
             .map(|(_, id)| Device { id, health: health.into() })
     })
-}
-
-pub(crate) fn device_list(table: &Table, kept: &HashSet<String>) -> DeviceList {
-    DeviceList { devices: devices(table, kept, true).collect() }
 }
 
 /// The list is longest when every GPU is unhealthy, which is also when it matters most.

@@ -218,7 +218,7 @@ impl<T: Reduced> Cache<T> {
                 "ERROR" => {
                     let ErrorStatus { code, message, details } =
                         serde_json::from_str(event.object.get()).map_err(undecodable)?;
-                    if let Some(seconds) = details.and_then(|details| details.retry_after_seconds) {
+                    if let Some(seconds) = details["retryAfterSeconds"].as_u64() {
                         client.shared.retry_after.note(&path, seconds);
                     }
                     return Err(Error::Api { object: path.to_string(), code, message });

@@ -15,11 +15,13 @@ use clap::Args;
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use kube::ResourceExt;
+use parking_lot::Mutex;
 use reeve_engine::flags::{Switch, period};
+use tokio::sync::{RwLock, RwLockReadGuard};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use super::{Client, LEASES, Path, Write, WriteDeadline, named, timestamp};
+use super::{Client, LEASES, Path, Write, named, timestamp};
 use crate::{Error, Result};
 
 /// How long a stop waits for writes under way, and then for the Lease to be given up.
@@ -71,7 +73,7 @@ impl Election {
         while let Some(won) = stop.run_until_cancelled(elector.acquire()).await {
             tracing::info!(identity = elector.identity, "leading");
             let write_deadline = Arc::new(WriteDeadline::default());
-            write_deadline.set((won + self.renew_deadline).into_std());
+            write_deadline.set(won + self.renew_deadline);
             let handover = async {
                 stop.cancelled().await;
                 timeout(HANDOVER, write_deadline.drain()).await.is_ok()
@@ -82,7 +84,7 @@ impl Election {
                 // With a write still under way, the Lease is left to lapse.
                 drained = handover => if !drained { return },
             }
-            write_deadline.set(std::time::Instant::now());
+            write_deadline.set(Instant::now());
         }
         if !matches!(timeout(HANDOVER, client.retry(|| elector.release())).await, Ok(Ok(()))) {
             tracing::warn!("could not give up the Lease; it will lapse");
@@ -148,7 +150,7 @@ impl Elector<'_> {
                 Ok(LeaseOutcome::Lost) | Err(_) => return tracing::warn!("lost the Lease; standing by"),
             }
             if !stop.is_cancelled() {
-                write_deadline.set((renewed + renew_deadline).into_std());
+                write_deadline.set(renewed + renew_deadline);
             }
         }
     }
@@ -251,6 +253,38 @@ fn claimed(spec: LeaseSpec, age: Duration, identity: &str, duration: Duration, n
     };
     let lease_duration_seconds = Some(duration.as_secs_f64().ceil() as i32);
     Some(LeaseSpec { renew_time: Some(now), lease_duration_seconds, ..ours })
+}
+
+/// Keeps a leader's writes inside the time for which it certainly holds the Lease. Until it is set, no write is allowed.
+#[derive(Default)]
+pub(crate) struct WriteDeadline {
+    deadline: Mutex<Option<Instant>>,
+    /// Each write under way holds it for reading.
+    writes: RwLock<()>,
+}
+
+/// Held for as long as one write is under way.
+pub(crate) struct WritePermit<'a> {
+    pub left: Duration,
+    _write: RwLockReadGuard<'a, ()>,
+}
+
+impl WriteDeadline {
+    pub fn set(&self, deadline: Instant) {
+        *self.deadline.lock() = Some(deadline);
+    }
+
+    pub async fn permit(&self) -> Result<WritePermit<'_>> {
+        let write = self.writes.read().await;
+        let left = self.deadline.lock().and_then(|deadline| deadline.checked_duration_since(Instant::now()));
+        left.map(|left| WritePermit { left, _write: write }).ok_or(Error::NotLeading)
+    }
+
+    /// Allows no further write, and returns once those under way have ended.
+    pub async fn drain(&self) {
+        *self.deadline.lock() = None;
+        drop(self.writes.write().await);
+    }
 }
 
 #[cfg(test)]

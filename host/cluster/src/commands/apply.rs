@@ -17,25 +17,22 @@ use crate::policy::history::{APPLIED, Applied, CHANGE_CAUSE};
 use crate::policy::{Attribution, ModuleSource, Oci, Policy, PolicyObject, Reason, RolloutSpec, Spec, Status};
 use crate::{Error, Result, found};
 
+/// A module itself, or its place in a registry.
+type Module = Either<RawModule, Oci>;
+
 /// A new spec for one kind's Policy, with the ConfigMap that it needs.
 pub struct NewSpec {
-    kind: Kind,
+    pub kind: Kind,
     spec: Spec,
     upload: Option<ModuleConfigMap>,
     /// For the history.
-    reason: String,
+    pub reason: String,
 }
 
 impl NewSpec {
-    /// `module` is the module itself, or its place in a registry. With no `rollout`, the Policy keeps the one it has.
+    /// With no `rollout`, the Policy keeps the one it has.
     /// [`Error::Refused`] if the settings, or a module for a ConfigMap, are too large.
-    pub fn new(
-        kind: Kind,
-        module: Either<RawModule, Oci>,
-        settings: Settings,
-        rollout: Option<&RolloutSpec>,
-        reason: &str,
-    ) -> Result<Self> {
+    pub fn new(kind: Kind, module: Module, settings: Settings, rollout: Option<&RolloutSpec>) -> Result<Self> {
         let mut upload = None;
         let source = match module {
             Either::Right(artifact) => artifact.parsed().map(|_| ModuleSource::Oci(artifact))?,
@@ -50,11 +47,7 @@ impl NewSpec {
         let spec = Spec { source, settings, rollout: rollout.map(|rollout| json!(rollout)), suspend: None };
         spec.rollout().map_err(|error| Error::Invalid(error.to_string()))?;
         spec.check_size()?;
-        Ok(Self { kind, spec, upload, reason: one_line(reason) })
-    }
-
-    pub fn kind(&self) -> Kind {
-        self.kind
+        Ok(Self { kind, spec, upload, reason: String::new() })
     }
 
     /// The objects to keep in Git.
@@ -63,7 +56,7 @@ impl NewSpec {
         config_map.iter_mut().for_each(|config_map| config_map.metadata.namespace = namespace.map(String::from));
         let mut policy = PolicyObject::new(self.kind.name(), self.spec.clone());
         policy.metadata.annotations =
-            (!self.reason.is_empty()).then(|| [(CHANGE_CAUSE.into(), self.reason.clone())].into());
+            (!self.reason.is_empty()).then(|| [(CHANGE_CAUSE.into(), one_line(&self.reason))].into());
         config_map.map(|config_map| json!(config_map)).into_iter().chain([json!(policy)]).collect()
     }
 
@@ -79,7 +72,7 @@ impl NewSpec {
             check_namespace(client).await?;
             upload.create(client).await?;
         }
-        let by = Attribution { author: user(client).await, reason: self.reason.clone() };
+        let by = Attribution { author: user(client).await, reason: one_line(&self.reason) };
         let applied = client.retry(|| self.write(client, &by)).await?;
         if let Some(upload) = &self.upload {
             give_to(&applied, upload, client).await?;
@@ -88,30 +81,27 @@ impl NewSpec {
         wait.outcome(wait.through_the_steps(progress).await?, &[Reason::Running, Reason::Paused])
     }
 
-    async fn write(&self, client: &Client, by: &Attribution) -> Result<Policy> {
-        let path = POLICIES.named(self.kind.name());
-        let (stored, mut object, how, target) = match found(client.read(&path).await)? {
-            Some(reply) => (reply.reduce()?, reply.decode()?, Write::Replace, path.clone()),
-            None => (
-                Policy::default(),
-                json!(PolicyObject::new(self.kind.name(), Spec::default())),
-                Write::Create,
-                POLICIES.all(),
-            ),
-        };
-        let mut rollout = self.spec.rollout.clone().or(stored.spec.rollout.clone());
+    /// The spec to write in place of `stored`.
+    fn replacing(&self, stored: &Spec) -> Spec {
+        let mut rollout = self.spec.rollout.clone().or(stored.rollout.clone());
         // No flag gives this bound, so new steps must not drop it.
-        let max_failed = stored.spec.rollout().ok().flatten().and_then(|rollout| rollout.max_failed);
+        let max_failed = stored.rollout().ok().flatten().and_then(|rollout| rollout.max_failed);
         if let (Some(Value::Object(fields)), Some(bound)) = (&mut rollout, max_failed) {
             fields.entry("maxFailed").or_insert(bound.into());
         }
         // `suspend` is always written, so that a CRD which lacks it refuses the write.
-        let spec = Spec { rollout, suspend: Some(stored.spec.is_suspended()), ..self.spec.clone() };
-        object["metadata"]["annotations"][APPLIED] =
-            json!(Applied { spec_digest: spec.digest(), by: by.clone() }).to_string().into();
-        object["spec"] = json!(spec);
-        let written = Policy::write(client, how, target, &object).await?;
-        if written.status.spec_digest == Some(spec.digest()) || written.generation == stored.generation {
+        Spec { rollout, suspend: Some(stored.is_suspended()), ..self.spec.clone() }
+    }
+
+    async fn write(&self, client: &Client, by: &Attribution) -> Result<Policy> {
+        let edit = |stored: &Policy, object: &mut Value| {
+            let spec = self.replacing(&stored.spec);
+            let applied = Applied { spec_digest: spec.digest(), by: by.clone() };
+            object["metadata"]["annotations"][APPLIED] = json!(applied).to_string().into();
+            object["spec"] = json!(spec);
+        };
+        let [stored, written] = Policy::update(client, self.kind, edit).await?;
+        if written.status.spec_digest == Some(written.spec.digest()) || written.generation == stored.generation {
             // The same spec, applied on purpose: that ends a rollback, resolves a tag again, and repeats a trial.
             let mut status = Status { rolled_back_generation: None, conditions: Vec::new(), ..written.status.clone() };
             status.rollout.take_if(|rollout| !rollout.is_under_way());

@@ -6,14 +6,14 @@ use std::time::Duration;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use reeve_engine::{Kind, RevisionInfo};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::wait::{Wait, user};
 use crate::api::{Client, POLICIES, Write};
 use crate::policy::history::Entry;
 use crate::policy::status::{Action, Request};
 use crate::policy::{Policy, PolicyObject, READY, Reason, Spec, Status};
-use crate::{Error, Result, fail};
+use crate::{Error, Result, fail, refuse};
 
 /// Moves a rollout that is held, or at a step, to its next step; with `all`, to the whole fleet.
 pub async fn promote(client: &Client, kind: Kind, all: bool, patience: Duration) -> Result<String> {
@@ -22,7 +22,7 @@ pub async fn promote(client: &Client, kind: Kind, all: bool, patience: Duration)
     let request = Request { action: if all { Action::PromoteAll } else { Action::Promote }, ..Request::default() };
     let wait = Wait { client, kind, written: &stored, patience };
     if let Some(error) = send(&wait, request).await? {
-        return Err(Error::Refused(format!("Policy {kind} is not promoted: {error}")));
+        refuse!("Policy {kind} is not promoted: {error}");
     }
     wait.outcome(wait.ready().await?, &[Reason::Running, Reason::Progressing, Reason::Paused])
 }
@@ -75,7 +75,7 @@ async fn send(wait: &Wait<'_>, request: Request) -> Result<Option<String>> {
 
 /// Stops the decisions of `kind` on every host. For a built-in with no Policy, it makes one.
 pub async fn suspend(client: &Client, kind: Kind, patience: Duration) -> Result<String> {
-    let written = client.retry(|| set_suspend(client, kind, true)).await?;
+    let written = set_suspend(client, kind, true).await?;
     let wait = Wait { client, kind, written: &written, patience };
     let is_settled = |ready: &Condition| matches!(Reason::of(ready), Reason::Suspended | Reason::Overridden);
     wait.outcome(wait.until(|policy| policy.condition(READY).cloned().filter(is_settled)).await?, &[Reason::Suspended])
@@ -86,19 +86,13 @@ pub async fn resume(client: &Client, kind: Kind, patience: Duration) -> Result<S
     if !Policy::read(client, kind).await?.is_some_and(|stored| stored.spec.is_suspended()) {
         return Ok(format!("Policy {kind} is not suspended"));
     }
-    let written = client.retry(|| set_suspend(client, kind, false)).await?;
+    let written = set_suspend(client, kind, false).await?;
     Ok(Wait { client, kind, written: &written, patience }.ready().await?.message)
 }
 
 async fn set_suspend(client: &Client, kind: Kind, suspend: bool) -> Result<Policy> {
-    match Policy::write(client, Write::Merge, POLICIES.named(kind.name()), &json!({"spec": {"suspend": suspend}})).await
-    {
-        Err(Error::NotFound { .. }) => {
-            let object = PolicyObject::new(kind.name(), Spec { suspend: Some(suspend), ..Spec::default() });
-            Policy::write(client, Write::Create, POLICIES.all(), &object).await
-        }
-        written => written,
-    }
+    let edit = |_: &Policy, object: &mut Value| object["spec"]["suspend"] = json!(suspend);
+    client.retry(|| Policy::update(client, kind, edit)).await.map(|[_, written]| written)
 }
 
 /// One revision that a Policy has had. What is not known of it is None.

@@ -40,19 +40,15 @@ impl Term<'_> {
     }
 
     /// The loop of a job. It calls `reconcile` for every node at the start and after each swap. It calls `reconcile`
-    /// for one node when a part in `wakes` changes there, or a fact that the revision imports.
-    pub async fn reconcile<J: Job, F>(
-        &self,
-        queue: &Arc<Queue>,
-        wakes: &'static [Part],
-        reconcile: impl Fn(Text) -> F + Send,
-    ) -> Infallible
+    /// for one node when a part in [`Job::WAKES`] changes there, or a fact that the revision imports.
+    pub async fn reconcile<J: Job, F>(&self, queue: &Arc<Queue>, reconcile: impl Fn(Text) -> F + Send) -> Infallible
     where
         F: Future<Output = Result<Option<Duration>>> + Send,
     {
         let (policies, woken) = (self.policies.clone(), queue.clone());
         let _listener = self.source.listen(move |part, node| {
-            if wakes.contains(&part) || matches!(part, Part::Import(fact) if policies.in_force(J::KIND).reads(fact)) {
+            if J::WAKES.contains(&part) || matches!(part, Part::Import(fact) if policies.in_force(J::KIND).reads(fact))
+            {
                 woken.add(node);
             }
         });

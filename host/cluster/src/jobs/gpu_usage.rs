@@ -84,6 +84,7 @@ fn id(tenant: &Tenant) -> PodId {
 impl Job for GpuUsage {
     const KIND: Kind = Kind::GpuUsage;
     const PARTS: &[Part] = &[Part::NodeStatus, Part::GpuPods, Part::Reading];
+    const WAKES: &[Part] = &[Part::Reading];
     type Outcome = Vec<Verdict>;
 
     fn subjects(state: &NodeState, _: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
@@ -143,7 +144,7 @@ impl Job for GpuUsage {
             (Queue::new("gpu-usage"), |readings: &[&Reading]| source.notify(Part::Reading, &readings[0].node));
         let _forget_after_the_term = scopeguard::guard(&source.readings, |readings| readings.clear());
         together!(
-            term.reconcile::<GpuUsage, _>(&queue, &[Part::Reading], |node| this.reconcile(node)),
+            term.reconcile::<GpuUsage, _>(&queue, |node| this.reconcile(node)),
             source.readings.run(&term.client, &changed),
             report_other_namespaces(term),
         )

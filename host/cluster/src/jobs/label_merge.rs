@@ -41,6 +41,7 @@ fn write_for(state: &NodeState, change: Option<&Change>) -> Option<Value> {
 impl Job for LabelMerge {
     const KIND: Kind = Kind::LabelMerge;
     const PARTS: &[Part] = &[Part::Cnr];
+    const WAKES: &[Part] = &[Part::Node, Part::Cnr];
     type Outcome = Change;
 
     fn is_on(scope: &Scope) -> bool {
@@ -94,11 +95,7 @@ impl Job for LabelMerge {
             }
         };
         let reconcile = |node| reconcile(term, backoff, node);
-        together!(
-            term.reconcile::<LabelMerge, _>(&queue, &[Part::Node, Part::Cnr], reconcile),
-            sweep(term),
-            report_pauses
-        )
+        together!(term.reconcile::<LabelMerge, _>(&queue, reconcile), sweep(term), report_pauses)
     }
 }
 

@@ -120,7 +120,7 @@ impl Job for LockExpiry {
             let outcomes = join_all(Vec::from_iter(locks.iter().map(|lock| reap(term, &name, lock)))).await;
             Ok(outcomes.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().min())
         };
-        term.reconcile::<Self, _>(&Queue::new("locks"), &[Part::Node], reap_node).await
+        term.reconcile::<Self, _>(&Queue::new("locks"), reap_node).await
     }
 }
 

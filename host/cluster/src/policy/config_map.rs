@@ -14,7 +14,7 @@ use super::spec::MODULE_KEY;
 use super::{ModuleSource, Policy};
 use crate::api::{CONFIG_MAPS, Cache, Client, Write, delete_if, named};
 use crate::objects::Meta;
-use crate::{Error, Result, found};
+use crate::{Error, Result, fail, found};
 
 /// Labels a module that `apply` has stored.
 pub(crate) const UPLOAD_OF: &str = "reeve.dev/upload-of";
@@ -122,10 +122,7 @@ impl ModuleConfigMap {
             match found(read(client, client.namespace(), &self.name, &self.key).await)? {
                 None => client.write(Write::Create, &all, &object).await.map(drop),
                 Some(stored) if stored == self.stored => Ok(()),
-                Some(_) => Err(Error::Unavailable(format!(
-                    "ConfigMap {} holds other bytes than it should; delete it",
-                    self.name
-                ))),
+                Some(_) => fail!("ConfigMap {} holds other bytes than it should; delete it", self.name),
             }
         };
         client.retry(attempt).await
@@ -136,7 +133,7 @@ impl ModuleConfigMap {
 ///
 /// An upload has no owner while its `apply` is under way. After it has written the spec, `apply` changes the upload or
 /// makes it again. So the condition on the `resourceVersion` keeps this from deleting an upload that has just been named.
-pub(crate) async fn delete_unused(
+pub async fn delete_unused(
     client: &Client,
     kind: Kind,
     all: &Cache<Meta>,

@@ -9,7 +9,7 @@ use reeve_engine::{Builtin, Engine, Kind, RawModule, Revision, Settings, digest}
 use super::config_map::{self, StoredModule};
 use super::{ModuleSource, PinnedRevision};
 use crate::api::{Client, backoff};
-use crate::{Error, Result, blocking, found};
+use crate::{Error, Result, blocking, found, refuse};
 
 pub(crate) struct Fetched {
     pub module: RawModule,
@@ -35,9 +35,7 @@ pub async fn module(client: &Client, engine: &Engine, kind: Kind, (source, names
                 found(config_map::read(client, namespace, name, key).await)?.ok_or(Error::Unavailable(missing))?;
             return blocking(move || Ok(Fetched { module: stored.unpack(limit)?, source, stored: Some(stored) })).await;
         }
-        ModuleSource::Unknown(source) => {
-            return Err(Error::Refused(format!("this reeve does not know the source {source}; upgrade it")));
-        }
+        ModuleSource::Unknown(source) => refuse!("this reeve does not know the source {source}; upgrade it"),
     };
     Ok(Fetched { module, source, stored: None })
 }

@@ -68,14 +68,11 @@ struct Last {
     refusal: Option<Unloadable>,
 }
 
-/// Puts in force what the Policy names. Returns what that is, and any revision of it that did not load.
-async fn adopt(
-    client: &Client,
-    policies: &Policies,
-    kind: Kind,
-    policy: Option<&Policy>,
-    last: &Last,
-) -> (InForce, Option<Unloadable>) {
+/// What is in force, and any revision of it that did not load.
+type Adopted = (InForce, Option<Unloadable>);
+
+/// Puts in force what the Policy names.
+async fn adopt(client: &Client, policies: &Policies, kind: Kind, policy: Option<&Policy>, last: &Last) -> Adopted {
     let mut in_force = InForce::default();
     // Until the leader has looked at a new Policy, the built-in goes on.
     let is_new = |policy: &&Policy| policy.status.observed_generation == 0 && !policy.spec.is_suspended();

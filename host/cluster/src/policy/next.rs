@@ -13,13 +13,13 @@ use std::time::Duration;
 
 use reeve_engine::{Instant, Kind, Origin, RevisionInfo, format_instant, one_line, parse_instant, syntax};
 
-use super::follow::HostState;
+use super::follow::{HostState, Unloadable};
 use super::history::{FAILING, REPLACED, ROLLED_BACK, SUPERSEDED};
 use super::rollout::ReachedStep;
 use super::status::{ACCEPTED, Action, Request, SpecState, accepted};
 use super::{Attribution, ModuleSource, PinnedRevision, Policy, READY, Reason, Rollout, RolloutSpec, Status};
 use crate::trial::TrialResult;
-use crate::{Error, Result};
+use crate::{Error, Result, fail, refuse};
 
 /// What the leader has found out. The fields after `builtin` are filled in as [`next`] asks for them.
 #[derive(Default)]
@@ -105,20 +105,12 @@ impl Status {
         let revision = match (to, self.spec_state()) {
             (Some(number), _) => match self.history.iter().find(|entry| entry.number == number) {
                 Some(entry) if entry.outcome != FAILING => &entry.revision,
-                Some(_) => {
-                    return Err(Error::Refused(format!("revision {number} failed its trial; apply it again to retry")));
-                }
-                None => {
-                    return Err(Error::Refused(format!(
-                        "Policy {kind} has no revision {number}; see `reeve policy history {kind}`"
-                    )));
-                }
+                Some(_) => refuse!("revision {number} failed its trial; apply it again to retry"),
+                None => refuse!("Policy {kind} has no revision {number}; see `reeve policy history {kind}`"),
             },
             (None, SpecState::Untried | SpecState::NotLoaded | SpecState::RollingOut) => return Ok(None),
-            (None, SpecState::InForce | SpecState::SetAside) => self
-                .previous
-                .as_ref()
-                .ok_or(Error::Failed(format!("Policy {kind} has no earlier revision to go back to")))?,
+            (None, _) if let Some(previous) = &self.previous => previous,
+            (None, _) => fail!("Policy {kind} has no earlier revision to go back to"),
         };
         let is_current = self.current.as_ref().is_some_and(|current| current.is_same(revision, kind));
         Ok((!is_current).then(|| (revision.clone(), to.or(self.number_of(kind, revision)))))
@@ -146,9 +138,8 @@ impl<'a> Transition<'a> {
                 in_force: self.status.current.clone().map(Box::new),
             });
         };
-        Ok(trial
-            .as_deref()
-            .map_err(|error| Error::Unavailable(format!("the trial of {candidate} cannot run: {error}"))))
+        let cannot_run = |error| Error::Unavailable(format!("the trial of {candidate} cannot run: {error}"));
+        Ok(trial.as_deref().map_err(cannot_run))
     }
 
     fn answer_request(&mut self) -> Result<(), Need> {
@@ -166,14 +157,10 @@ impl<'a> Transition<'a> {
 
     /// The inner result is the answer to the request.
     fn promote_on_request(&mut self, to_all: bool) -> Result<Result<()>, Need> {
+        let suspended = Error::Refused(format!("it is suspended; run `reeve policy resume {}` first", self.kind));
         let rollout = match self.status.promotable(self.kind, to_all) {
             Err(refusal) => return Ok(Err(refusal)),
-            Ok(_) if self.policy.spec.is_suspended() => {
-                return Ok(Err(Error::Refused(format!(
-                    "it is suspended; run `reeve policy resume {}` first",
-                    self.kind
-                ))));
-            }
+            Ok(_) if self.policy.spec.is_suspended() => return Ok(Err(suspended)),
             Ok(rollout) => rollout.clone(),
         };
         Ok(self.trial(&rollout.revision)?.map(|trial| self.promote(rollout, trial, to_all)))
@@ -259,11 +246,8 @@ impl<'a> Transition<'a> {
             if let Some(why) = bounds.too_many_failures(trial, |_| true) {
                 self.store(rollout, Reason::Failing, format!("{revision} {why}"));
             } else if let Some(why) = bounds.too_many_changes(trial) {
-                self.store(
-                    rollout,
-                    Reason::Held,
-                    format!("{revision} waits for `reeve policy promote {}`: it {why}", self.kind),
-                );
+                let message = format!("{revision} waits for `reeve policy promote {}`: it {why}", self.kind);
+                self.store(rollout, Reason::Held, message);
             } else {
                 self.promote(rollout, trial, false);
             }
@@ -386,21 +370,16 @@ impl<'a> Transition<'a> {
         let mut wanted = status.current.iter().chain(step.map(|rollout| &rollout.revision));
         let unloadable = leader.unloadable.as_ref().filter(|failed| wanted.any(|pinned| *pinned == failed.revision));
         let unloadable =
-            unloadable.filter(|_| !is_overridden && !is_suspended).map(|failed| match failed.is_untrusted {
-                true if leader.revision.is_none() => {
-                    (Reason::Refused, format!("No decisions are made: {}", failed.why))
-                }
-                true => (Reason::Refused, failed.why.clone()),
-                false => (Reason::Unavailable, failed.why.clone()),
+            unloadable.filter(|_| !is_overridden && !is_suspended).map(|Unloadable { why, is_untrusted, .. }| {
+                let effect = if *is_untrusted && leader.revision.is_none() { "No decisions are made: " } else { "" };
+                (if *is_untrusted { Reason::Refused } else { Reason::Unavailable }, format!("{effect}{why}"))
             });
         let loading = (Reason::Loading, "The revision is being put in force".into());
         match (failure, &status.rollout, unloadable, running) {
-            (Some(failure), _, Some((Reason::Refused, why)), _) if why.ends_with(&failure.message) => {
-                (Reason::of(failure), why)
-            }
-            (Some(failure), _, Some((Reason::Refused, why)), _) => {
-                (Reason::of(failure), format!("{why}. The spec: {}", failure.message))
-            }
+            (Some(failure), _, Some((Reason::Refused, why)), _) => match why.ends_with(&failure.message) {
+                true => (Reason::of(failure), why),
+                false => (Reason::of(failure), format!("{why}. The spec: {}", failure.message)),
+            },
             (Some(failure), ..) => (Reason::of(failure), failure.message.clone()),
             _ if is_overridden => {
                 (Reason::Overridden, "The controller's --policy-dir has a file for this kind, which wins".into())

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use super::Oci;
 use crate::api::{Client, SECRETS};
 use crate::objects::null_as_default;
-use crate::{Error, Result};
+use crate::{Error, Result, refuse};
 use pull_secret::Login;
 use registry::Repository;
 
@@ -91,12 +91,12 @@ fn layer(repository: &Repository, manifest: &[u8]) -> Result<Descriptor> {
         serde_json::from_slice(manifest).map_err(|cause| repository.failed(format!("it has no manifest: {cause}")))?;
     if let Some(first) = manifests.first() {
         let example = reference.clone_with_digest(repository.checked(&first.digest)?.into());
-        return Err(Error::Refused(format!("{reference} is an index; name one of its manifests, such as {example}")));
+        refuse!("{reference} is an index; name one of its manifests, such as {example}");
     }
     layers.retain(|layer| LAYER_TYPES.contains(&&*layer.media_type));
     let Ok([layer]) = <[_; 1]>::try_from(layers) else {
         let push = "push it with `oras push REFERENCE policy.wasm:application/wasm`";
-        return Err(Error::Refused(format!("{reference} needs exactly one layer of type application/wasm; {push}")));
+        refuse!("{reference} needs exactly one layer of type application/wasm; {push}");
     };
     Ok(layer)
 }

@@ -34,19 +34,8 @@ pub(crate) async fn run(term: &Term<'_>, follower: &Follower) -> Infallible {
     let changed = |_: &[&Meta]| follower.changes.send_replace(());
     let reconciler = |&kind| {
         let (loaded, last_trial, _target, undoing, backoff) = Default::default();
-        Reconciler {
-            term,
-            follower,
-            kind,
-            config_maps,
-            loaded,
-            retries: fetch::retries(),
-            last_trial,
-            _target,
-            undoing,
-            backoff,
-        }
-        .run()
+        let retries = fetch::retries();
+        Reconciler { term, follower, kind, config_maps, loaded, retries, last_trial, _target, undoing, backoff }.run()
     };
     together!(config_maps.run(&term.client, &changed), all_of(term.policies.kinds.iter().map(reconciler)))
 }

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
-use super::{DEFAULT_NOW, compare, decide, read_yaml};
+use super::{DEFAULT_NOW, decide, matches, only_written, read_yaml};
 use crate::facts::Snapshot;
 use crate::readable::{self, As, Time};
 use crate::{Decision, Instant, Kind, Module, NodeFacts, Record, Revision, Settings, with_decision};
@@ -95,7 +95,7 @@ fn run_as<D: Decision>(module: &Arc<Module>, text: &[u8], outlines: &[Outline], 
     let run_case = |(AtItsTime(case), outline): (AtItsTime<Case<D, D::Answer>>, &Outline)| {
         let expected = match (case.expect.zip(outline.expect.as_ref()), &case.error) {
             (Some((_, written)), None) if *written == json!({}) => Err("expects nothing; name a field of the answer"),
-            (Some((answer, written)), None) => Ok(compare::only_written(json!(answer), written)),
+            (Some((answer, written)), None) => Ok(only_written(json!(answer), written)),
             (None, Some(part)) => Ok(json!({"error": part})),
             _ => Err("needs either `expect` or `error`"),
         };
@@ -110,7 +110,7 @@ fn run_as<D: Decision>(module: &Arc<Module>, text: &[u8], outlines: &[Outline], 
         let (microseconds, fuel, printed) = cost.unwrap_or_default();
         let answer = call.and_then(|call| call.answer.map_err(|error| error.to_string()));
         let passed = match (&answer, &case.error) {
-            (Ok(answer), None) => compare::matches(&expected, answer),
+            (Ok(answer), None) => matches(&expected, answer),
             (Err(message), Some(part)) => message.contains(part),
             _ => false,
         };

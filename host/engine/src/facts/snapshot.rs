@@ -36,7 +36,7 @@ impl NodeFacts {
 /// The facts of one call. Cheap to clone.
 #[derive(Clone, Default)]
 pub struct Snapshot {
-    nodes: Arc<[NodeFacts]>,
+    pub nodes: Arc<[NodeFacts]>,
     /// A case spells out only what matters. Anywhere else, a missing fact must not pass for an empty one.
     missing_is_empty: bool,
 }

@@ -10,9 +10,8 @@ use governor::DefaultDirectRateLimiter;
 use reeve_engine::{Kind, Text};
 use tokio::time::sleep;
 
-use super::Taints;
-use super::evaluation::Evaluation;
 use super::reconciler::Reconciler;
+use super::{Evaluation, Taints};
 use crate::api::{Path, Subject, limiter, wait_for_limiter};
 use crate::job::{Job, Report, Term, report};
 use crate::objects::cnr::taints::{QOS_LEVEL, RECLAIMED};
@@ -206,7 +205,7 @@ impl DesiredTaints {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::jobs::taints::evaluation::tests::evaluation;
+    use crate::jobs::taints::tests::evaluation;
 
     #[test]
     fn the_longest_wanted_taint_is_next_once_it_has_settled() {

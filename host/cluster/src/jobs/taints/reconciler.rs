@@ -18,9 +18,8 @@ use prometheus::IntCounterVec;
 use reeve_engine::taints::{Taint, Verdict};
 use reeve_engine::{Kind, Text};
 
-use super::evaluation::Evaluation;
 use super::limited::DesiredTaints;
-use super::{Taints, list};
+use super::{Evaluation, Taints, list};
 use crate::api::{CNRS, Events, Subject};
 use crate::job::{Asker, Attempt, Job, Queue, Term, WriteBackoff};
 use crate::objects::Cnr;
@@ -46,13 +45,9 @@ pub(super) async fn run(term: &Term<'_>) -> Infallible {
     let term = &Term { events: Events::new(&client), client, ..*term };
     let (backoff, desired, reason_written) = Default::default();
     let this = &Reconciler { term, healthz, queue: Queue::new("taints"), backoff, desired, reason_written };
-    let wakes = &[Part::Node, Part::Cnr, Part::TaintShape, Part::Agents];
-    together!(
-        term.reconcile::<Taints, _>(&this.queue, wakes, |node| this.reconcile(node)),
-        this.report_guard(),
-        this.add_taints(),
-        this.evict_pods(),
-    )
+
+    let evaluate = term.reconcile::<Taints, _>(&this.queue, |node| this.reconcile(node));
+    together!(evaluate, this.report_guard(), this.add_taints(), this.evict_pods())
 }
 
 impl Reconciler<'_> {
