@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Args, Subcommand};
 use reeve_cluster::{Claim, Error, Format, Locked, Locks, PodId, Proof, policy};
 use reeve_engine::Kind;
 use reeve_engine::flags::{duration, name};

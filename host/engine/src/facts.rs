@@ -2,13 +2,9 @@
 
 pub(crate) mod snapshot;
 
-use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use wasmtime::component::{ComponentType, Lower};
-
-use crate::readable::{self, As, Map, Quantity};
+use crate::readable::{As, Map, Quantity};
 use crate::taints::Taint;
 use crate::{Kind, Text, wit_records};
 

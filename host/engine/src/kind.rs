@@ -1,6 +1,5 @@
 //! The one table of the kinds of decision.
 
-use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};

@@ -12,7 +12,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::readable::{self, As, Time};
+use crate::readable::{As, Time};
 use crate::{Call, Decision, Instant, Kind, NodeFacts, Revision, Settings};
 
 /// The format of a line.

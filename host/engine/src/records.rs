@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lower};
 
 use crate::readable::{self, As, Map, Time};

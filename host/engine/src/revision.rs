@@ -1,11 +1,10 @@
 //! A module with its settings: the thing that goes live.
 
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_with::{As, serde_conv};
 use wasmtime::component::ComponentExportIndex;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use reeve_engine::{Instant, Kind, PublicKey, Setting, cases, digest, one_line};
+use reeve_engine::{Instant, Kind, Setting, cases, digest, one_line};
 use serde_json::json;
 
 use super::module::{Choices, HELP, ModuleArg};

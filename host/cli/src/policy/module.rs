@@ -1,6 +1,5 @@
 //! The MODULE argument, and the flags that make a revision of it.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;

@@ -8,7 +8,7 @@ use futures::future::OptionFuture;
 use reeve_cluster::policy::Oci;
 use reeve_engine::cases::Options;
 use reeve_engine::flags::name;
-use reeve_engine::{Engine, Provenance, RawModule};
+use reeve_engine::{Engine, Provenance};
 
 use super::module::{Found, ModuleArg};
 use crate::flags::Global;

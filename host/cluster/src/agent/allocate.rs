@@ -11,7 +11,7 @@ use tokio::sync::{Mutex, watch};
 use tokio_util::task::TaskTracker;
 
 use super::choose::{AllocateCall, Choice};
-use super::plugin::{KUBELET_SOCKET, made};
+use super::plugin::made;
 use super::response::Responder;
 use super::wire::ContainerResponse;
 use crate::api::{Client, KUBELET_PODS, NODES, Path, Write};

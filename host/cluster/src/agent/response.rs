@@ -1,7 +1,7 @@
 //! How a container gets its GPUs: the answer to an Allocate, and the specs of the Container Device Interface (CDI), in
 //! which a container runtime looks up a device's name.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

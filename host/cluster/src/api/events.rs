@@ -7,14 +7,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use governor::DefaultDirectRateLimiter;
-use k8s_openapi::api::core::v1::{Event, EventSource, ObjectReference};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use parking_lot::Mutex;
 use reeve_engine::one_line;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Client, EVENTS, Write, limiter, named, timestamp};
+use super::{Client, EVENTS, Write, limiter, timestamp};
 use crate::objects::{Cnr, MANAGER, Node, cnr};
 
 const REPEAT_AFTER: Duration = Duration::from_secs(600);

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use futures::future::Either;
 use kube::Resource;
-use reeve_engine::{Builtin, Kind, Provenance, RawModule, Settings, one_line, syntax};
+use reeve_engine::{Builtin, Kind, Provenance, RawModule, Settings, one_line};
 use serde_json::{Value, json};
 
 use super::status;
 use super::wait::{Wait, user};
 use crate::api::election::DEFAULT_LEASE;
-use crate::api::{CONFIG_MAPS, Client, LEASES, POLICIES, Write};
+use crate::api::{CONFIG_MAPS, Client, LEASES, Write};
 use crate::objects::Meta;
 use crate::policy::config_map::{ModuleConfigMap, StoredModule, UPLOAD_OF};
 use crate::policy::history::{APPLIED, Applied, CHANGE_CAUSE};

@@ -9,10 +9,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::wait::{Wait, user};
-use crate::api::{Client, POLICIES, Write};
+use crate::api::{Client, POLICIES};
 use crate::policy::history::Entry;
 use crate::policy::status::{Action, Request};
-use crate::policy::{Policy, PolicyObject, READY, Reason, Spec, Status};
+use crate::policy::{Policy, READY, Reason, Status};
 use crate::{Error, Result, fail, refuse};
 
 /// Moves a rollout that is held, or at a step, to its next step; with `all`, to the whole fleet.

@@ -1,14 +1,14 @@
 //! `reeve status` and `reeve policy list`: which policy runs, who leads, what is tainted or locked, and why.
 
 use k8s_openapi::api::coordination::v1::Lease;
-use reeve_engine::{Engine, Instant, Kind, Origin, Policies, format_instant};
+use reeve_engine::{Engine, Kind, Origin, Policies, format_instant};
 use serde::Serialize;
 
 use crate::api::{CNRS, Client, LEASES, POLICIES};
 use crate::job::Report;
 use crate::job::report::Running;
 use crate::jobs::{Locked, Locks};
-use crate::objects::{Cnr, Lock};
+use crate::objects::Cnr;
 use crate::policy::Policy;
 use crate::state::Guard;
 use crate::{Error, Result};

@@ -19,7 +19,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::watch;
 
-use super::messages::{self, Refusal, counted, read};
+use super::messages::{self, Refusal, counted};
 use crate::api::{Client, NODES, Write};
 use crate::found;
 use crate::objects::cnr::taints::{self, QOS_LEVEL, among, keeps_off};

@@ -1,7 +1,7 @@
 //! Backs off from writes that never settle: another writer undoes them, or the policy keeps changing its answer.
 
 use std::collections::{BTreeMap, HashMap};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::{Duration, Instant};
 
 use governor::DefaultDirectRateLimiter;

@@ -11,8 +11,8 @@ use reeve_engine::{Effects, Instant, Kind, Revision};
 use tokio::time::timeout;
 
 use crate::job::{About, Asker, Job, Report, made_up};
-use crate::objects::{Node, Pod, Request, Shares, inventory};
-use crate::state::{NodeState, Part, Scope};
+use crate::objects::{Pod, Request, Shares};
+use crate::state::{NodeState, Part};
 use crate::{Error, Result};
 
 /// Keeps one call far inside the limits on fuel and memory, and lets a long list use several cores.

@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use reeve_engine::gpu_preemption::{Gpu, Input, Tenant, Verdict};
-use reeve_engine::{Effects, Instant, Kind, Pairs, Text, one_line, syntax};
+use reeve_engine::{Effects, Instant, Kind, Pairs, Text, one_line};
 
 use super::gpu_placement::with_nominated;
 use super::{Fit, GpuPlacement, Unschedulable, place_on};
 use crate::job::{About, Asker, Job, Report, made_up};
-use crate::objects::{Node, Pod, Row, inventory};
-use crate::state::{NodeState, Part, Scope};
+use crate::objects::{Pod, Row};
+use crate::state::{NodeState, Part};
 use crate::{Error, Result};
 
 /// One pod that needs room.

@@ -13,8 +13,8 @@ use tokio::time::sleep;
 
 use crate::api::{Subject, limiter};
 use crate::job::{About, Asker, Job, MINUTE, Queue, Report, Term, made_up};
-use crate::objects::{Node, Pod, PodId, Reading, Row, Table, inventory};
-use crate::state::{NodeState, Part, Scope, read_gpu_pods, readings_namespace};
+use crate::objects::{Pod, PodId, Reading, Row, Table, inventory};
+use crate::state::{NodeState, Part, read_gpu_pods, readings_namespace};
 use crate::{METRICS, Result, together};
 
 /// No pod is evicted on an older reading.

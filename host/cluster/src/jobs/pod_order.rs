@@ -8,7 +8,7 @@ use reeve_engine::{Effects, Instant, Kind};
 
 use crate::Result;
 use crate::job::{About, Asker, Job, MINUTE, Report, made_up};
-use crate::objects::{BIND_KEY, Lock, Node, Pod, Row, Table, inventory};
+use crate::objects::{BIND_KEY, Lock, Pod, Row, Table, inventory};
 use crate::state::{NodeState, Part, Scope};
 
 /// One Allocate.

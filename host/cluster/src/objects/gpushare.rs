@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reeve_engine::{Instant, Lookup, one_line, syntax};
+use reeve_engine::{Instant, Lookup, one_line};
 
 use super::{Container, Pod};
 

@@ -2,13 +2,10 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 use reeve_engine::{Pairs, Text};
-use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_with::{As, Map, Same};
 

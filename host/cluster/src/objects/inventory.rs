@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 use reeve_engine::gpu_placement::{Gpu, Offer, Tenant};
-use reeve_engine::{Lookup, one_line, syntax};
+use reeve_engine::{Lookup, one_line};
 use serde::{Deserialize, Serialize};
 
 use super::{GPU_CORDONS, GPU_TABLE, Node, Pod, Shares};

@@ -1,7 +1,6 @@
 //! What is kept of a pod.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use reeve_engine::{Lookup, Text, pairs};
 use serde::Deserialize;

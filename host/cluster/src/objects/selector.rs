@@ -2,11 +2,9 @@
 //!
 //! kube's `Selector` prints this syntax but cannot parse it, and lacks `<` and `>`.
 
-use std::fmt;
 use std::str::FromStr;
 
 use reeve_engine::{Lookup, Pairs, syntax};
-use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 /// Such as `pool=batch,zone in (a,b),!spot`. The empty one matches everything.

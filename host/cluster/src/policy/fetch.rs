@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
+use backon::{BackoffBuilder, ExponentialBackoff};
 use reeve_engine::{Builtin, Engine, Kind, RawModule, Revision, Settings, digest};
 
 use super::config_map::{self, StoredModule};

@@ -1,6 +1,6 @@
 //! The last ten revisions of a Policy, and what became of each. No I/O.
 
-use reeve_engine::{Instant, Kind, Lookup, format_instant, one_line, syntax};
+use reeve_engine::{Instant, Kind, Lookup, format_instant, one_line};
 use serde::{Deserialize, Serialize};
 
 use super::spec::{MAX_REVISION, stored_size};

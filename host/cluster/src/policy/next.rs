@@ -11,7 +11,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use reeve_engine::{Instant, Kind, Origin, RevisionInfo, format_instant, one_line, parse_instant, syntax};
+use reeve_engine::{Instant, Kind, Origin, RevisionInfo, format_instant, one_line, parse_instant};
 
 use super::follow::{HostState, Unloadable};
 use super::history::{FAILING, REPLACED, ROLLED_BACK, SUPERSEDED};

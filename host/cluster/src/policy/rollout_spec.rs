@@ -1,6 +1,5 @@
 //! A Policy's `spec.rollout`: the bounds on a new revision, and the steps in which it reaches the fleet.
 
-use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 

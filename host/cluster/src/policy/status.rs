@@ -1,7 +1,7 @@
 //! A Policy's status, and how it changes. No I/O.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
-use reeve_engine::{Builtin, Instant, Kind, Revision, RevisionInfo, one_line, syntax};
+use reeve_engine::{Builtin, Instant, Kind, Revision, RevisionInfo, one_line};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};

@@ -1,6 +1,5 @@
 //! What keeps GPU pods from starting: a node that does not move, or a request that no GPU can meet. No I/O.
 
-use std::borrow::Borrow;
 use std::sync::Arc;
 use std::time::Duration;
 

@@ -1,7 +1,6 @@
 //! Katalyst's `--healthz-*` flags, with its spelling, syntax and defaults; and the disruption guard that they set.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::time::Duration;
 
 use clap::Args;

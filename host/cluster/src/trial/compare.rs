@@ -1,7 +1,6 @@
 //! How two revisions differ on one node, and those differences grouped over the fleet. No I/O.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use reeve_engine::{Effects, Text};
 use serde::Serialize;

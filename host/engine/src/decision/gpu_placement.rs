@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};
 
-use crate::readable::{self, As, Map};
+use crate::readable::{As, Map};
 use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

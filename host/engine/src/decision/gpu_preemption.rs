@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};
 
-use crate::readable::{self, As, Map};
+use crate::readable::{As, Map};
 use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text, first_repeated, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,9 +1,9 @@
 //! What should become of pods that use more of a GPU than their share?
 
 use serde::{Deserialize, Serialize};
-use wasmtime::component::{ComponentType, Lift, Lower};
+use wasmtime::component::{ComponentType, Lift};
 
-use crate::readable::{self, As, Map, Span};
+use crate::readable::{As, Map, Span};
 use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

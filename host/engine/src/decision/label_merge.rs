@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
-use wasmtime::component::{ComponentType, Lift};
 
-use crate::readable::{self, As, Map, Span};
+use crate::readable::{As, Map, Span};
 use crate::{Context, Decision, Effects, Kind, Node, Pairs, Text, first_repeated, syntax, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

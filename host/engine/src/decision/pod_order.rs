@@ -1,9 +1,8 @@
 //! Which pod is the kubelet asking for?
 
 use serde::{Deserialize, Serialize};
-use wasmtime::component::{ComponentType, Lower};
 
-use crate::readable::{self, As, Time};
+use crate::readable::{As, Time};
 use crate::{Context, Decision, Effects, Instant, Kind, Node, Pod, Text, first_repeated, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,7 +1,5 @@
 //! Which taints should a node's CNR carry?
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};
 

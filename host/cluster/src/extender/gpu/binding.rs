@@ -9,7 +9,7 @@ use crate::api::named;
 use crate::jobs::Fit;
 use crate::objects::{Pod, PodId};
 use crate::state::NodeState;
-use crate::{Error, Result, fail};
+use crate::{Result, fail};
 
 /// For how many nanoseconds after its Allocate a pod may be asked for again: see [`may_be_asked_for_again`].
 const REPEAT_WINDOW: u64 = 1_000_000_000;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use reeve_engine::lock_expiry::{OwnerState, Verdict};
-use reeve_engine::{Instant, one_line, syntax};
+use reeve_engine::{Instant, one_line};
 
 use crate::Error;
 use crate::jobs::{Claim, Proof};

@@ -23,7 +23,7 @@ use super::{Evaluation, Taints, list};
 use crate::api::{CNRS, Events, Subject};
 use crate::job::{Asker, Attempt, Job, Queue, Term, WriteBackoff};
 use crate::objects::Cnr;
-use crate::state::{Healthz, NodeState, Part};
+use crate::state::{Healthz, NodeState};
 use crate::{METRICS, Result, found, result_label, together};
 
 /// A reason may quote a number that changes every few seconds.
