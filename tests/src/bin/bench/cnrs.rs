@@ -153,7 +153,7 @@ async fn from_start_to_ready(api: &Api, report: &Report) {
     }
     report.add("From start to ready on an empty cluster: CPU", "s", median(seconds), ("Budget", 0.14), Some(1.0));
     let megabytes = std::fs::metadata(reeve()).unwrap().len() as f64 / 1e6;
-    report.add("The binary", "MB", megabytes, ("0.1.0", 42.0), Some(1.0));
+    report.add("The binary", "MB", megabytes, ("Budget", 42.0), Some(1.0));
 }
 
 /// From sending a Node's patch to seeing its CNR change, in milliseconds.

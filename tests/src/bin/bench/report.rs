@@ -18,13 +18,16 @@ impl Report {
         let ratio = if ours == theirs { 1.0 } else { ours / theirs };
         let decimals = |value: f64| usize::from(value.fract() != 0.0) + usize::from(value < 2.0 && value > 0.0);
         let [ours, theirs] = [ours, theirs].map(|value| format!("{value:.0$} {unit}", decimals(value)));
-        let target = target.map(|it| format!("{it:.2}, {}", if ratio <= it { "met" } else { "**missed**" }));
-        let row = format!("| {work} | {ours} | {other}: {theirs} | {ratio:.2} | {} |", target.unwrap_or_default());
-        println!("{row}");
+        let target = target.map(|it| format!("{it:.2}, {}", if ratio <= it { "met" } else { "missed" }));
+        println!("{work}: {ours}; {other}: {theirs}; ratio {ratio:.2}; target {}", target.unwrap_or("none".into()));
 
+        // A budget is no measurement, so the page leaves it out.
+        let (mark, row) = match other {
+            "Budget" => ("| | |".to_owned(), format!("| {work} | {ours} | | |")),
+            _ => (format!("| {other}: "), format!("| {work} | {ours} | {other}: {theirs} | {ratio:.2} |")),
+        };
         let page = std::fs::read_to_string(source("docs/performance.md")).unwrap();
-        let is_its_row =
-            |line: &&str| line.starts_with(&format!("| {work} |")) && line.contains(&format!("| {other}: "));
+        let is_its_row = |line: &&str| line.starts_with(&format!("| {work} |")) && line.contains(&mark);
         let page = page.replace(page.lines().find(is_its_row).expect("the page has a row for each result"), &row);
         std::fs::write(source("docs/performance.svg"), chart(&Vec::from_iter(page.lines().filter_map(bar)))).unwrap();
         std::fs::write(source("docs/performance.md"), page).unwrap();

@@ -49,7 +49,6 @@ pub async fn run(api: &Api, report: &Report) {
     }
     let (few, all) = (&costs[0], &costs[1]);
     report.add("An Allocate beside up to 100 pods", "ms", all.allocate, ("Up to 10", few.allocate), Some(10.0));
-    report.add("An agent that measures 100 pods: CPU", "% of a core", all.percent, ("Budget", 1.0), Some(1.0));
     report.add(
         "An agent that measures 100 pods: CPU",
         "% of a core",
