@@ -1,4 +1,4 @@
-//! What a process shows of itself: `/metrics`, `/healthz`, `/readyz`, and a log line for each swap.
+//! Serves `/metrics`, `/healthz` and `/readyz`, and logs each change of the revision in force.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -8,12 +8,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use axum::Router;
 use axum::routing::get;
 use http::StatusCode;
-use reeve_engine::{Kind, Policies};
+use reeve_engine::{Canary, Kind, Policies};
 use tokio::net::TcpListener;
 
 use crate::{METRICS, all_of};
 
-/// It is ready while `started` is set and `lacking` names no kind whose policy it could not load.
+/// `/readyz` passes while `started` is set and `lacking`, which names a kind whose policy is not loaded, returns None.
 pub(crate) async fn serve(
     listener: TcpListener,
     policies: Policies,
@@ -29,21 +29,20 @@ pub(crate) async fn serve(
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(readiness))
         .route("/metrics", get(async move || METRICS.render(&policies)));
-    // It outlives every error, and so never returns.
+    // `axum::serve` retries after every error, so it never returns.
     let _ = axum::serve(listener, routes).await;
     std::future::pending().await
 }
 
-/// Logs each swap and each refusal.
+/// Logs each revision that goes in force or is refused.
 pub(crate) async fn log_swaps(policies: &Policies) -> Infallible {
     let log_kind = async |kind: Kind| -> Infallible {
         let mut changes = policies.subscribe(kind);
         loop {
             let in_force = changes.borrow_and_update().clone();
             let origin = in_force.origin.to_string();
-            if let Some((canary, revision)) = in_force.canary.as_ref().and_then(|it| Some((it, it.revision.as_ref()?)))
-            {
-                tracing::info!(%kind, "{} decides for {}", revision.info(), canary.nodes);
+            if let Some(Canary { revision: Some(revision), nodes, .. }) = &in_force.canary {
+                tracing::info!(%kind, "{} decides for {nodes}", revision.info());
             }
             match (in_force.revision.map(|revision| revision.info()), in_force.problem) {
                 (Some(revision), None) => tracing::info!(%kind, origin, "{revision} is in force"),

@@ -54,12 +54,12 @@ impl Controller {
         Ok(self)
     }
 
-    /// The kinds that its jobs ask.
+    /// The kinds of policy that the enabled jobs call.
     pub fn kinds(&self) -> Vec<Kind> {
         Kind::ALL.iter().copied().filter(|kind| with_job!(kind, J => J::is_on(&self.scope))).collect()
     }
 
-    /// Runs until `stop`. It fails only at the start; later faults are retried.
+    /// Runs until `stop`. Only startup can fail; later errors are retried.
     pub async fn run(&self, client: &Client, policies: &Policies, stop: &CancellationToken) -> Result<()> {
         let client = &if self.dry_run { client.dry_run() } else { client.clone() };
         let version = VERSION.all();
@@ -90,7 +90,7 @@ impl Controller {
         }
     }
 
-    /// Waits for the first lists, then leads and serves the extender. Returns once both have stopped cleanly.
+    /// Waits for the watches to sync, then runs the election and the extender. Returns once both have stopped cleanly.
     async fn serve(&self, replica: &Replica, server: Option<&Server>, ready: &AtomicBool, stop: &CancellationToken) {
         if stop.run_until_cancelled(replica.synced()).await.is_none() {
             return;
@@ -116,7 +116,7 @@ impl Controller {
     }
 }
 
-/// What one controller keeps, whether or not it leads.
+/// The state of one controller process, whether or not it leads.
 struct Replica {
     kinds: Vec<Kind>,
     policies: Policies,
@@ -127,12 +127,12 @@ struct Replica {
 }
 
 impl Replica {
-    /// A kind that its jobs ask, and whose policy it has not loaded.
+    /// Returns a kind that an enabled job calls, but whose policy is not loaded.
     fn lacking(&self) -> Option<Kind> {
         self.kinds.iter().copied().find(|kind| self.follower.lacks(*kind))
     }
 
-    /// What every replica runs, so that a standby is ready to lead.
+    /// Runs the watches and follows the policies. Every replica does, so that a standby is ready to lead.
     async fn watch(&self) -> Infallible {
         let Self { source, policies, follower, .. } = self;
         let (gpu_extender, cnr_filter) = (self.gpu_extender.clone(), self.cnr_filter.clone());
@@ -153,7 +153,7 @@ impl Replica {
         )
     }
 
-    /// Returns once every first list has finished.
+    /// Returns once every watch has finished its initial list.
     async fn synced(&self) {
         self.follower.synced().await;
         self.source.synced().await;

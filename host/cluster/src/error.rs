@@ -9,10 +9,10 @@ pub enum Error {
     /// An argument that can never work.
     #[error("{0}")]
     Invalid(String),
-    /// A lock that is held or not the caller's, or a policy that the cluster does not take.
+    /// A lock is held by someone else, or the cluster has rejected a policy.
     #[error("{0}")]
     Refused(String),
-    /// The API server's own word that this object does not exist.
+    /// The API server itself answered that the object does not exist.
     #[error("{object} does not exist; check the name")]
     NotFound { object: String },
     #[error("the cluster does not serve {resource}; install the CRD, which `reeve crds` prints")]
@@ -47,7 +47,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Reading again and trying again may well work.
+    /// Whether a retry, after reading the object again, may succeed.
     pub fn is_transient(&self) -> bool {
         self.is_uncertain() || matches!(self, Self::Conflict { .. } | Self::Api { code: 429, .. })
     }
@@ -56,7 +56,7 @@ impl Error {
         matches!(self, Self::Load(LoadError::Untrusted(_)))
     }
 
-    /// A write that failed so may have been stored all the same.
+    /// Whether a write that failed with this error may still have been stored.
     pub fn is_uncertain(&self) -> bool {
         matches!(self, Self::Unreachable { .. } | Self::Api { code: 500.., .. })
     }
@@ -73,7 +73,7 @@ macro_rules! refuse {
 pub(crate) use fail;
 pub(crate) use refuse;
 
-/// An error with its causes, each once.
+/// Formats an error and its chain of causes, without repeating a cause.
 pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
     let causes = std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string);
     causes.fold(error.to_string(), |all, cause| if all.contains(&cause) { all } else { format!("{all}: {cause}") })

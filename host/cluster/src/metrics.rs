@@ -1,4 +1,4 @@
-//! Prometheus metrics. No label names a node, and only an agent's name pods: those of its own node.
+//! Prometheus metrics. No label names a node. Only an agent's labels name pods, and only the pods of its own node.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -66,7 +66,7 @@ impl Metrics {
         Kind::ALL.iter().for_each(|kind| rollouts_undone.with_label_values(&[kind.name()]).reset());
         let expiry = "extender_certificate_expiry_timestamp_seconds";
         let age = opts("watch_age_seconds", "Time since the API server was last heard on a watch.");
-        // Prometheus gives `namespace` and `pod` the values of the agent itself.
+        // Not `namespace` and `pod`: Prometheus sets those labels to the agent's own pod.
         let by_pod = ["gpu", "pod_namespace", "pod_name"];
         Self {
             decisions: counters("decisions_total", "Policy calls.", &["kind", "outcome"]),
@@ -109,12 +109,12 @@ impl Metrics {
         })
     }
 
-    /// No scrape sees what is changed while this is held.
+    /// Blocks scrapes until the returned guard is dropped, so that no scrape sees a half-made update.
     pub fn hold_scrapes(&self) -> impl Drop {
         self.watches_heard.lock()
     }
 
-    /// It starts the series of errors too, at zero.
+    /// Counts a write. Also starts the `error` series at zero, so that `rate` sees the first failure.
     pub fn wrote(&self, resource: &str, verb: &str, result: &str) {
         self.writes.with_label_values(&[resource, verb, "error"]);
         self.writes.with_label_values(&[resource, verb, result]).inc();
@@ -124,7 +124,7 @@ impl Metrics {
         self.watches_heard.lock().insert(watch.clone(), Instant::now());
     }
 
-    /// The age of a watch that was stopped on purpose must raise no alert.
+    /// Removes the age of a watch that was stopped on purpose, so that it raises no alert.
     pub fn watch_ended(&self, watch: &Text) {
         self.watches_heard.lock().remove(watch);
         let _ = self.watch_age.remove_label_values(&[&**watch]);

@@ -24,14 +24,14 @@ pub(crate) fn crypto() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
-/// For clients.
+/// Installs the process-wide TLS provider, which clients use.
 pub(crate) fn install_crypto() {
-    // It fails only if the program has chosen a provider already.
+    // Installing fails only if the program has chosen a provider already.
     let _ = CryptoProvider { key_provider: &ClientKeys, ..crypto() }.install_default();
 }
 
-/// Keys that do not tell their public half. rustls parses a client's own certificate only to compare it with that,
-/// and cannot parse X.509 v1, which the API server accepts.
+/// Loads private keys that hide their public key, so that rustls skips comparing it with the client's certificate.
+/// For that comparison rustls parses the certificate, and it cannot parse X.509 v1, which the API server accepts.
 #[derive(Debug)]
 struct ClientKeys;
 

@@ -22,19 +22,19 @@ impl Pods<'_> {
         if !pod["metadata"].is_object() || pod.get("kind").is_some_and(|kind| kind != "Pod") {
             fail!("expected one Pod, with its metadata");
         }
-        // Named here and not by the server, so that it can be looked up if the reply is lost.
+        // Generate the name here, not on the server, so that the pod can be looked up if the reply is lost.
         if let (None, Some(prefix)) = (pod["metadata"]["name"].as_str(), pod["metadata"]["generateName"].as_str()) {
             let suffix: String = std::iter::repeat_with(|| fastrand::digit(36)).take(5).collect();
             pod["metadata"]["name"] = format!("{prefix:.58}{suffix}").into();
         }
         let text = |field: &str| pod["metadata"][field].as_str();
         let id = PodId::new(text("namespace").unwrap_or(self.0.namespace()), text("name").unwrap_or_default());
-        // The manager's name tells our pod from another of its name, without adding anything to the pod.
+        // A random field manager tells our pod from another of the same name, without adding a label or annotation.
         let manager = format!("{MANAGER}-{:08x}", fastrand::u32(..));
         let pods = PODS.within(&id.namespace).with("fieldValidation", "Strict").with("fieldManager", &manager);
         let (path, is_retry) = (Path::pod(&id), AtomicBool::new(false));
         let attempt = || async {
-            // Posting again would not do: a quota that the stored pod has filled answers before the name is checked.
+            // Read before posting again: if the stored pod filled a quota, a POST gets a quota error, not a conflict.
             if is_retry.swap(true, Relaxed)
                 && let Some(existing) = found(self.0.read(&path).await)?
             {
@@ -68,13 +68,13 @@ impl Pods<'_> {
         self.0.retry(attempt).await
     }
 
-    /// One attempt. The API server copies annotations in `metadata` onto the pod in the same write.
+    /// Posts a Binding, with no retry. The API server copies annotations in `metadata` onto the pod in the same write.
     pub(crate) async fn create_binding(&self, id: &PodId, node: &str, metadata: ObjectMeta) -> Result<()> {
         let binding = json!({"metadata": metadata, "target": {"kind": "Node", "name": node}});
         self.0.write(Write::Create, &Path::pod(id).subresource("binding"), &binding).await.map(drop)
     }
 
-    /// With no `grace`, the pod's own grace period applies. A part of a second counts as a whole one.
+    /// With no `grace`, the pod's own grace period applies. `grace` is rounded up to whole seconds.
     pub async fn delete(&self, id: &PodId, grace: Option<Duration>) -> Result<()> {
         let pod = self.get(id).await?;
         let mut options = delete_if(pod["metadata"]["uid"].as_str().unwrap_or_default(), None);
@@ -111,7 +111,7 @@ impl Pods<'_> {
         Ok(now.is_none_or(|now| pod["metadata"]["uid"] != *now.uid))
     }
 
-    /// The first read fixes the UID, unless the caller has.
+    /// Reads the pod, and fails unless its UID is `uid`. If `uid` is unset, this read sets it.
     async fn read(&self, id: &PodId, uid: &OnceLock<String>) -> Result<Value> {
         let pod: Value = self.0.read(&Path::pod(id)).await?.decode()?;
         let actual = pod["metadata"]["uid"].as_str().unwrap_or_default();

@@ -7,7 +7,7 @@ use futures::stream::{FuturesUnordered, StreamExt};
 
 use crate::{Error, Result};
 
-/// Tasks that never end. They run side by side until the caller drops them, so they may borrow from it.
+/// Tasks that never end. They run concurrently until dropped, and are not spawned, so they may borrow from the caller.
 #[derive(Default)]
 pub(crate) struct Tasks<'a>(FuturesUnordered<BoxFuture<'a, Infallible>>);
 
@@ -25,7 +25,7 @@ impl<'a> Tasks<'a> {
     }
 }
 
-/// Runs these as [`Tasks`].
+/// Runs futures of different types as [`Tasks`].
 macro_rules! together {
     ($($task:expr),+ $(,)?) => {{
         let mut tasks = $crate::tasks::Tasks::default();
@@ -44,7 +44,7 @@ pub(crate) fn all_of<'a>(
     Box::pin(tasks.run())
 }
 
-/// Keeps work that takes seconds, such as compiling, off the runtime.
+/// Runs work that takes seconds, such as compiling, on a blocking thread.
 pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|error| Error::Failed(error.to_string()))?
 }

@@ -1,4 +1,4 @@
-//! Decisions made away from a cluster: case files, single inputs, and recorded decisions made again.
+//! Decisions made away from a cluster: case files, single inputs, and replays of recorded decisions.
 
 mod file;
 
@@ -18,8 +18,7 @@ pub use crate::readable::DEFAULT_NOW;
 /// An error says why the input cannot be used.
 type Decided = Result<Call<Value>, String>;
 
-/// Reads YAML, and so JSON, as every file that users write is read. A scalar that is wanted as text keeps its
-/// spelling, quoted or not.
+/// Reads a user's YAML or JSON file. A scalar that is read into a string keeps its spelling, quoted or not.
 pub fn read_yaml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     // Enough for the largest file that `save` writes; the default is not.
     let budget = serde_saphyr::budget! { max_nodes: 1_000_000, max_events: 2_000_000 };
@@ -28,7 +27,7 @@ pub fn read_yaml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
         .map_err(|error| error.render_with_formatter(&serde_saphyr::UserMessageFormatter))
 }
 
-/// Decides `times` over, and returns the last call with the mean time. `input` and `facts` are as in a case.
+/// Calls the policy `times` times; returns the last call, with the mean duration. `input` and `facts` are as in a case.
 pub fn evaluate(revision: &Revision, now: Instant, input: &[u8], facts: &[NodeFacts], times: NonZeroU32) -> Decided {
     with_decision!(revision.kind, D => {
         let input = readable::at(now, || read_yaml::<Option<D>>(input))?.ok_or("it is empty")?;
@@ -48,7 +47,7 @@ pub fn replay(revision: &Revision, record: &Record) -> Decided {
     })
 }
 
-/// What would follow from `answer`, or from none, for the input of `record`.
+/// The [`Decision::effects`] of `answer` for the input of `record`.
 pub fn effects(record: &Record, answer: Option<&Value>) -> Result<Effects, String> {
     fn typed<D: Decision>(record: &Record, answer: Option<&Value>) -> serde_json::Result<Effects> {
         Ok(D::deserialize(&record.input)?.effects(answer.map(D::Answer::deserialize).transpose()?.as_ref()))
@@ -61,9 +60,9 @@ fn decide<D: Decision>(revision: &Revision, now: Instant, input: &D, facts: &Sna
     Call { answer: answer.map(|answer| serde_json::json!(answer)), fuel, took, printed, facts }
 }
 
-/// Fields of free text, where a case gives any part of it.
+/// Fields of free text. A case matches them by substring.
 const WORDS: [&str; 5] = ["expire", "refused", "warn", "evict", "reason"];
-/// A map of labels, whose keys are data and not fields.
+/// The field that holds a map of labels. Its keys are data, so a case must match the whole map.
 const LABELS: &str = "set";
 
 /// Drops from `complete` the fields that were filled in by default, and so are not in `written`.

@@ -17,13 +17,13 @@ use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
 use crate::{Context, Kind, Text};
 
-/// The state of each thing that a decision concerns, such as `label pool`.
+/// Maps each thing that a decision concerns, such as `label pool`, to the state that the answer leaves it in.
 pub type Effects = BTreeMap<String, String>;
 
 /// The input of one decision.
 pub trait Decision: Serialize + DeserializeOwned + Clone + Default + Send + Sync + 'static {
     const KIND: Kind;
-    /// The function of the kind's WIT interface.
+    /// The name of the function to call in the kind's WIT interface.
     const FUNCTION: &str;
     type Answer: Lift + Serialize + DeserializeOwned + Send + 'static;
 
@@ -31,15 +31,15 @@ pub trait Decision: Serialize + DeserializeOwned + Clone + Default + Send + Sync
     type Parameters<'a>: ComponentNamedList + Lower;
     fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a>;
 
-    /// Says which rule of the contract `answer` breaks.
+    /// Fails with the first rule of the WIT contract that the answer breaks.
     fn check(&self, _answer: &Self::Answer) -> Result<(), String> {
         Ok(())
     }
 
-    /// What would follow from an answer, or from none. It leaves out reasons, and when the host asks again.
+    /// The effects of `answer`, or of a failed call if it is None. Reasons and `ask-again-after` are left out.
     fn effects(&self, answer: Option<&Self::Answer>) -> Effects;
 
-    /// What the decision is about, for people.
+    /// Names what the decision is about, such as `node a`, for logs and messages.
     fn subject(&self) -> String {
         String::from_iter(self.nodes().map(|node| format!("node {node}")))
     }

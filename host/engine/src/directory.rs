@@ -15,30 +15,30 @@ use crate::{
     Builtin, Engine, Kind, LoadError, Origin, Policies, Provenance, RawModule, Revision, Settings, read_at_most,
 };
 
-/// Long enough for a module and its settings to arrive together.
+/// How long the folder must be quiet before it is read, so that a module and its settings are read together.
 const QUIET: Duration = Duration::from_millis(100);
-/// Also how long a writer may keep a file open before it is read all the same.
+/// The time between scans when nothing changes, and the longest wait for a writer to close its file.
 const RESCAN: Duration = Duration::from_secs(10);
 
 /// A folder of policies that overrides every other origin.
 pub struct PolicyDir {
     path: PathBuf,
     policies: Policies,
-    /// The files behind each kind when it was last read, so that junk is not compiled again and again.
+    /// Each kind's module, settings and bundle as last read, so that an unchanged bad module is not compiled again.
     read: HashMap<Kind, [Option<Stamp>; 3]>,
+    /// Misnamed files that have been warned about.
     strays: HashSet<PathBuf>,
 }
 
-/// Tells one version of a file from the next.
-#[derive(PartialEq)]
-struct Stamp(PathBuf, u64, SystemTime);
+/// A file's canonical path, size and modification time, which tell one version of the file from the next.
+type Stamp = (PathBuf, u64, SystemTime);
 
 impl PolicyDir {
-    /// Loads what the folder holds. A kind whose files are bad makes no decisions until they are mended.
+    /// Loads what the folder holds. A kind whose files are bad makes no decisions until the files are fixed.
     pub fn open(path: &Path, policies: &Policies) -> Result<Self, LoadError> {
         path.read_dir().map_err(|error| LoadError::in_file(path, error))?;
-        let (read, strays) = Default::default();
-        let mut directory = Self { path: path.into(), policies: policies.clone(), read, strays };
+        let mut directory =
+            Self { path: path.into(), policies: policies.clone(), read: HashMap::new(), strays: HashSet::new() };
         directory.scan(Policies::suspend);
         Ok(directory)
     }
@@ -74,7 +74,7 @@ impl PolicyDir {
             if self.read.get(&kind) == Some(&before) && before.iter().any(Option::is_some) {
                 continue;
             }
-            // A module must not be paired with the settings of another version of the folder.
+            // Read again if a file changed meanwhile, so that a module is never paired with another version's settings.
             let read = loop {
                 let read = PolicyFiles::read(&self.policies.engine, &self.path, kind);
                 if std::mem::replace(&mut before, stamps()) == before {
@@ -103,11 +103,11 @@ impl PolicyDir {
 
 fn stamp(file: &Path) -> Option<Stamp> {
     let metadata = file.metadata().ok()?;
-    Some(Stamp(file.canonicalize().ok()?, metadata.len(), metadata.modified().ok()?))
+    Some((file.canonicalize().ok()?, metadata.len(), metadata.modified().ok()?))
 }
 
 fn names_a_kind(file: &Path) -> bool {
-    let module = if file.extension().is_some_and(|it| it == "bundle") { &file.with_extension("") } else { file };
+    let module = if file.extension().is_some_and(|last| last == "bundle") { &file.with_extension("") } else { file };
     module.file_stem().and_then(|stem| stem.to_str()).is_some_and(|stem| stem.parse::<Kind>().is_ok())
 }
 
@@ -124,7 +124,7 @@ fn await_finished_change(events: &mpsc::Receiver<notify::Result<Event>>) -> Resu
     loop {
         let Ok(event) = events.recv_timeout(until.saturating_duration_since(Instant::now()))? else { continue };
         match event.kind {
-            // Such as a log that is kept in the same folder.
+            // Ignore writes to other files, such as a log in the same folder.
             EventKind::Modify(ModifyKind::Data(_)) if !event.paths.iter().any(|file| names_a_kind(file)) => continue,
             EventKind::Modify(ModifyKind::Data(_)) => unfinished.extend(event.paths),
             EventKind::Access(AccessKind::Close(AccessMode::Write)) => {
@@ -138,7 +138,7 @@ fn await_finished_change(events: &mpsc::Receiver<notify::Result<Event>>) -> Resu
     }
 }
 
-/// Where there is no module, this line of the settings chooses a built-in.
+/// The key in `KIND.yaml` that chooses a built-in, if the folder has no `KIND.wasm`.
 const BUILTIN: &str = "builtin";
 
 pub struct PolicyFiles {
@@ -150,13 +150,13 @@ pub struct PolicyFiles {
 
 impl PolicyFiles {
     /// The module's file and the settings' file.
-    pub(super) fn paths(folder: &Path, kind: Kind) -> [PathBuf; 2] {
+    fn paths(folder: &Path, kind: Kind) -> [PathBuf; 2] {
         ["wasm", "yaml"].map(|extension| folder.join(format!("{kind}.{extension}")))
     }
 
-    /// None if the folder has neither file.
+    /// None if the folder has neither `KIND.wasm` nor `KIND.yaml`.
     pub fn read(engine: &Engine, folder: &Path, kind: Kind) -> Result<Option<Self>, LoadError> {
-        // A folder that is gone says nothing about its policies; only a file that is gone does.
+        // A missing folder is an error. Only a missing file withdraws a policy.
         folder.read_dir().map_err(|error| LoadError::in_file(folder, error))?;
         let [module_file, settings_file] = Self::paths(folder, kind);
         let exists = |file: &Path| file.try_exists().map_err(|error| LoadError::in_file(file, error));

@@ -16,9 +16,9 @@ use wasmtime::{Cache, CacheConfig, Config, Enabled, PoolingAllocationConfig};
 use crate::flags::{default_flags, period};
 use crate::{Builtin, Kind, LoadError, Module, Provenance, RawModule, Revision, Settings, Verifier};
 
-/// The wall-clock limit counts ticks of a thread, so time in which the whole process stood still does not count.
+/// The call timeout counts ticks of a thread, so time in which the whole process was frozen does not count.
 pub(crate) const TICK: Duration = Duration::from_millis(100);
-/// Calls of one kind that run at once. Each kind has its own share, so that a slow policy delays no other.
+/// How many calls of one kind run at once. The limit is per kind, so that a slow policy delays no other.
 pub(crate) const CALLS_PER_KIND: usize = 4;
 pub(crate) const TABLE_ELEMENTS: usize = 50_000;
 
@@ -56,7 +56,7 @@ pub struct Engine {
     pub(crate) wasm: wasmtime::Engine,
     pub limits: Limits,
     pub verifier: Arc<Verifier>,
-    /// By digest, so that new settings for the same bytes need no compiling. An entry is locked while it is compiled.
+    /// Modules in use, by digest, so that new settings need no compiling. An entry is locked while its module compiles.
     modules: Arc<Mutex<HashMap<String, Arc<Mutex<Weak<Module>>>>>>,
 }
 
@@ -65,8 +65,8 @@ impl Engine {
         Self::start(limits, &config(&limits))
     }
 
-    /// Keeps compiled code in `folder`, up to 512 MiB. That code runs outside the sandbox's checks, so the folder
-    /// must be one that no other user can write to.
+    /// Caches compiled code in `folder`, up to 512 MiB. Cached code is run unchecked, so no other user may be able to
+    /// write to the folder.
     pub fn with_cache(limits: Limits, folder: &Path) -> Result<Self, LoadError> {
         let cache = Cache::new(CacheConfig::new().with_directory(folder).clone());
         let cache = cache.map_err(|error| LoadError::in_file(folder, format!("{error:#}")))?;
@@ -85,7 +85,7 @@ impl Engine {
         Ok(Self { wasm, limits, verifier: Arc::default(), modules: Arc::default() })
     }
 
-    /// An engine that loads only what `verifier` accepts. It shares no module with this one.
+    /// Returns an engine that loads only what `verifier` accepts, and forgets the modules loaded so far.
     pub fn with_verifier(self, verifier: Verifier) -> Self {
         Self { verifier: Arc::new(verifier), modules: Arc::default(), ..self }
     }
@@ -102,7 +102,7 @@ impl Engine {
         Ok(module)
     }
 
-    /// [`load`](Self::load)s a revision that is to go in force.
+    /// [`load`](Self::load)s a module and gives it settings. Fails for a built-in that may not be configured.
     pub fn revision(&self, raw: &RawModule, kind: Kind, settings: Settings) -> Result<Arc<Revision>, LoadError> {
         if let Provenance::Builtin(builtin) = raw.provenance {
             self.verifier.check_builtin(builtin, &settings)?;
@@ -128,12 +128,12 @@ impl Engine {
         Ok(module)
     }
 
-    /// A module that is still in use, by its digest.
+    /// Returns the module with this digest, if it is compiled and still in use.
     pub fn find(&self, digest: &str) -> Option<Arc<Module>> {
         self.modules.lock().get(digest)?.try_lock()?.upgrade()
     }
 
-    /// Reads a component's file, but never past the size limit, and the signature beside it.
+    /// Reads a component's file, up to the size limit, and the signature bundle beside it.
     pub fn read(&self, file: &Path) -> Result<RawModule, LoadError> {
         let bytes = read_at_most(file, self.limits.size, LoadError::TooLarge(self.limits.size))?;
         Ok(RawModule::new(bytes, Provenance::beside(file)?))
@@ -153,13 +153,13 @@ pub fn digest(bytes: &[u8]) -> String {
     format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
 }
 
-/// The first hex digits of the SHA-256, for an ID or a name.
+/// The first `digits` hex digits of the SHA-256, for an ID or a name.
 pub fn short_digest(bytes: &[u8], digits: usize) -> String {
     hex::encode(Sha256::digest(bytes))[..digits].into()
 }
 
 fn config(limits: &Limits) -> Config {
-    // Beside its calls, each kind may be checking a candidate from each of two sources.
+    // Besides its calls, each kind may be loading two new revisions: from a Policy object and from the folder.
     let instances = (Kind::ALL.len() * (CALLS_PER_KIND + 2)) as u32;
     let (core_instances, memories, tables) = (64, 2, 8);
     let mut pool = PoolingAllocationConfig::new();
@@ -183,7 +183,7 @@ fn config(limits: &Limits) -> Config {
         .allocation_strategy(pool)
         .consume_fuel(true)
         .epoch_interruption(true)
-        // The default reserves 4 GiB of address space for each memory, which a limit on it would refuse.
+        // The default reserves 4 GiB of address space for each memory, which fails under `ulimit -v`.
         .memory_reservation(limits.memory as u64)
         .memory_guard_size(64 << 10)
         .memory_may_move(false)

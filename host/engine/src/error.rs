@@ -8,7 +8,7 @@ use crate::Kind;
 pub(crate) const MAX_ANSWER: usize = 16 << 20;
 const HOW_TO_BUILD: &str = "build it against wit/policy.wit, for Rust with `reeve policy build DIR`";
 
-/// Why bytes and settings are no revision.
+/// Why a module and its settings cannot be loaded as a revision.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum LoadError {
     #[error("the Wasm engine cannot start: {0}")]
@@ -17,7 +17,7 @@ pub enum LoadError {
     File { path: PathBuf, cause: String },
     #[error("it is larger than the limit of {} MiB (--policy-max-size)", .0 >> 20)]
     TooLarge(usize),
-    /// Keys are set, and it has no good signature, or is a built-in that may not be configured.
+    /// The host has keys, and the module has no valid signature or is a built-in that may not be configured.
     #[error("{0}")]
     Untrusted(String),
     #[error("it is not WebAssembly; expected a component: {HOW_TO_BUILD}")]
@@ -70,7 +70,7 @@ pub enum CallError {
 }
 
 impl CallError {
-    /// One of a fixed few words, for a metric's label.
+    /// The `outcome` label of the metric `reeve_decisions_total`.
     pub fn label(&self) -> &'static str {
         match self {
             Self::Fuel(_) | Self::Time(_) | Self::Memory(_) | Self::Stack => "limit",

@@ -11,7 +11,7 @@ use crate::{Kind, Text, wit_records};
 pub(crate) use snapshot::Reader;
 pub use snapshot::{NodeFacts, Snapshot};
 
-/// One function of the interface.
+/// One function of the WIT interface `facts`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 #[display(rename_all = "lowercase")]
 pub enum Fact {
@@ -22,10 +22,10 @@ pub enum Fact {
 }
 
 impl Fact {
-    pub const ALL: &[Self] = &[Self::Node, Self::Cnr, Self::Gpu, Self::Tenants];
+    pub(crate) const ALL: &[Self] = &[Self::Node, Self::Cnr, Self::Gpu, Self::Tenants];
 
-    /// The process that decides another kind may have no right to read it.
-    pub fn is_for(self, kind: Kind) -> bool {
+    /// Whether policies of `kind` may read the fact. A process that decides other kinds may lack the RBAC for it.
+    pub(crate) fn is_for(self, kind: Kind) -> bool {
         match self {
             Self::Node => true,
             Self::Cnr => matches!(kind, Kind::LabelMerge | Kind::Taints),

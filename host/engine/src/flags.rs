@@ -1,4 +1,4 @@
-//! What the command-line flags of every crate share. A flag is declared on the struct that uses its value.
+//! Parsers and helpers for every crate's flags. A flag is declared on the struct that uses its value.
 
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::time::Duration;
@@ -13,7 +13,7 @@ pub fn default_flags<T: Args>() -> T {
     T::from_arg_matches(&no_flags).expect("each flag has a default")
 }
 
-/// A boolean flag as Go has them: `--flag`, `--flag=true` or `--flag=false`.
+/// A boolean flag in Go's style: `--flag`, `--flag=true` or `--flag=false`.
 pub trait Switch {
     fn switch(self, default: &'static str) -> Self;
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Fact, Node, Revision};
 
-/// Where a revision comes from. A later one wins.
+/// Where a revision comes from. A later variant overrides an earlier one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, derive_more::Display)]
 #[serde(rename_all = "kebab-case")]
 #[display(rename_all = "kebab-case")]
@@ -22,7 +22,7 @@ pub enum Origin {
 pub struct InForce {
     /// None: no decision of this kind is made.
     pub revision: Option<Arc<Revision>>,
-    /// During a rollout, it decides for some nodes in place of `revision`.
+    /// During a rollout, the new revision, which replaces `revision` for some nodes.
     pub canary: Option<Canary>,
     pub origin: Origin,
     /// Why the revision that was last offered does not run.
@@ -34,7 +34,7 @@ impl InForce {
         self.revision.as_deref().map(|revision| &*revision.id)
     }
 
-    /// No origin has anything, not even a built-in: the process never asks this kind.
+    /// Whether the kind has no revision from any origin, not even a built-in, because this process never asks it.
     pub fn is_unused(&self) -> bool {
         self.origin == Origin::BuiltIn && self.revision.is_none()
     }
@@ -47,24 +47,24 @@ impl InForce {
         }
     }
 
-    /// Whether the revision of any node reads `fact`.
+    /// Whether the revision or the canary reads `fact`.
     pub fn reads(&self, fact: Fact) -> bool {
         let canary = self.canary.iter().flat_map(|canary| &canary.revision);
         self.revision.iter().chain(canary).any(|revision| revision.reads.contains(&fact))
     }
 
-    /// Whether both give every node the same revision.
+    /// Whether `self` and `other` give every node the same revision.
     pub fn decides_like(&self, other: &Self) -> bool {
-        self.id() == other.id() && self.canary == other.canary
+        self.id() == other.id() && self.canary.as_ref().map(Canary::key) == other.canary.as_ref().map(Canary::key)
     }
 }
 
 /// A new revision, and the nodes that it decides about so far.
 #[derive(Clone)]
 pub struct Canary {
-    /// None: it does not load here, so no decision is made about those nodes.
+    /// None: the revision does not load in this process, so no decision is made about the selected nodes.
     pub revision: Option<Arc<Revision>>,
-    /// Those nodes, in words. It must change whenever they do.
+    /// Describes the selected nodes. Canaries are compared by this text, so it must change whenever `selects` does.
     pub nodes: String,
     pub selects: Arc<dyn Fn(&Node) -> bool + Send + Sync>,
 }
@@ -73,10 +73,8 @@ impl Canary {
     pub fn id(&self) -> Option<&str> {
         self.revision.as_deref().map(|revision| &*revision.id)
     }
-}
 
-impl PartialEq for Canary {
-    fn eq(&self, other: &Self) -> bool {
-        self.id() == other.id() && self.nodes == other.nodes
+    fn key(&self) -> (Option<&str>, &str) {
+        (self.id(), &self.nodes)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 /// Declares [`Kind`] and `with_decision!` from rows of `Variant: WIT interface, module of its input;`.
@@ -9,9 +10,9 @@ use serde::{Deserialize, Serialize};
 macro_rules! kinds {
     ($d:tt $($variant:ident: $name:literal, $module:ident;)*) => {
         /// A kind of decision, named after its WIT interface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, derive_more::Display)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
         #[serde(rename_all = "kebab-case")]
-#[display("{}", self.name())]
+        #[display("{}", self.name())]
         pub enum Kind {
             $($variant,)*
         }
@@ -33,7 +34,7 @@ macro_rules! kinds {
             }
         }
 
-        /// Evaluates an expression in which the given name is the `Decision` type of a `Kind`.
+        /// `with_decision!(kind, D => body)` evaluates `body` with `D` as the `Decision` type of `kind`.
         macro_rules! with_decision {
             ($d kind:expr, $d decision:ident => $d body:expr) => {
                 match $d kind {
@@ -48,7 +49,7 @@ macro_rules! kinds {
     };
 }
 
-// `reeve status` lists the kinds in this order, so a new one goes last.
+// `reeve status` lists the kinds in this order, so a new kind goes last.
 kinds! { $
     LockExpiry: "lock-expiry", lock_expiry;
     PodOrder: "pod-order", pod_order;
@@ -60,7 +61,6 @@ kinds! { $
 }
 
 impl Kind {
-    /// The names, with commas between.
     pub fn list(kinds: &[Self]) -> String {
         Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(", ")
     }

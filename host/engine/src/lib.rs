@@ -1,7 +1,7 @@
 //! Loads, limits, calls, swaps and records reeve's policies.
 //!
-//! An [`Engine`] compiles bytes into a [`Module`]. With settings that is a [`Revision`], which answers each
-//! [`Decision`] in a new instance. [`Policies`] holds the revision in force for each [`Kind`].
+//! An [`Engine`] compiles bytes into a [`Module`]. A module and its settings make a [`Revision`], which
+//! answers each [`Decision`] in a new instance. [`Policies`] holds the revision in force for each [`Kind`].
 
 pub mod cases;
 mod decision;
@@ -32,11 +32,11 @@ pub use facts::{Fact, NodeFacts};
 pub use in_force::{Canary, InForce, Origin};
 pub use kind::Kind;
 pub use log::{DecisionLog, Record};
-pub use module::{Description, Module, Setting};
+pub use module::Module;
 pub use policies::{Failing, Policies};
 pub use raw_module::{Builtin, RawModule};
 pub use readable::{format_instant, parse_instant};
-pub use records::{Instant, Lookup, Node, Pairs, Pod, Settings, Text, pairs};
+pub use records::{Description, Instant, Lookup, Node, Pairs, Pod, Setting, Settings, Text, pairs};
 pub use revision::{Call, Revision, RevisionInfo};
 pub use signature::{Provenance, PublicKey, Verifier};
 pub use syntax::one_line;
@@ -44,4 +44,4 @@ pub use syntax::one_line;
 pub(crate) use engine::{CALLS_PER_KIND, TABLE_ELEMENTS, TICK, read_at_most};
 pub(crate) use kind::with_decision;
 pub(crate) use records::{Context, wit_records};
-pub(crate) use sandbox::{Run, Sandbox, charge};
+pub(crate) use sandbox::{Sandbox, charge};

@@ -1,4 +1,4 @@
-//! The decision log: one JSON line a decision, enough to make it again.
+//! The decision log: one JSON line for each decision, with all that a replay needs.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
@@ -15,11 +15,11 @@ use serde_json::Value;
 use crate::readable::{As, Time};
 use crate::{Call, Decision, Instant, Kind, NodeFacts, Revision, Settings};
 
-/// The format of a line.
+/// The version of a line's format.
 const VERSION: u32 = 1;
 const MAX_QUEUED: usize = 16 << 20;
 
-/// One line. It has either an `answer` or an `error`.
+/// One line of the log, with either an `answer` or an `error`.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, Deserialize)]
 pub struct Record<I = Value, A = Value> {
@@ -31,7 +31,7 @@ pub struct Record<I = Value, A = Value> {
     pub now: Instant,
     pub settings: Settings,
     pub input: I,
-    /// Those that the policy read.
+    /// The facts that the policy read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub facts: Vec<NodeFacts>,
     pub answer: Option<A>,
@@ -72,38 +72,33 @@ impl Record {
     }
 }
 
-#[derive(Default)]
-struct Counts {
-    queued_bytes: AtomicUsize,
-    dropped_lines: AtomicU64,
-}
-
-/// Hands lines to a thread of its own, and drops them when that falls behind. Cheap to clone.
+/// Queues lines for a writer thread, and drops new lines while the queue is full. Cheap to clone.
 #[derive(Clone)]
 pub struct DecisionLog {
     lines: mpsc::Sender<Vec<u8>>,
-    counts: Arc<Counts>,
+    queued_bytes: Arc<AtomicUsize>,
+    dropped_lines: Arc<AtomicU64>,
 }
 
 impl DecisionLog {
-    /// Appends to `path`. Before it passes `max_size` bytes it becomes `path.1`, replacing the last one.
+    /// Appends to `path`. Before the file passes `max_size` bytes it is renamed to `path.1`, replacing that file.
     pub fn to_file(path: &Path, max_size: u64) -> io::Result<Self> {
         Self::to_writer(Rotating { file: open(path)?, path: path.into(), max_size })
     }
 
-    /// Each line is one `write_all`.
+    /// Writes each line to `sink` with a single `write_all`.
     pub fn to_writer(mut sink: impl Write + Send + 'static) -> io::Result<Self> {
         let (lines, queue) = mpsc::channel::<Vec<u8>>();
-        let log = Self { lines, counts: Arc::default() };
-        let counts = log.counts.clone();
+        let log = Self { lines, queued_bytes: Arc::default(), dropped_lines: Arc::default() };
+        let Self { queued_bytes, dropped_lines, .. } = log.clone();
         std::thread::Builder::new().name("decision-log".into()).spawn(move || {
             for line in queue {
                 if let Err(error) = sink.write_all(&line)
-                    && counts.dropped_lines.fetch_add(1, Relaxed).is_multiple_of(1000)
+                    && dropped_lines.fetch_add(1, Relaxed).is_multiple_of(1000)
                 {
                     tracing::warn!(%error, "the decision log is losing lines");
                 }
-                counts.queued_bytes.fetch_sub(line.len(), Relaxed);
+                queued_bytes.fetch_sub(line.len(), Relaxed);
             }
         })?;
         Ok(log)
@@ -111,13 +106,13 @@ impl DecisionLog {
 
     /// Lines lost to a slow or failing sink.
     pub fn dropped(&self) -> u64 {
-        self.counts.dropped_lines.load(Relaxed)
+        self.dropped_lines.load(Relaxed)
     }
 
     /// Waits, at most `patience`, for the lines recorded so far to be written.
     pub fn flush(&self, patience: Duration) {
         let started = std::time::Instant::now();
-        while self.counts.queued_bytes.load(Relaxed) > 0 && started.elapsed() < patience {
+        while self.queued_bytes.load(Relaxed) > 0 && started.elapsed() < patience {
             std::thread::sleep(Duration::from_millis(1));
         }
     }
@@ -126,9 +121,9 @@ impl DecisionLog {
         let queued = serde_json::to_vec(record).is_ok_and(|mut line| {
             line.push(b'\n');
             let reserve = |queued| Some(queued + line.len()).filter(|total| *total <= MAX_QUEUED);
-            self.counts.queued_bytes.fetch_update(Relaxed, Relaxed, reserve).is_ok() && self.lines.send(line).is_ok()
+            self.queued_bytes.fetch_update(Relaxed, Relaxed, reserve).is_ok() && self.lines.send(line).is_ok()
         });
-        self.counts.dropped_lines.fetch_add(u64::from(!queued), Relaxed);
+        self.dropped_lines.fetch_add(u64::from(!queued), Relaxed);
     }
 }
 
@@ -152,7 +147,7 @@ impl Write for Rotating {
             }
             (self.file, size) = (open(&self.path)?, 0);
         }
-        // Half a line, left by a full disk, would spoil the next one too.
+        // Half a line, left by a full disk, would spoil the next line too.
         self.file.write_all(line).inspect_err(|_| drop(self.file.set_len(size)))?;
         Ok(line.len())
     }

@@ -1,28 +1,13 @@
 //! A compiled component that is known to be a policy.
 
 use parking_lot::Mutex;
-use serde::Serialize;
 use wasmtime::Store;
-use wasmtime::component::{Component, ComponentNamedList, ComponentType, Instance, InstancePre, Lift, Lower};
+use wasmtime::component::{Component, ComponentNamedList, Instance, InstancePre, Lift, Lower};
 
 use crate::facts::{Reader, snapshot};
-use crate::{Decision, Engine, Fact, Kind, Limits, LoadError, Pairs, Run, Sandbox, one_line, wasi, with_decision};
-
-#[derive(Clone, Debug, Serialize, ComponentType, Lift)]
-#[component(record)]
-pub struct Description {
-    pub name: String,
-    pub version: String,
-    pub settings: Vec<Setting>,
-}
-
-#[derive(Clone, Debug, Serialize, ComponentType, Lift)]
-#[component(record)]
-pub struct Setting {
-    pub name: String,
-    pub default: String,
-    pub help: String,
-}
+use crate::{
+    Call, Decision, Description, Engine, Fact, Kind, Limits, LoadError, Pairs, Sandbox, one_line, wasi, with_decision,
+};
 
 /// A compiled and type-checked policy, without settings.
 pub struct Module {
@@ -38,7 +23,7 @@ pub struct Module {
     decisions: Vec<(Kind, Export)>,
 }
 
-pub(crate) type Export = wasmtime::component::ComponentExportIndex;
+type Export = wasmtime::component::ComponentExportIndex;
 /// What each function of a policy returns.
 type Returned<T> = (Result<T, String>,);
 
@@ -59,8 +44,8 @@ impl Module {
         let decisions = Vec::from_iter(Kind::ALL.iter().filter_map(decision));
         let about = export("about", "describe").zip(export("about", "check-settings"));
         let Some((describe, check_settings)) = about.filter(|_| !decisions.is_empty()) else {
-            let exports =
-                Vec::from_iter(component.component_type().exports(&engine.wasm).map(|(name, _)| name.to_owned()));
+            let world = component.component_type();
+            let exports = Vec::from_iter(world.exports(&engine.wasm).map(|(name, _)| name));
             let expected = format!("expected reeve:policy/about@0.1.0 and one of {}", Kind::list(Kind::ALL));
             return Err(LoadError::OtherWorld(format!("it exports [{}]; {expected}", one_line(&exports.join(", ")))));
         };
@@ -80,7 +65,7 @@ impl Module {
                 Err(mismatch) => Ok(Err(mismatch)),
             }
         });
-        let (mut description,) = run.result.map_err(LoadError::About)?.map_err(other_world)?;
+        let (mut description,) = run.answer.map_err(LoadError::About)?.map_err(other_world)?;
         (description.name, description.version) = (one_line(&description.name), one_line(&description.version));
         let (limits, signer) = (engine.limits, Mutex::default());
         Ok(Self { component, limits, digest, signer, description, check_settings, requirements, decisions })
@@ -91,24 +76,30 @@ impl Module {
         self.signer.lock().is_some()
     }
 
-    /// The decisions that it exports.
+    /// The kinds whose decision the module exports.
     pub fn kinds(&self) -> Vec<Kind> {
         self.decisions.iter().map(|(kind, _)| *kind).collect()
     }
 
-    /// The interfaces that it imports.
+    /// The names of the interfaces that the module imports.
     pub fn imports(&self) -> Vec<String> {
         let component = self.component.component().component_type();
         component.imports(self.component.engine()).map(|(name, _)| name.to_owned()).collect()
     }
 
-    /// The functions of `facts` that it imports.
+    /// The functions of `facts` that the module imports.
     pub fn facts(&self) -> Vec<Fact> {
         snapshot::imported(self.component.component())
     }
 
-    /// Those of [`facts`](Self::facts) that it reads as `kind`, with these settings.
-    pub(crate) fn requirements(&self, kind: Kind, settings: &Pairs) -> Result<Vec<Fact>, LoadError> {
+    /// Checks that the module accepts `settings`, and returns the facts that it then reads as a policy of `kind`.
+    pub(crate) fn accept(&self, kind: Kind, settings: &Pairs) -> Result<Vec<Fact>, LoadError> {
+        let known: Vec<_> = self.description.settings.iter().map(|setting| setting.name.as_str()).collect();
+        if let Some((name, _)) = settings.iter().find(|(name, _)| !known.contains(&&**name)) {
+            let known = if known.is_empty() { "none".into() } else { one_line(&known.join(", ")) };
+            return Err(LoadError::UnknownSetting { name: one_line(name), known });
+        }
+        let () = self.ask_about(&self.check_settings, (settings,))?;
         let mut facts = self.facts();
         facts.retain(|fact| fact.is_for(kind));
         if let Some(check) = &self.requirements {
@@ -123,26 +114,17 @@ impl Module {
         found.ok_or_else(|| LoadError::OtherKind { wanted: kind, exported: Kind::list(&self.kinds()) })
     }
 
-    pub(crate) fn check_settings(&self, settings: &Pairs) -> Result<(), LoadError> {
-        let known: Vec<_> = self.description.settings.iter().map(|setting| setting.name.as_str()).collect();
-        if let Some((name, _)) = settings.iter().find(|(name, _)| !known.contains(&&**name)) {
-            let known = if known.is_empty() { "none".into() } else { one_line(&known.join(", ")) };
-            return Err(LoadError::UnknownSetting { name: one_line(name), known });
-        }
-        self.ask_about(&self.check_settings, (settings,))
-    }
-
-    /// Calls a function that judges settings.
+    /// Calls `check-settings` or the `check` of `requirements`. An error from either refuses the settings.
     fn ask_about<P, T>(&self, function: &Export, parameters: P) -> Result<T, LoadError>
     where
         P: ComponentNamedList + Lower,
         Returned<T>: ComponentNamedList + Lift + 'static,
     {
-        let checked = self.call(function, parameters, Reader::default()).result.map_err(LoadError::About)?;
+        let checked = self.call(function, parameters, Reader::default()).answer.map_err(LoadError::About)?;
         checked.map_err(|reason| LoadError::Settings(one_line(&reason)))
     }
 
-    pub(crate) fn call<P, T>(&self, function: &Export, parameters: P, facts: Reader) -> Run<Result<T, String>>
+    pub(crate) fn call<P, T>(&self, function: &Export, parameters: P, facts: Reader) -> Call<Result<T, String>>
     where
         P: ComponentNamedList + Lower,
         Returned<T>: ComponentNamedList + Lift + 'static,

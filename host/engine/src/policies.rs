@@ -1,4 +1,4 @@
-//! The revision in force for each kind, calls to it from async code, and which of those calls fail.
+//! The revision in force for each kind, async calls to policies, and a record of the calls that fail.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::{
 #[derive(Default)]
 struct Layer {
     offered: InForce,
-    /// The origin names what should run, even while that does not load. Earlier origins then have no say.
+    /// This origin has chosen the revision, and overrides earlier origins even while that revision does not load.
     binding: bool,
 }
 
@@ -27,8 +27,9 @@ struct Slot {
     in_force: watch::Sender<InForce>,
     #[default(Semaphore::new(CALLS_PER_KIND).into())]
     calls: Arc<Semaphore>,
-    failures: Mutex<Failures>,
-    /// A policy that prints in every call must not fill the host's log.
+    /// By revision ID.
+    failures: Mutex<HashMap<String, Failing>>,
+    /// When a policy's output may next be logged, so that printing in every call does not fill the host's log.
     next_print: Mutex<Option<std::time::Instant>>,
 }
 
@@ -53,7 +54,7 @@ impl Policies {
         Ok(policies)
     }
 
-    /// Takes the revisions of every kind from other origins, without compiling more built-ins.
+    /// Follows the Policy objects and files of every kind, without compiling more built-ins.
     pub fn following_all_kinds(self) -> Self {
         Self { kinds: Kind::ALL.into(), ..self }
     }
@@ -67,12 +68,13 @@ impl Policies {
         self.slots[kind as usize].in_force.subscribe()
     }
 
-    /// The calls of `revision` that fail, for as long as some do.
+    /// Describes the failed calls of `revision`. None unless a call has failed recently.
     pub fn failing(&self, revision: &Revision) -> Option<Failing> {
-        self.slots[revision.kind as usize].failures.lock().of(&*revision.id).cloned()
+        let failures = self.slots[revision.kind as usize].failures.lock();
+        failures.get(&revision.id).filter(|failing| failing.last_failed.elapsed() < STILL_FAILING).cloned()
     }
 
-    /// Whether `origin` has offered anything for `kind`, good or bad.
+    /// Whether `origin` has offered a revision of `kind`, whether or not it loaded.
     pub fn has(&self, kind: Kind, origin: Origin) -> bool {
         self.slots[kind as usize].layers.lock().contains_key(&origin)
     }
@@ -82,22 +84,22 @@ impl Policies {
         self.set(revision.kind, InForce { revision: Some(revision), origin, ..InForce::default() });
     }
 
-    /// Replaces all that one origin has for `kind`, in one step.
+    /// Atomically replaces what `offered.origin` has for `kind`.
     pub fn set(&self, kind: Kind, offered: InForce) {
         self.change(kind, |layers| drop(layers.insert(offered.origin, Layer { offered, binding: true })));
     }
 
-    /// Reports a candidate that does not load. What is in force goes on.
+    /// Reports that a new revision does not load. The revision in force stays.
     pub fn refuse(&self, kind: Kind, origin: Origin, problem: String) {
         self.change(kind, |layers| layers.entry(origin).or_default().offered.problem = Some(problem));
     }
 
-    /// Reports that the revision which should run does not load. No other takes its place.
+    /// Reports that the revision which should run does not load. No other revision takes its place.
     pub fn suspend(&self, kind: Kind, origin: Origin, problem: String) {
         self.set(kind, InForce { origin, problem: Some(problem), ..InForce::default() });
     }
 
-    /// `origin` no longer has anything for `kind`.
+    /// Removes what `origin` has for `kind`, so that an earlier origin applies again.
     pub fn withdraw(&self, kind: Kind, origin: Origin) {
         self.change(kind, |layers| drop(layers.remove(&origin)));
     }
@@ -120,7 +122,7 @@ impl Policies {
         });
     }
 
-    /// Asks `revision`, which must be of the input's kind, on a blocking thread. `after` gets the call on that thread.
+    /// Asks `revision`, which must be of the input's kind, on a blocking thread. `after` runs there too.
     pub async fn ask<D: Decision>(
         &self,
         revision: &Arc<Revision>,
@@ -139,10 +141,10 @@ impl Policies {
         tokio::task::spawn_blocking(call).await.unwrap_or_else(|error| Err(CallError::Trap(error.to_string())))
     }
 
-    /// Notes a call that the host acts on: for [`failing`](Self::failing), in the host's log and in the decision log.
+    /// Records a call that the host acts on: for [`failing`](Self::failing), in the host's log and in the decision log.
     pub fn record<D: Decision>(&self, revision: &Revision, now: Instant, input: &D, call: &Call<D::Answer>) {
         let slot = &self.slots[D::KIND as usize];
-        slot.failures.lock().note(&*revision.id, input.nodes(), call.answer.as_ref().err());
+        slot.note_outcome(&revision.id, input.nodes(), call.answer.as_ref().err());
         if !call.printed.is_empty() && slot.next_print.lock().is_none_or(|next| next <= std::time::Instant::now()) {
             *slot.next_print.lock() = Some(std::time::Instant::now() + Duration::from_millis(200));
             tracing::info!(kind = %D::KIND, subject = input.subject(), printed = ?call.printed, "a policy printed");
@@ -153,37 +155,30 @@ impl Policies {
     }
 }
 
-/// Longer than a host waits before it asks again after a failure.
+/// How long a failed call is remembered: longer than the longest backoff before a retry.
 const STILL_FAILING: Duration = Duration::from_secs(40);
 
-/// By revision.
-#[derive(Default)]
-struct Failures(HashMap<String, Failing>);
-
-/// Calls of one revision that fail.
+/// The recent failed calls of one revision.
 #[derive(Clone)]
 pub struct Failing {
-    /// Why the first of them did.
+    /// The error of the first failed call.
     pub cause: String,
-    /// Those whose last call failed.
+    /// The nodes whose latest call failed.
     pub nodes: HashSet<Text>,
     last_failed: std::time::Instant,
 }
 
-impl Failures {
-    pub fn of(&self, revision: &str) -> Option<&Failing> {
-        self.0.get(revision).filter(|failing| failing.last_failed.elapsed() < STILL_FAILING)
-    }
-
-    pub fn note<'a>(&mut self, revision: &str, nodes: impl Iterator<Item = &'a Text>, error: Option<&CallError>) {
-        self.0.retain(|_, failing| failing.last_failed.elapsed() < STILL_FAILING);
+impl Slot {
+    fn note_outcome<'a>(&self, revision: &str, nodes: impl Iterator<Item = &'a Text>, error: Option<&CallError>) {
+        let mut failures = self.failures.lock();
+        failures.retain(|_, failing| failing.last_failed.elapsed() < STILL_FAILING);
         if let Some(error) = error {
-            let first =
-                || Failing { cause: error.to_string(), nodes: HashSet::new(), last_failed: std::time::Instant::now() };
-            let failing = self.0.entry(revision.into()).or_insert_with(first);
-            failing.last_failed = std::time::Instant::now();
+            let now = std::time::Instant::now();
+            let first = || Failing { cause: error.to_string(), nodes: HashSet::new(), last_failed: now };
+            let failing = failures.entry(revision.into()).or_insert_with(first);
+            failing.last_failed = now;
             failing.nodes.extend(nodes.cloned());
-        } else if let Some(failing) = self.0.get_mut(revision) {
+        } else if let Some(failing) = failures.get_mut(revision) {
             nodes.for_each(|node| _ = failing.nodes.remove(node));
         }
     }

@@ -26,7 +26,7 @@ impl RawModule {
 pub enum Builtin {
     /// The kind's default.
     Of(Kind),
-    /// Its settings are expressions.
+    /// The policy whose settings are CEL expressions.
     Cel,
 }
 

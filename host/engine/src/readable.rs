@@ -15,11 +15,11 @@ use crate::{Instant, Text, syntax};
 
 pub use serde_with::As;
 
-/// 2030-01-01T00:00:00Z: the time of a case that names none.
+/// 2030-01-01T00:00:00Z: the time of a case that has no `now`.
 pub const DEFAULT_NOW: Instant = 1_893_456_000_000_000_000;
 
 thread_local! {
-    /// What `5m ago` counts from. serde has no other way to hand it to a field.
+    /// What `5m ago` counts from. Thread-local, because serde cannot pass context to a field's deserializer.
     static NOW: Cell<Instant> = const { Cell::new(DEFAULT_NOW) };
 }
 
@@ -40,7 +40,7 @@ pub fn format_instant(instant: Instant) -> String {
     DateTime::from_timestamp_nanos(instant).to_rfc3339_opts(SecondsFormat::AutoSi, true)
 }
 
-/// Reads RFC 3339. A time outside the years 1678 to 2261 is no instant.
+/// Reads RFC 3339. None for a time outside the years 1678 to 2261, which an `Instant` cannot hold.
 pub fn parse_instant(text: &str) -> Option<Instant> {
     DateTime::parse_from_rfc3339(text).ok()?.timestamp_nanos_opt()
 }
@@ -72,7 +72,7 @@ fn read_quantity(text: &str) -> Result<f64, String> {
     syntax::quantity(text).ok_or_else(|| format!("{text:?} is not a quantity; write 64, 500m or 256Gi"))
 }
 
-/// Pairs that are spelt as a map, each value as a `T`. They are sorted when they are read.
+/// Serializes pairs as a map, each value as a `T`. Deserializing sorts the pairs by key.
 pub struct Map<T = Same>(PhantomData<T>);
 
 impl<V, T: SerializeAs<V>> SerializeAs<Arc<[(Text, V)]>> for Map<T> {

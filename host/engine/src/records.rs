@@ -1,9 +1,7 @@
-//! The records that every decision shares. One type serves the guest, case files and the decision log.
+//! The WIT records that all kinds share. The same types serve the policy, case files and the decision log.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-
-use wasmtime::component::{ComponentType, Lower};
 
 use crate::readable::{self, As, Map, Time};
 
@@ -19,7 +17,7 @@ macro_rules! wit_records {
 }
 pub(crate) use wit_records;
 
-/// Shared, so that an input is put together from a cache without copying.
+/// A shared string, so that an input is built from the watch caches without copying.
 pub type Text = Arc<str>;
 /// Keys and values, sorted by key.
 pub type Pairs = Arc<[(Text, Text)]>;
@@ -45,15 +43,25 @@ impl Lookup for [(Text, Text)] {
     }
 }
 
-#[derive(ComponentType, Lower)]
-#[component(record)]
-pub struct Context {
-    pub now: Instant,
-    pub settings: Pairs,
-    pub extra: Pairs,
-}
-
 wit_records! {
+    pub struct Context {
+        pub now: Instant,
+        pub settings: Pairs,
+        pub extra: Pairs,
+    }
+
+    pub struct Description {
+        pub name: String,
+        pub version: String,
+        pub settings: Vec<Setting>,
+    }
+
+    pub struct Setting {
+        pub name: String,
+        pub default: String,
+        pub help: String,
+    }
+
     pub struct Node {
         pub name: Text,
         #[serde(with = "As::<Map>")]

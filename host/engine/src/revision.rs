@@ -1,4 +1,4 @@
-//! A module with its settings: the thing that goes live.
+//! A revision: a module with its settings, ready to be called.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -14,7 +14,7 @@ use crate::{
     one_line, pairs, short_digest,
 };
 
-/// One kind of a module, with settings that it has accepted.
+/// A module as the policy of one kind, with settings that the module has accepted.
 pub struct Revision {
     pub module: Arc<Module>,
     pub kind: Kind,
@@ -40,7 +40,7 @@ pub struct RevisionInfo {
     pub name: String,
     pub version: String,
     pub settings: Settings,
-    /// The ID of the key that verified the module. It is only shown: each host verifies for itself.
+    /// The ID of the key that verified the module. For display only: each host checks the signature itself.
     pub signed_by: Option<String>,
 }
 
@@ -50,13 +50,13 @@ serde_conv!(NoneAsEmpty, String, |id: &String| Some(id.clone()).filter(|id| !id.
 
 /// A finished call.
 pub struct Call<T> {
-    /// An answer here has passed [`Decision::check`].
+    /// An answer from [`Revision::decide`] has passed [`Decision::check`].
     pub answer: Result<T, CallError>,
     pub fuel: u64,
     pub took: Duration,
-    /// The start of what the guest wrote to stdout and stderr.
+    /// The start of what the policy wrote to stdout and stderr.
     pub printed: String,
-    /// Those that it read.
+    /// The facts that the policy read.
     pub facts: Vec<NodeFacts>,
 }
 
@@ -64,13 +64,12 @@ impl Revision {
     pub fn new(module: Arc<Module>, kind: Kind, settings: Settings) -> Result<Self, LoadError> {
         let function = module.decision(kind)?;
         let lowered_settings = pairs(settings.clone());
-        module.check_settings(&lowered_settings)?;
-        let reads = module.requirements(kind, &lowered_settings)?.into();
+        let reads = module.accept(kind, &lowered_settings)?.into();
         let id = Self::id_of(&module.digest, &settings);
         Ok(Self { module, kind, function, settings, lowered_settings, reads, id, largest_batch: usize::MAX.into() })
     }
 
-    /// The [`id`](Self::id) of a revision that need not be compiled.
+    /// Computes a revision's [`id`](Self::id) without compiling its module.
     pub fn id_of(module_digest: &str, settings: &Settings) -> String {
         short_digest(serde_json::json!([module_digest, settings]).to_string().as_bytes(), 12)
     }
@@ -87,7 +86,7 @@ impl Revision {
         let context = Context { now, settings: self.lowered_settings.clone(), extra: Pairs::default() };
         let reader = Reader { snapshot: facts.clone(), allowed: self.reads.clone(), read: Vec::new() };
         let run = self.module.call::<_, D::Answer>(&self.function, input.parameters(&context), reader);
-        let answer = run.result.and_then(|answer| {
+        let answer = run.answer.and_then(|answer| {
             let answer = answer.map_err(|reason| CallError::Declined(one_line(&reason)))?;
             input.check(&answer).map_err(|rule| CallError::Nonsense(one_line(&rule)))?;
             Ok(answer)

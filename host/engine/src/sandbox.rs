@@ -1,4 +1,4 @@
-//! One instance for one call, inside the limits.
+//! Runs each call in a new instance, under the limits on fuel, time and memory.
 
 use std::collections::VecDeque;
 
@@ -7,11 +7,11 @@ use wasmtime::{ResourceLimiter, Store, StoreContextMut, Trap};
 
 use crate::error::MAX_ANSWER;
 use crate::facts::Reader;
-use crate::{CallError, Limits, NodeFacts, TABLE_ELEMENTS, TICK, one_line};
+use crate::{Call, CallError, Limits, TABLE_ELEMENTS, TICK, one_line};
 
-const HOST_CALL: u64 = 1000;
+const HOST_CALL_FUEL: u64 = 1000;
 const MAX_PRINTED: usize = 4096;
-/// The host keeps a table entry for each, outside the guest's memory.
+/// Each resource handle takes host memory, which the policy's memory limit does not cover.
 const MAX_HANDLES: usize = 10_000;
 
 #[derive(Default)]
@@ -19,16 +19,9 @@ pub(crate) struct Sandbox {
     memory_limit: usize,
     memory_used: usize,
     printed: Vec<u8>,
-    /// The end of what it printed, where a panic leaves its message.
+    /// The end of the policy's output, where a panic leaves its message.
     last_printed: VecDeque<u8>,
     pub facts: Reader,
-}
-
-pub(crate) struct Run<T> {
-    pub result: Result<T, CallError>,
-    pub fuel: u64,
-    pub printed: String,
-    pub facts: Vec<NodeFacts>,
 }
 
 impl Sandbox {
@@ -37,7 +30,8 @@ impl Sandbox {
         limits: &Limits,
         facts: Reader,
         call: impl FnOnce(&mut Store<Self>, Instance) -> wasmtime::Result<T>,
-    ) -> Run<T> {
+    ) -> Call<T> {
+        let started = std::time::Instant::now();
         let sandbox = Self { memory_limit: limits.memory, facts, ..Self::default() };
         let mut store = Store::new(component.engine(), sandbox);
         store.limiter(|sandbox| sandbox);
@@ -45,7 +39,7 @@ impl Sandbox {
         store.set_max_component_handles(MAX_HANDLES);
         store.set_epoch_deadline(limits.timeout.div_duration_f64(TICK).min(u32::MAX.into()) as u64 + 2);
         let instance = store.set_fuel(limits.fuel).and_then(|()| component.instantiate(&mut store));
-        let result = match instance {
+        let answer = match instance {
             Ok(instance) => call(&mut store, instance).map_err(|error| {
                 let has_aborted = error.downcast_ref() == Some(&Trap::UnreachableCodeReached);
                 let panic = has_aborted.then(|| store.data_mut().panic()).flatten();
@@ -55,7 +49,8 @@ impl Sandbox {
         };
         let fuel = limits.fuel - store.get_fuel().unwrap_or(0);
         let Self { printed, facts, .. } = store.into_data();
-        Run { result, fuel, printed: String::from_utf8_lossy(&printed).into_owned(), facts: facts.read }
+        let printed = String::from_utf8_lossy(&printed).into_owned();
+        Call { answer, fuel, took: started.elapsed(), printed, facts: facts.read }
     }
 
     pub fn print(&mut self, bytes: impl Iterator<Item = u8>) {
@@ -68,7 +63,7 @@ impl Sandbox {
         }
     }
 
-    /// Rust's message, with its file and line.
+    /// Finds a Rust panic's message, with its file and line, in the policy's output.
     fn panic(&mut self) -> Option<CallError> {
         let last_printed = String::from_utf8_lossy(self.last_printed.make_contiguous());
         let (_, message) = last_printed.rsplit_once("panicked at ")?;
@@ -76,9 +71,9 @@ impl Sandbox {
     }
 }
 
-/// Host work burns no fuel by itself, so a loop of calls would otherwise end only at the wall-clock limit.
+/// Charges fuel for a call to the host. Otherwise a loop of such calls would end only at the timeout.
 pub(crate) fn charge(store: &mut StoreContextMut<'_, Sandbox>, more: u64) -> wasmtime::Result<()> {
-    store.set_fuel(store.get_fuel()?.saturating_sub(HOST_CALL + more))
+    store.set_fuel(store.get_fuel()?.saturating_sub(HOST_CALL_FUEL + more))
 }
 
 fn explain(error: &wasmtime::Error, limits: &Limits, otherwise: impl FnOnce(String) -> CallError) -> CallError {
@@ -88,7 +83,7 @@ fn explain(error: &wasmtime::Error, limits: &Limits, otherwise: impl FnOnce(Stri
         (_, Some(Trap::Interrupt)) => CallError::Time(limits.timeout),
         (_, Some(Trap::StackOverflow)) => CallError::Stack,
         (_, Some(Trap::UnreachableCodeReached)) => CallError::Trap("a panic, or an `unreachable` instruction".into()),
-        // Toolchains put the guest's own stack at the bottom of its memory, so that it overflows out of bounds.
+        // Toolchains put a program's stack at the bottom of its memory, so an overflow is an access out of bounds.
         (_, Some(Trap::MemoryOutOfBounds)) => {
             CallError::Trap("an access out of bounds, most often from overflowing its stack limit".into())
         }

@@ -1,4 +1,4 @@
-//! Which modules a process may load: built-ins, and those that one of its keys has signed. The check is offline.
+//! Which modules a process may load: built-ins, and modules signed by a trusted key. The check is offline.
 
 mod cosign;
 
@@ -9,18 +9,18 @@ use crate::{Builtin, LoadError, RawModule, Settings, digest, read_at_most};
 
 pub use cosign::PublicKey;
 
-/// The size of a bundle, or of what a signature in a registry signs.
+/// The largest bundle, or signed payload in a registry, in bytes.
 pub const MAX_BUNDLE: usize = 256 << 10;
 
-/// Where a module's bytes come from, with any signature of them.
+/// Where a module's bytes come from, and their signatures.
 #[derive(Clone, PartialEq)]
 pub enum Provenance {
     Unsigned,
-    /// They come from reeve's own binary.
+    /// The bytes come from reeve's own binary.
     Builtin(Builtin),
     /// What `cosign sign-blob --bundle` wrote.
     Bundle(Vec<u8>),
-    /// The manifest that they are a layer of, and what `cosign sign` stored for that.
+    /// The OCI manifest that has the bytes as a layer, and the signatures that `cosign sign` stored for the manifest.
     Artifact {
         manifest: Vec<u8>,
         signatures: Vec<ArtifactSignature>,
@@ -29,9 +29,9 @@ pub enum Provenance {
 
 #[derive(Clone, PartialEq)]
 pub enum ArtifactSignature {
-    /// Of cosign 3: a Sigstore bundle with a DSSE envelope.
+    /// From cosign 3: a Sigstore bundle with a DSSE envelope.
     Bundle(Vec<u8>),
-    /// Of cosign 2: a layer, and the signature in its annotation.
+    /// From cosign 2: a layer, and the signature in its annotation.
     SimpleSigning { payload: Vec<u8>, signature: String },
 }
 
@@ -49,18 +49,18 @@ impl Provenance {
     }
 
     /// `policy.wasm` has its bundle in `policy.wasm.bundle`.
-    pub fn bundle_of(module: &Path) -> PathBuf {
+    pub(crate) fn bundle_of(module: &Path) -> PathBuf {
         module.with_added_extension("bundle")
     }
 
-    /// The bundle beside a module's file, if there is one.
+    /// Reads the bundle beside a module's file. `Unsigned` if there is no bundle.
     pub fn beside(module: &Path) -> Result<Self, LoadError> {
         let file = Self::bundle_of(module);
         let exists = file.try_exists().map_err(|error| LoadError::in_file(&file, error))?;
         if exists { Self::read_bundle(&file) } else { Ok(Self::Unsigned) }
     }
 
-    /// Fails for a bundle that no key could accept for `module`, as far as that shows without one.
+    /// Fails if the bundle is malformed or names other bytes than `module`. Needs no key, and verifies no signature.
     pub fn check_form(&self, module: &[u8]) -> Result<(), LoadError> {
         let Self::Bundle(bundle) = self else { return Ok(()) };
         cosign::blob_signature(bundle, module).map(drop).map_err(LoadError::Untrusted)
@@ -72,7 +72,7 @@ impl Verifier {
         !self.keys.is_empty()
     }
 
-    /// The key that signed `module`. None if it needs no signature.
+    /// Returns the key that signed `module`, or None if the module needs no signature.
     pub fn verify(&self, module: &RawModule) -> Result<Option<&PublicKey>, LoadError> {
         let RawModule { bytes, provenance } = module;
         let signer = match provenance {
@@ -91,7 +91,7 @@ impl Verifier {
         signer.map(Some).map_err(LoadError::Untrusted)
     }
 
-    /// Whether an artifact is worth downloading.
+    /// Checks the signatures of an artifact's manifest, so that an untrusted artifact need not be downloaded.
     pub fn check_manifest(&self, manifest: &[u8], signatures: &[ArtifactSignature]) -> Result<(), LoadError> {
         self.artifact_signer(manifest, signatures).map(drop).map_err(LoadError::Untrusted)
     }

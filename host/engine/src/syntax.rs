@@ -1,4 +1,4 @@
-//! The rules for text that crosses the contract.
+//! Checks and parsers for names, labels, durations and quantities, and the cleaning of untrusted text.
 
 use std::time::Duration;
 
@@ -46,7 +46,7 @@ pub fn quantity(text: &str) -> Option<f64> {
     amount.is_finite().then_some(amount)
 }
 
-/// A policy's or a user's words, made fit for a log line, an Event or a terminal: one line of at most 500 characters.
+/// Makes a policy's or a user's text safe for a log line, an Event or a terminal: one line of at most 500 characters.
 pub fn one_line(text: &str) -> String {
     let mut letters = text.trim().chars().map(|letter| if letter.is_control() { ' ' } else { letter });
     let mut line: String = letters.by_ref().take(500).collect();

@@ -1,7 +1,7 @@
 //! WASI 0.2 that grants nothing.
 //!
-//! Most toolchains import it whether the program needs it or not. No implementation of files, sockets or clocks is
-//! linked in: the few calls that a language's runtime makes get a constant answer, and any other fails the call.
+//! Most toolchains import WASI even if the program never uses it. No files, sockets or clocks are linked in: the few
+//! functions that a language's runtime needs return constants, and any other function fails the policy's call.
 
 use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, Linker, Resource, ResourceAny, ResourceType, Val};
@@ -18,6 +18,7 @@ pub(crate) fn link(component: &Component) -> Result<Linker<Sandbox>> {
     let mut linker = Linker::new(engine);
     for (interface, import) in component.component_type().imports(engine) {
         let granted = interface.split_once("@0.2.").is_some_and(|(name, _)| name.starts_with("wasi:"));
+        let is_wall_clock = interface.starts_with("wasi:clocks/wall-clock");
         let instance = match import.ty {
             ComponentItem::ComponentInstance(instance) => instance,
             ComponentItem::Type(_) => continue,
@@ -40,7 +41,7 @@ pub(crate) fn link(component: &Component) -> Result<Linker<Sandbox>> {
                         let value = answer(&mut store, &function, arguments)?;
                         let value = value.ok_or_else(|| CallError::Denied(format!("{interface} {function}")))?;
                         if let Some(result) = results.first_mut() {
-                            *result = shaped(value, &interface);
+                            *result = if is_wall_clock { datetime(value) } else { value };
                         }
                         Ok(())
                     })?;
@@ -52,7 +53,7 @@ pub(crate) fn link(component: &Component) -> Result<Linker<Sandbox>> {
     Ok(linker)
 }
 
-/// None if the call is not granted.
+/// The constant result of a WASI function, or None if policies may not call that function.
 fn answer(store: &mut StoreContextMut<'_, Sandbox>, function: &str, arguments: &[Val]) -> Result<Option<Val>> {
     let listed = |argument: &Val| if let Val::List(items) = argument { items.len() as u64 } else { 0 };
     charge(store, 20 * arguments.iter().map(listed).sum::<u64>())?;
@@ -85,10 +86,7 @@ fn answer(store: &mut StoreContextMut<'_, Sandbox>, function: &str, arguments: &
     }))
 }
 
-/// The two clocks share their functions' names, but not their type of time.
-fn shaped(value: Val, interface: &str) -> Val {
-    if interface.starts_with("wasi:clocks/wall-clock") {
-        return Val::Record(vec![("seconds".into(), value), ("nanoseconds".into(), Val::U32(0))]);
-    }
-    value
+/// The wall clock's functions have the same names as the monotonic clock's, but return a record, not a number.
+fn datetime(seconds: Val) -> Val {
+    Val::Record(vec![("seconds".into(), seconds), ("nanoseconds".into(), Val::U32(0))])
 }

@@ -36,7 +36,7 @@ struct Case<I, A, F = NodeFacts> {
     facts: Vec<F>,
     #[serde(skip_serializing_if = "Option::is_none")]
     expect: Option<A>,
-    /// Part of the message of a call, or of settings, that must fail.
+    /// Expects the call to fail, or the settings to be refused, with a message that contains this text.
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
 }
@@ -58,9 +58,9 @@ pub struct CaseResult {
 
 #[derive(Clone, Default)]
 pub struct Options {
-    /// For a file that names none.
+    /// The kind of a file that has no `kind:`.
     pub kind: Option<Kind>,
-    /// Those of a case are set on top.
+    /// Settings for every case. A case's own settings override these.
     pub settings: Settings,
     /// Only the cases whose name contains this are run.
     pub name: String,
@@ -69,9 +69,8 @@ pub struct Options {
 /// An error says why a file cannot be used.
 type Results = Result<Vec<CaseResult>, String>;
 
-/// Runs each case of a file.
 pub fn run(module: &Arc<Module>, text: &[u8], options: &Options) -> Results {
-    // The first reading finds the kind, each case's time, and which fields it spells out; the second has the types.
+    // The file is parsed twice: here for the kind and each case's time and written fields, then with the kind's types.
     let outline = read_yaml::<Option<File<Outline>>>(text)?.filter(|file| file.cases.iter().flatten().count() > 0);
     let Some(File { version, kind, cases: Some(outlines) }) = outline else {
         return Err("it has no cases; list them under `cases:`".into());
@@ -102,7 +101,7 @@ fn run_as<D: Decision>(module: &Arc<Module>, text: &[u8], outlines: &[Outline], 
         let in_the_case = |flaw: &str| format!("the case {:?} {flaw}", case.name);
         let expected = expected.map_err(in_the_case)?;
         let input = case.input.unwrap_or_else(|| readable::at(now(outline.now), D::default));
-        let facts = Snapshot::of_case(&case.facts, &Vec::from_iter(input.nodes())).map_err(|it| in_the_case(&it))?;
+        let facts = Snapshot::of_case(&case.facts, &Vec::from_iter(input.nodes())).map_err(|why| in_the_case(&why))?;
         let settings = options.settings.clone().into_iter().chain(case.settings).collect();
         let revision = Revision::new(module.clone(), D::KIND, settings).map_err(|refusal| refusal.to_string());
         let call = revision.map(|revision| decide(&revision, now(outline.now), &input, &facts));
@@ -126,7 +125,7 @@ thread_local! {
     static UPCOMING: RefCell<Vec<Instant>> = const { RefCell::new(Vec::new()) };
 }
 
-/// A case whose relative times count from its own `now`, wherever in the case that stands.
+/// A case whose relative times count from its own `now`, even if `now` is the case's last field.
 struct AtItsTime<C>(C);
 
 impl<'de, C: Deserialize<'de>> Deserialize<'de> for AtItsTime<C> {
@@ -136,7 +135,7 @@ impl<'de, C: Deserialize<'de>> Deserialize<'de> for AtItsTime<C> {
     }
 }
 
-/// A case file that expects each recorded answer again. The records must be of `kind`.
+/// Returns a case file that expects each recorded answer again. The records must be of `kind`.
 pub fn save(kind: Kind, records: Vec<Record>) -> Result<String, String> {
     let case = |record: Record| Case {
         name: format!("{} at {}", record.subject, readable::format_instant(record.now)),

@@ -16,15 +16,7 @@ pub struct Input {
     pub offers: Vec<Arc<Offer>>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ComponentType, Lower)]
-#[component(record)]
-#[serde(default, deny_unknown_fields)]
-pub struct Offer {
-    pub node: Node,
-    pub gpus: Vec<Gpu>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ComponentType, Lower)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ComponentType, Lift, Lower)]
 #[component(record)]
 #[serde(deny_unknown_fields)]
 pub struct Gpu {
@@ -49,6 +41,11 @@ impl Gpu {
 }
 
 wit_records! {
+    pub struct Offer {
+        pub node: Node,
+        pub gpus: Vec<Gpu>,
+    }
+
     pub struct Tenant {
         pub namespace: Text,
         pub name: Text,

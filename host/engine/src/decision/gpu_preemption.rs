@@ -84,10 +84,8 @@ impl Decision for Input {
         }
         let memory = |tenant: &Tenant| u128::from(tenant.memory);
         let staying = gpu.tenants.iter().map(memory).sum::<u128>() - victims.into_iter().map(memory).sum::<u128>();
-        match staying + u128::from(self.request) > gpu.total.into() {
-            true => Err(format!("GPU {} has no room even without the victims", gpu.index)),
-            false => Ok(()),
-        }
+        let fits = staying + u128::from(self.request) <= gpu.total.into();
+        if fits { Ok(()) } else { Err(format!("GPU {} has no room even without the victims", gpu.index)) }
     }
 
     fn effects(&self, verdict: Option<&Verdict>) -> Effects {

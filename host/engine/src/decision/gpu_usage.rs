@@ -47,7 +47,7 @@ pub enum Verdict {
 }
 
 impl Tenant {
-    /// What it uses beyond its share.
+    /// The MiB that the pod uses beyond its share.
     pub fn excess(&self) -> u64 {
         self.used.saturating_sub(self.share)
     }
@@ -67,11 +67,12 @@ impl Decision for Input {
         if verdicts.len() != self.gpu.tenants.len() {
             return Err(format!("there are {} verdicts for {} tenants", verdicts.len(), self.gpu.tenants.len()));
         }
-        let mut judged = self.gpu.tenants.iter().zip(verdicts);
-        let unjust = judged.find(|(tenant, verdict)| matches!(verdict, Verdict::Evict(_)) && tenant.excess() == 0);
-        unjust.map_or(Ok(()), |(tenant, _)| {
-            Err(format!("pod {} is within its share, so it cannot be evicted", tenant.pod))
-        })
+        for (tenant, verdict) in self.gpu.tenants.iter().zip(verdicts) {
+            if matches!(verdict, Verdict::Evict(_)) && tenant.excess() == 0 {
+                return Err(format!("pod {} is within its share, so it cannot be evicted", tenant.pod));
+            }
+        }
+        Ok(())
     }
 
     fn effects(&self, verdicts: Option<&Vec<Verdict>>) -> Effects {

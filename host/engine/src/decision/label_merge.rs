@@ -13,7 +13,7 @@ pub struct Input {
     pub node: Node,
     #[serde(with = "As::<Map>")]
     pub cnr_labels: Pairs,
-    /// Sorted.
+    /// The keys of the labels that reeve copied to the CNR earlier, sorted.
     #[serde(deserialize_with = "sorted")]
     pub copied: Arc<[Text]>,
 }
@@ -24,7 +24,7 @@ fn sorted<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[Text]>, D::
 
 wit_records! {
     pub struct Change {
-        /// In the policy's order.
+        /// In the policy's order: unlike other `Pairs`, not sorted.
         #[serde(with = "As::<Map>")]
         pub set: Pairs,
         pub remove: Vec<Text>,

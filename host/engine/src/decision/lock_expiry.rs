@@ -1,4 +1,4 @@
-//! Is a lock that stands on a Node still in force?
+//! Has a node lock expired?
 
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};

@@ -1,4 +1,4 @@
-//! Which pod is the kubelet asking for?
+//! Which pod is the kubelet's Allocate call for?
 
 use serde::{Deserialize, Serialize};
 

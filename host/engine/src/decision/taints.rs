@@ -83,7 +83,7 @@ pub enum AgentState {
 }
 
 impl Taint {
-    /// Two taints with one identity are the same taint, whatever their values.
+    /// Taints with the same key, effect and QoS level are the same taint, whatever their values.
     pub fn identity(&self) -> [&str; 3] {
         [&self.key, &self.effect, &self.qos_level]
     }

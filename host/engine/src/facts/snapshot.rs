@@ -11,16 +11,16 @@ use wasmtime::component::{Component, LinkerInstance};
 use super::{CnrDetails, Device, NodeDetails};
 use crate::{CallError, Fact, Pod, Sandbox, Text, charge, one_line};
 
-/// What is known of one node. It is an entry of `facts` in a case file and in the decision log.
+/// The facts about one node. Also an entry of `facts` in a case file and in the decision log.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NodeFacts {
-    /// In a case file, an entry with no name is for every node that has none of its own.
+    /// In a case file, an entry with no name is for every node that has no entry of its own.
     pub name: Text,
     pub node: Option<Arc<NodeDetails>>,
     pub cnr: Option<Arc<CnrDetails>>,
-    /// By the GPU's index, as is the next.
+    /// `gpu` and `tenants` are keyed by the GPU's index.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub gpu: BTreeMap<u32, Device>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -37,7 +37,7 @@ impl NodeFacts {
 #[derive(Clone, Default)]
 pub struct Snapshot {
     pub nodes: Arc<[NodeFacts]>,
-    /// A case spells out only what matters. Anywhere else, a missing fact must not pass for an empty one.
+    /// True for a test case, which spells out only what matters. Anywhere else, reading a missing fact is an error.
     missing_is_empty: bool,
 }
 
@@ -48,7 +48,7 @@ impl FromIterator<NodeFacts> for Snapshot {
 }
 
 impl Snapshot {
-    /// From the `facts` of a case, whose input has `nodes`.
+    /// Builds a test case's snapshot from its `facts`. `nodes` are the nodes of the case's input.
     pub(crate) fn of_case(given: &[NodeFacts], nodes: &[&Text]) -> Result<Self, String> {
         let entry = |name: &str| given.iter().find(|entry| *entry.name == *name);
         if let Some(stray) = given.iter().find(|entry| !entry.name.is_empty() && !nodes.contains(&&entry.name)) {
@@ -63,7 +63,7 @@ impl Snapshot {
     }
 }
 
-/// A snapshot, with a note of what has been read from it.
+/// A snapshot, and a copy of each fact that the policy has read, for the decision log.
 #[derive(Default)]
 pub(crate) struct Reader {
     pub snapshot: Snapshot,
@@ -72,8 +72,8 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    /// `get` finds the fact in a node's entry, and `note` puts it into another.
-    pub fn read<T: Clone + Default>(
+    /// `get` finds the fact in the snapshot's entry for `node`. `note` copies the fact into the entry in `self.read`.
+    fn read<T: Clone + Default>(
         &mut self,
         fact: Fact,
         node: &str,
@@ -99,7 +99,7 @@ impl Reader {
 
 pub(crate) const INTERFACE: &str = "reeve:policy/facts@0.1.0";
 
-/// Toolchains leave out the functions that a program never calls, or else import them all.
+/// The facts that `component` imports. Some toolchains import only the functions that a program calls, others all.
 pub(crate) fn imported(component: &Component) -> Vec<Fact> {
     let (engine, component) = (component.engine(), component.component_type());
     let import = component.imports(engine).find(|(name, _)| *name == INTERFACE).map(|(_, import)| import.ty);
@@ -110,20 +110,20 @@ pub(crate) fn imported(component: &Component) -> Vec<Fact> {
 
 pub(crate) fn define(interface: &mut LinkerInstance<'_, Sandbox>) -> wasmtime::Result<()> {
     interface.func_wrap(&Fact::Node.to_string(), |mut store, (node,): (String,)| {
-        let reader = reader(&mut store)?;
-        Ok((reader.read(Fact::Node, &node, |it| it.node.as_ref(), |it, value| it.node = Some(value))?,))
+        let note = |facts: &mut NodeFacts, value| facts.node = Some(value);
+        Ok((reader(&mut store)?.read(Fact::Node, &node, |facts| facts.node.as_ref(), note)?,))
     })?;
     interface.func_wrap(&Fact::Cnr.to_string(), |mut store, (node,): (String,)| {
-        let reader = reader(&mut store)?;
-        Ok((reader.read(Fact::Cnr, &node, |it| it.cnr.as_ref(), |it, value| it.cnr = Some(value))?,))
+        let note = |facts: &mut NodeFacts, value| facts.cnr = Some(value);
+        Ok((reader(&mut store)?.read(Fact::Cnr, &node, |facts| facts.cnr.as_ref(), note)?,))
     })?;
     interface.func_wrap(&Fact::Gpu.to_string(), |mut store, (node, index): (String, u32)| {
-        let note = |it: &mut NodeFacts, value| drop(it.gpu.insert(index, value));
-        Ok((reader(&mut store)?.read(Fact::Gpu, &node, |it| it.gpu.get(&index), note)?,))
+        let note = |facts: &mut NodeFacts, value| drop(facts.gpu.insert(index, value));
+        Ok((reader(&mut store)?.read(Fact::Gpu, &node, |facts| facts.gpu.get(&index), note)?,))
     })?;
     interface.func_wrap(&Fact::Tenants.to_string(), |mut store, (node, index): (String, u32)| {
-        let note = |it: &mut NodeFacts, value| drop(it.tenants.insert(index, value));
-        Ok((reader(&mut store)?.read(Fact::Tenants, &node, |it| it.tenants.get(&index), note)?,))
+        let note = |facts: &mut NodeFacts, value| drop(facts.tenants.insert(index, value));
+        Ok((reader(&mut store)?.read(Fact::Tenants, &node, |facts| facts.tenants.get(&index), note)?,))
     })
 }
 

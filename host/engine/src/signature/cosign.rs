@@ -13,7 +13,7 @@ use super::ArtifactSignature;
 use crate::{LoadError, one_line, read_at_most, short_digest};
 
 const STATEMENT: &str = "application/vnd.in-toto+json";
-/// The same key may attest other things of an artifact, such as a failed scan.
+/// The predicate type of a signature. The same key may also sign other attestations, such as a failed scan.
 const SIGNS: &str = "https://sigstore.dev/cosign/sign/v1";
 const SIMPLY_SIGNS: &str = "cosign container image signature";
 
@@ -26,7 +26,7 @@ pub(super) struct SignedPayload {
 }
 
 impl SignedPayload {
-    /// None for what is no signature of an artifact.
+    /// None if `signature` is malformed, or is an attestation of another type.
     pub fn read(signature: &ArtifactSignature) -> Option<Self> {
         match signature {
             ArtifactSignature::Bundle(bundle) => {
@@ -52,7 +52,7 @@ impl SignedPayload {
     }
 }
 
-/// The signature in a bundle of cosign 3 or 2.
+/// Returns the signature in a bundle from cosign 3 or 2. Fails if the bundle names other bytes than `module`.
 pub(super) fn blob_signature(bundle: &[u8], module: &[u8]) -> Result<Vec<u8>, String> {
     let bundle = json(bundle).unwrap_or_default();
     let signed = &bundle["messageSignature"];
@@ -91,7 +91,7 @@ pub struct PublicKey {
 }
 
 impl PublicKey {
-    /// Each key in a PEM file.
+    /// Reads every key in a PEM file.
     pub fn read(file: &Path) -> Result<Vec<Self>, LoadError> {
         let text = read_at_most(file, 1 << 20, "it is larger than 1 MiB")?;
         Self::parse(&text).map_err(|cause| LoadError::in_file(file, cause))
@@ -106,7 +106,7 @@ impl PublicKey {
 
     fn new(der: SubjectPublicKeyInfoDer<'static>) -> Result<Self, String> {
         let key = Self { id: short_digest(&der, 16), der };
-        // Only an algorithm that fits the key gets as far as the signature.
+        // Try an empty signature: only an algorithm that fits the key's type gets as far as calling it invalid.
         if !key.attempts(b"", b"").any(|outcome| outcome == Err(webpki::Error::InvalidSignatureForPublicKey)) {
             return Err("expected a key of ECDSA P-256, ECDSA P-384 or RSA".into());
         }
