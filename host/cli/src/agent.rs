@@ -42,7 +42,7 @@ struct WithoutEffect {
     v: Vec<String>,
 }
 
-/// Go takes `-flag` for `--flag`. Under gpushare's name the binary is the agent.
+/// Rewrites the agent's Go-style `-flag` to `--flag`. A binary with gpushare's file name runs `agent`.
 pub fn with_go_flags(mut arguments: Vec<OsString>, reeve: &clap::Command) -> Vec<OsString> {
     if arguments.first().is_some_and(|program| Path::new(program).ends_with(STOCK_NAME)) {
         arguments.insert(1, "agent".into());

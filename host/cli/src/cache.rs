@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-/// None if the user has no folder for caches, as in a pod. An error if the one there is not private.
+/// None if the user has no cache folder, as in a pod. Fails if another user could change the folder's content.
 pub fn folder() -> Result<Option<PathBuf>> {
     let Some(folder) = directories_next::BaseDirs::new().map(|dirs| dirs.cache_dir().join("reeve/compiled")) else {
         return Ok(None);
@@ -18,7 +18,7 @@ pub fn folder() -> Result<Option<PathBuf>> {
     let user = rustix::process::geteuid().as_raw();
     let is_private = found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0;
     ensure!(is_private, "{} must be a folder of yours with mode 700", folder.display());
-    // Whoever can rename a folder above it can put another in its place.
+    // Whoever can write to a parent folder can replace the whole cache.
     let folder = folder.canonicalize()?;
     for above in folder.ancestors() {
         let found = above.metadata()?;

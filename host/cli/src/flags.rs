@@ -46,7 +46,7 @@ enum LogFormat {
 
 impl Global {
     pub fn start_logging(&self) {
-        // The libraries' own logs repeat the errors that they return.
+        // Dependencies are silenced: their logs only repeat the errors that they return.
         let only_ours = tracing_subscriber::registry().with(Targets::new().with_target("reeve", self.log_level));
         let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
         match self.log_format {
@@ -67,7 +67,7 @@ impl Global {
         Ok(Engine::new(self.limits)?.with_verifier(self.verifier()?))
     }
 
-    /// For a command, which starts anew each time and so keeps what it compiles.
+    /// An engine that caches compiled policies on disk, so that each run of a command need not compile them again.
     pub fn engine(&self) -> Result<Engine> {
         let cached = |folder: PathBuf| Ok(Engine::with_cache(self.limits, &folder)?);
         let engine = cache::folder().and_then(|folder| folder.map(cached).transpose());
@@ -94,7 +94,7 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// The built-in of `kind`, or what the folder has for it. Bad files are an error.
+    /// Loads the folder's policy of `kind`, or else the built-in. Bad files are an error.
     pub fn read(&self, engine: Engine, kind: Kind) -> Result<Policies> {
         let policies = Policies::builtin(engine, reeve_cluster::kinds_asked(kind))?;
         self.policy_dir.as_ref().map(|path| PolicyDir::open(path, &policies)).transpose()?;

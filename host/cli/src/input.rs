@@ -24,7 +24,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The same text however it was saved: without a BOM, carriage returns or the last newline.
+/// Drops a BOM, carriage returns and the last newline, so that the text does not depend on the editor.
 pub fn text(path: &Path) -> Result<String> {
     let text = String::from_utf8(read(path)?).with_context(|| format!("{} is not UTF-8", path.display()))?;
     Ok(Vec::from_iter(text.trim_start_matches('\u{feff}').lines()).join("\n"))
@@ -35,7 +35,7 @@ pub fn document<T: DeserializeOwned>(path: &Path) -> Result<T> {
     reeve_engine::cases::read_yaml(&read(path)?).map_err(|cause| anyhow!("{}: {cause}", path.display()))
 }
 
-/// One object as kubectl reads it, by YAML 1.1: `0644` is octal, `yes` is true, and an empty document is none.
+/// One object as kubectl reads it, by YAML 1.1: `0644` is octal, `yes` is true, and empty documents are skipped.
 pub fn manifest(path: &Path) -> Result<Value> {
     let budget = serde_saphyr::budget! { max_nodes: 1_000_000, max_events: 2_000_000 };
     let options = serde_saphyr::options! { with_snippet: false, legacy_octal_numbers: true, budget: budget };

@@ -75,7 +75,7 @@ impl Flags {
                 let claim = Claim { owner, wait, format };
                 let read = || folder.read(undeciding.engine.clone(), Kind::LockExpiry);
                 let checked = folder.policy_dir.as_ref().map(|_| read()).transpose()?;
-                // A free lock needs no decision, so the policy is fetched and compiled only when one stands.
+                // A free lock needs no decision, so the policy is fetched and compiled only if the lock is held.
                 let token = match locks.acquire(&node, &key, &claim).await {
                     Err(Error::Suspended { .. }) => {
                         let policies = checked.map_or_else(read, Ok)?;

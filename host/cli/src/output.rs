@@ -17,7 +17,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// `for_people` is what the table format shows.
+    /// Prints `value`. The table format prints the text that `for_people` makes of it.
     pub fn show<T: Serialize>(self, value: &T, for_people: impl FnOnce(&T) -> String) -> Result<()> {
         print(&match self {
             Self::Table | Self::Junit => for_people(value),
@@ -27,7 +27,7 @@ impl Format {
     }
 }
 
-/// Ends the text with a newline. A reader that has left, such as `head`, is no error.
+/// Ends the text with a newline. A closed pipe, as after `| head`, is no error.
 pub fn print(text: &str) -> Result<()> {
     match writeln!(std::io::stdout(), "{}", text.trim_end()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),

@@ -127,7 +127,7 @@ impl Command {
     }
 }
 
-/// What the leader said after a change.
+/// Prints the leader's message about a changed Policy.
 fn report(global: &Global, kind: Kind, message: String) -> Result<()> {
     global.output.show(&json!({"kind": kind, "message": message}), |_| message.clone())
 }

@@ -1,4 +1,4 @@
-//! What the command line asks of a cluster, beside locks and pods.
+//! The cluster's side of each `reeve` command, except `lock` and `pod`.
 
 mod apply;
 mod control;

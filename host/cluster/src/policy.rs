@@ -31,7 +31,7 @@ pub(crate) use spec::{ModuleSource, PolicyObject, Spec};
 pub use spec::{Oci, crd};
 pub(crate) use status::{PinnedRevision, READY, Reason, Status};
 
-/// What is kept of a Policy.
+/// The fields of a Policy object that reeve keeps in memory.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Policy {
     pub name: Text,
@@ -57,12 +57,12 @@ impl Policy {
         Subject::new(&PolicyObject::api_version(&()), "Policy", &self.name, &self.uid)
     }
 
-    /// The condition, if it speaks of the present spec.
+    /// The named condition, unless it is about an older generation.
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.status.conditions.iter().find(|it| it.type_ == name && it.observed_generation == Some(self.generation))
     }
 
-    /// Why the spec does not run.
+    /// Why the spec is not in force. None if the Policy is ready.
     pub fn problem(&self) -> Option<String> {
         match self.condition(READY) {
             Some(ready) => (ready.status != "True").then(|| format!("{}: {}", ready.reason, ready.message)),
@@ -106,8 +106,8 @@ impl Policy {
 
     /// Fails if the object has changed since it was read.
     pub async fn write_status(&self, client: &Client, status: &Status) -> Result<()> {
-        // The whole object is sent. Of labels and annotations that are left out, the server keeps the value but forgets
-        // the owner, and a server-side apply could then never remove them.
+        // Send the whole object. If labels or annotations were left out, the server would keep them but forget their
+        // field manager, and a server-side apply could then never remove them.
         let path = POLICIES.named(&self.name);
         let mut object: Value = client.read(&path).await?.decode()?;
         (object["metadata"]["resourceVersion"], object["status"]) = (json!(self.resource_version), json!(status));

@@ -93,8 +93,7 @@ impl ApplyFlags {
             .filter(|spec| *spec != RolloutSpec::default())
     }
 
-    /// Refuses here, before anything is written, what the leader would refuse. Also returns what is wrong with the cases
-    /// in the module's folder.
+    /// Loads the module as the leader would, to refuse it before any write. The last value is from [`failed_cases`].
     async fn check(&self, global: &Global, engine: &Engine) -> Result<(RawModule, Revision, Option<String>)> {
         let is_pulled = matches!(self.module, ModuleArg::Oci(_));
         let found = self.source.find(&self.module, engine, (!self.dry_run).then_some(global)).await;
@@ -138,7 +137,7 @@ fn despite(failed_cases: Option<String>, has_rollout: bool) -> Result<()> {
     Ok(())
 }
 
-/// Shows the summary of the plan, and asks.
+/// Fails unless the user, having seen the plan's summary, answers yes.
 async fn confirm_with_a_plan(client: &Client, engine: Engine, revision: Option<Revision>) -> Result<()> {
     let plan = async {
         let revision = revision.ok_or(anyhow!("with --kind, the module is not pulled here"))?;

@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::output::remark;
 
-/// How the files end that a component in another language than Rust is made from.
+/// The extensions of source files, for languages other than Rust.
 const SOURCES: [&str; 8] = ["py", "js", "mjs", "ts", "go", "c", "cpp", "wit"];
 
 pub fn makes_a_module(folder: &Path) -> bool {
@@ -23,14 +23,14 @@ fn is_rust(folder: &Path) -> bool {
     folder.join("Cargo.toml").exists()
 }
 
-/// As `policy new` makes it. Without a world of its own there is no telling which kind it is.
+/// The layout of `policy new`. A build needs `wit/world.wit`, which names the policy's kind.
 fn is_python(folder: &Path) -> bool {
     folder.join("policy.py").exists() && folder.join("wit/world.wit").exists()
 }
 
 /// Returns the component's file.
 pub fn build(engine: &Engine, folder: &Path) -> Result<PathBuf> {
-    // Whole or not at all, since a controller may be watching this folder.
+    // Write a draft and rename it, so that a controller watching this folder never reads half a file.
     let (file, draft) = (folder.join("policy.wasm"), folder.join(".policy.wasm.new"));
     let unwritable = || format!("cannot write {}", file.display());
     if is_rust(folder) {
@@ -42,7 +42,7 @@ pub fn build(engine: &Engine, folder: &Path) -> Result<PathBuf> {
             "make a policy with `reeve policy new`; other languages build with their own tools, and CEL needs no build";
         bail!("{} has no Cargo.toml, and no policy.py with wit/world.wit; {other}", folder.display());
     }
-    // What has only just been built cannot be signed yet.
+    // A fresh build has no signature yet, so it is loaded without keys.
     let loaded = engine.read(&draft).and_then(|built| engine.clone().with_verifier(Default::default()).load(&built));
     let loaded = loaded.inspect_err(|_| drop(std::fs::remove_file(&draft)));
     loaded.with_context(|| format!("{} builds, but is no policy", folder.display()))?;
@@ -80,8 +80,7 @@ pub fn up_to_date(engine: &Engine, folder: &Path) -> Result<PathBuf> {
     build(engine, folder)
 }
 
-/// The files that a component is made from, each after the time of its last change. The folders under `src` count
-/// too, since a deletion changes only those.
+/// Each source file's modification time and path. Folders under `src` count too: only they show that a file was deleted.
 fn sources(folder: &Path) -> impl Iterator<Item = (SystemTime, PathBuf)> {
     let is_searched = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();

@@ -16,7 +16,7 @@ use crate::output::usage;
 pub const HELP: &str =
     "A .wasm file; a policy's folder, which is built if its source has changed; builtin:KIND; or builtin:cel";
 
-/// A module's bytes. A folder of settings also gives its kind and those settings.
+/// A module's bytes, and the kind and settings if the argument is a folder with a KIND.yaml.
 pub type Found = (RawModule, Options);
 
 /// Where a command is to find its module.
@@ -72,7 +72,7 @@ impl ModuleArg {
         }
     }
 
-    /// [`find`](Self::find)s the module and compiles it.
+    /// Finds the module and compiles it.
     pub fn load(&self, engine: &Engine) -> Result<(Arc<Module>, Options)> {
         let (module, given) = self.find(engine)?;
         Ok((engine.load(&module).with_context(|| self.to_string())?, given))
@@ -108,7 +108,7 @@ impl Choices {
         Ok(settings)
     }
 
-    /// `given` is what the module's folder says. The flags win over that.
+    /// `given` has the kind and settings from the module's folder. Flags override them.
     pub fn revision(&self, named: &ModuleArg, (module, given): &(Arc<Module>, Options)) -> Result<Revision> {
         let kind = match (self.kind.or(given.kind), &module.kinds()[..]) {
             (Some(kind), _) | (None, &[kind]) => kind,

@@ -24,7 +24,7 @@ const WIT: &str = include_str!("../../../../wit/policy.wit");
 #[exclude = "{cel/*,*/target/*}"]
 struct Sources;
 
-/// Of those that a template comes in, the first is the default.
+/// In order of preference: the default is the first language that has the template.
 #[derive(Clone, Copy, derive_more::Display, PartialEq, ValueEnum)]
 #[display(rename_all = "lowercase")]
 enum Language {
@@ -84,7 +84,7 @@ impl NewFlags {
         global.output.show(&json!({"dir": folder}), |_| next)
     }
 
-    /// An example's kind is in its cases.
+    /// The kind that was named, or the kind in the example's `cases.yaml`.
     fn kind(&self) -> Result<Kind> {
         let Some(example) = &self.from else { return self.kind.context("name a kind") };
         let cases = source(&format!("examples/{example}/cases.yaml")).unwrap_or_default();
@@ -93,7 +93,7 @@ impl NewFlags {
         self.kind.is_none_or(|given| given == kind).then_some(kind).ok_or_else(other_kind)
     }
 
-    /// The path and the text of the source, and of the cases. None if there is no such template.
+    /// The source file and the case file, each as its path and text. None if there is no such template.
     fn template(&self, kind: Kind, language: Language) -> Option<[(String, String); 2]> {
         let folder = match (&self.from, language) {
             (Some(example), _) => format!("examples/{example}"),

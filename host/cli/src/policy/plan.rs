@@ -10,7 +10,7 @@ use super::module::{Choices, HELP, ModuleArg};
 use crate::flags::{Folder, Global, instant};
 use crate::output::{count, refused, table};
 
-/// Of the changes, and of the failures.
+/// How many groups of changes, and of failures, the summary lists.
 const GROUPS_SHOWN: usize = 20;
 
 #[derive(Args)]

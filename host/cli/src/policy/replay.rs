@@ -15,7 +15,7 @@ use crate::flags::Global;
 use crate::input::{self, MAX_FILE};
 use crate::output::{count, refused, remark};
 
-/// Leaves room for the same decisions to grow as YAML, and still be a file that `test` reads.
+/// How much of the log `--save-cases` keeps. Records grow as YAML, and `test` reads at most [`MAX_FILE`].
 const SAVED_BYTES: usize = MAX_FILE / 8;
 
 #[derive(Args)]
@@ -61,7 +61,7 @@ impl ReplayFlags {
             if record.kind != kind {
                 return Ok(());
             }
-            // A folder of settings is the whole policy, so what it leaves out must not come from the log.
+            // A folder of settings is the whole policy, so no setting is taken from the log.
             let mut settings = if loaded.1.kind.is_some() { Settings::new() } else { record.settings.clone() };
             settings.retain(|name, _| module.description.settings.iter().any(|known| known.name == *name));
             settings.extend(chosen.settings.clone());
@@ -97,7 +97,7 @@ impl ReplayFlags {
     }
 }
 
-/// It never overwrites a file.
+/// Writes the records as a case file. Fails if the file exists.
 pub fn save_cases(file: &Path, kind: Kind, records: Vec<Record>) -> Result<()> {
     let (cases, has_settings) = (records.len(), records.iter().any(|record| !record.settings.is_empty()));
     let advice = "# The `settings` of a case win over those of a folder. Delete them to test the folder's.\n";
@@ -109,7 +109,7 @@ pub fn save_cases(file: &Path, kind: Kind, records: Vec<Record>) -> Result<()> {
     Ok(())
 }
 
-/// Of the recorded answer and of the new one. Two failures are the same, whatever their messages.
+/// The effects that only the recorded answer has, and only the new answer. Any two failures count as equal.
 fn differing_effects(record: &Record, replayed: Result<Value, String>) -> Result<[Value; 2]> {
     let effects = |answer| cases::effects(record, answer).map_err(|cause| anyhow!(cause));
     let (mut before, mut after) = (effects(record.answer.as_ref())?, effects(replayed.as_ref().ok())?);
@@ -134,7 +134,7 @@ fn each_record(log: &Path, mut visit: impl FnMut(usize, usize, Record) -> Result
         match Record::parse(&line) {
             Ok(record) => visit(number, line.len(), record).with_context(place)?,
             Err(_) if line.trim_ascii().is_empty() => {}
-            // The log may be being written.
+            // A running host may be halfway through writing the last line.
             Err(_) if number > 1 && !line.ends_with(b"\n") => {
                 remark(&format!("{} is unfinished, and is left out", place()))
             }

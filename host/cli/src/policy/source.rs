@@ -48,7 +48,7 @@ impl Source {
         Ok(Some(Oci { reference, pull_secret, ca_bundle, plain_http: self.plain_http }))
     }
 
-    /// Reads or pulls the module. With no `cluster`, the pull secret is not used.
+    /// Reads or pulls the module. Without `cluster`, the pull secret is not read.
     pub async fn find(&self, named: &ModuleArg, engine: &Engine, cluster: Option<&Global>) -> Result<Found> {
         if let Some(mut artifact) = self.artifact(named)? {
             let client = cluster.filter(|_| self.pull_secret.is_some()).map(Global::client);

@@ -27,7 +27,7 @@ pub struct TestFlags {
     run: Option<String>,
 }
 
-/// One case file.
+/// The results of one case file, or why the file could not be run.
 struct Suite {
     file: PathBuf,
     results: Result<Vec<CaseResult>>,

@@ -17,7 +17,7 @@ use crate::policy::history::{APPLIED, Applied, CHANGE_CAUSE};
 use crate::policy::{Attribution, ModuleSource, Oci, Policy, PolicyObject, Reason, RolloutSpec, Spec, Status};
 use crate::{Error, Result, found};
 
-/// A module itself, or its place in a registry.
+/// A module's bytes, or its reference in a registry.
 type Module = Either<RawModule, Oci>;
 
 /// A new spec for one kind's Policy, with the ConfigMap that it needs.
@@ -25,12 +25,12 @@ pub struct NewSpec {
     pub kind: Kind,
     spec: Spec,
     upload: Option<ModuleConfigMap>,
-    /// For the history.
+    /// Why the spec is applied, for the history.
     pub reason: String,
 }
 
 impl NewSpec {
-    /// With no `rollout`, the Policy keeps the one it has.
+    /// Without `rollout`, the stored Policy keeps its `spec.rollout`.
     /// [`Error::Refused`] if the settings, or a module for a ConfigMap, are too large.
     pub fn new(kind: Kind, module: Module, settings: Settings, rollout: Option<&RolloutSpec>) -> Result<Self> {
         let mut upload = None;
@@ -84,7 +84,7 @@ impl NewSpec {
     /// The spec to write in place of `stored`.
     fn replacing(&self, stored: &Spec) -> Spec {
         let mut rollout = self.spec.rollout.clone().or(stored.rollout.clone());
-        // No flag gives this bound, so new steps must not drop it.
+        // No flag sets `maxFailed`, so a rollout made from flags keeps the stored value.
         let max_failed = stored.rollout().ok().flatten().and_then(|rollout| rollout.max_failed);
         if let (Some(Value::Object(fields)), Some(bound)) = (&mut rollout, max_failed) {
             fields.entry("maxFailed").or_insert(bound.into());
@@ -102,7 +102,7 @@ impl NewSpec {
         };
         let [stored, written] = Policy::update(client, self.kind, edit).await?;
         if written.status.spec_digest == Some(written.spec.digest()) || written.generation == stored.generation {
-            // The same spec, applied on purpose: that ends a rollback, resolves a tag again, and repeats a trial.
+            // Applying an unchanged spec ends a rollback, resolves the tag again, and repeats the trial.
             let mut status = Status { rolled_back_generation: None, conditions: Vec::new(), ..written.status.clone() };
             status.rollout.take_if(|rollout| !rollout.is_under_way());
             written.write_status(client, &status).await?;
@@ -111,11 +111,11 @@ impl NewSpec {
     }
 }
 
-/// Makes the Policy the upload's owner. The leader deletes an upload that has an owner once the spec names another.
+/// Makes the Policy the owner of the uploaded ConfigMap, so that the leader deletes the upload once it is unused.
 async fn give_to(policy: &Policy, upload: &ModuleConfigMap, client: &Client) -> Result<()> {
     let owner =
         json!({"apiVersion": PolicyObject::api_version(&()), "kind": "Policy", "name": policy.name, "uid": policy.uid});
-    // The annotation changes even an upload that is applied again, so a deletion that was decided earlier fails.
+    // The annotation always changes the `resourceVersion`, so a deletion that the leader has already begun fails.
     let patch = json!({"metadata": {"ownerReferences": [owner], "annotations": {APPLIED: policy.resource_version}}});
     let path = CONFIG_MAPS.within(client.namespace()).named(&upload.name).metadata_only(true);
     while found(client.retry(|| client.write(Write::Merge, &path, &patch)).await)?.is_none() {
@@ -124,7 +124,7 @@ async fn give_to(policy: &Policy, upload: &ModuleConfigMap, client: &Client) -> 
     Ok(())
 }
 
-/// The leader reads only its own namespace, so an upload to another is refused here. Without the right to list
+/// The leader reads only its own namespace, so an upload elsewhere is refused here. Without the right to list
 /// Leases this finds nothing, and the leader reports the missing ConfigMap instead.
 async fn check_namespace(client: &Client) -> Result<()> {
     let leases = LEASES.all().with_field("metadata.name", DEFAULT_LEASE);

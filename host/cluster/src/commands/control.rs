@@ -41,7 +41,7 @@ pub async fn rollback(client: &Client, kind: Kind, number: Option<u32>, patience
     wait.outcome(wait.ready().await?, &[Reason::RolledBack, Reason::Running, Reason::Suspended])
 }
 
-/// Stores the request and waits for the answer. Returns why the leader did not carry it out.
+/// Stores the request and waits for the answer. Returns the leader's error, if the request failed.
 async fn send(wait: &Wait<'_>, request: Request) -> Result<Option<String>> {
     let &Wait { client, kind, written, .. } = wait;
     let (id, path) = (format!("{:016x}", fastrand::u64(..)), POLICIES.named(kind.name()));
@@ -49,7 +49,7 @@ async fn send(wait: &Wait<'_>, request: Request) -> Result<Option<String>> {
     let stage = |policy: &Policy| policy.status.rollout.as_ref().map(|it| (it.number, it.steps.len()));
     let attempt = || async {
         let stored: Policy = client.read(&path).await?.reduce()?;
-        // After a lost reply it is there already.
+        // An earlier attempt may have stored the request and lost the reply.
         if stored.status.request.as_ref().is_some_and(|it| it.id == id) {
             return Ok(());
         }
@@ -73,7 +73,7 @@ async fn send(wait: &Wait<'_>, request: Request) -> Result<Option<String>> {
     wait.until(answer).await?
 }
 
-/// Stops the decisions of `kind` on every host. For a built-in with no Policy, it makes one.
+/// Stops the decisions of `kind` on every host. Creates the Policy if the kind has none.
 pub async fn suspend(client: &Client, kind: Kind, patience: Duration) -> Result<String> {
     let written = set_suspend(client, kind, true).await?;
     let wait = Wait { client, kind, written: &written, patience };
@@ -95,7 +95,7 @@ async fn set_suspend(client: &Client, kind: Kind, suspend: bool) -> Result<Polic
     client.retry(|| Policy::update(client, kind, edit)).await.map(|[_, written]| written)
 }
 
-/// One revision that a Policy has had. What is not known of it is None.
+/// One revision that a Policy has had. Unknown fields are None.
 #[derive(Debug, Serialize)]
 pub struct HistoryEntry {
     pub number: u32,

@@ -1,4 +1,4 @@
-//! `reeve policy explain`: one node's decision, made again on live reads, and what follows from it. It only reads.
+//! `reeve policy explain`: decides about one node from live reads, and says what the host would do. Writes nothing.
 
 use parking_lot::Mutex;
 use reeve_engine::taints::AgentState;
@@ -22,15 +22,15 @@ pub struct Explanation {
     /// The revision that decides about this node, if any does.
     pub revision: Option<RevisionInfo>,
     pub origin: Origin,
-    /// One for most kinds. A node can have several locks, or none, and a pod can need several GPUs.
+    /// Most kinds make one decision. But a node can have several locks, or none, and a pod can need several GPUs.
     pub decisions: Vec<Explained>,
     pub notes: Vec<String>,
 }
 
-/// A node, and a pod. The pod is the one to place, or else narrows the decisions to its own.
+/// A node's name, and a pod. Kinds that place pods decide about that pod; other kinds use it to filter their decisions.
 type Target<'a> = (&'a str, Option<&'a PodId>);
 
-/// `policies` must have `kind` as it is in force.
+/// `policies` must already hold the cluster's revision of `kind`: see [`load`](crate::policy::load).
 pub async fn explain(client: &Client, policies: &Policies, kind: Kind, target: Target<'_>) -> Result<Explanation> {
     with_job!(kind, J => explain_job::<J>(client, policies, target).await)
 }
@@ -102,7 +102,7 @@ async fn read_gpu_pod(client: &Client, id: &PodId) -> Result<Pod> {
     }
 }
 
-/// Only the leader knows since when an agent has been down.
+/// Sets since when each Katalyst agent has been ready or down. Only the leader's report has the real times.
 fn date_agents(state: &mut NodeState, report: &Report, notes: &mut Vec<String>) {
     let reported = report.waiting.agents_down.get(&state.node.facts.name);
     for agent in &mut state.agents {

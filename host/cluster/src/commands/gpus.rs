@@ -16,7 +16,7 @@ use crate::{Error, Result};
 const AGENTS_ANSWER: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(250);
 
-/// The nodes that share GPUs, by name; or one of them.
+/// The usage of `node`, or else of every node that shares GPUs, sorted by name.
 pub async fn usage(client: &Client, node: Option<&str>) -> Result<Vec<NodeUsage>> {
     // Whoever may read Nodes and pods gets an answer, even with no right to the controller's ConfigMap.
     let scope = Report::read(client).await.unwrap_or_default().scope;
@@ -51,7 +51,7 @@ pub async fn cordon(client: &Client, node: &str, gpu: &str, reason: &str) -> Res
     client.retry(|| set_cordon(client, node, gpu, Some(reason))).await.map(drop)
 }
 
-/// Also has the agent try the GPU again, if it is unhealthy. False if it was neither that nor cordoned.
+/// Opens a GPU to new pods, and has the agent retry it if it is unhealthy. False if it was healthy and not cordoned.
 pub async fn uncordon(client: &Client, node: &str, gpu: &str) -> Result<bool> {
     let was_cordoned = client.retry(|| set_cordon(client, node, gpu, None)).await?;
     let Some(mut row) = read_row(client, node, gpu).await?.filter(|row| !row.healthy) else { return Ok(was_cordoned) };
@@ -68,7 +68,7 @@ async fn read_row(client: &Client, node: &str, gpu: &str) -> Result<Option<Row>>
     Ok(Table::rows(&node).into_iter().find(|row| inventory::is_named(row, gpu)))
 }
 
-/// Returns the GPU as the agent then finds it.
+/// Asks the agent, by an annotation on the Node, to check a failed GPU again. Returns the GPU's new state.
 async fn try_again(client: &Client, node: &str, failed: Row) -> Result<Row> {
     let path = NODES.named(node).metadata_only(true);
     let [ask, withdraw] =

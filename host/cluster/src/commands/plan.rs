@@ -1,4 +1,4 @@
-//! `reeve policy plan`: a trial on lists made for the purpose. It only reads.
+//! `reeve policy plan`: lists the cluster's objects once, and runs a trial on them. Writes nothing.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -23,11 +23,11 @@ pub struct Plan {
     pub kind: Kind,
     pub in_force: RevisionInfo,
     pub candidate: RevisionInfo,
-    /// How many objects, real or made up.
+    /// How many objects were decided about, real or made up.
     pub looked_at: usize,
     /// How many nodes the kind decides about.
     pub nodes: usize,
-    /// On how many of them the candidate would write differently.
+    /// On how many of those nodes the candidate would write differently.
     pub changed: usize,
     pub differences: BTreeSet<Difference>,
     /// The differences, grouped; the most widespread first.
@@ -39,7 +39,7 @@ pub struct Plan {
     pub notes: Vec<String>,
 }
 
-/// `policies` must have the candidate's kind as it is in force. `now` is the time that both revisions are told.
+/// `policies` must already hold the cluster's revision of the candidate's kind. Both revisions get `now` as the time.
 pub async fn plan(client: &Client, policies: &Policies, candidate: Revision, now: Option<Instant>) -> Result<Plan> {
     let (kind, candidate) = (candidate.kind, Arc::new(candidate));
     let report = Report::read(client).await?;
@@ -79,7 +79,7 @@ pub async fn plan(client: &Client, policies: &Policies, candidate: Revision, now
     })
 }
 
-/// A fix is often planned while its kind is suspended, or after a first spec was refused.
+/// The revision to compare with while none decides: the kind is suspended, or its first spec was refused.
 async fn last_in_force(client: &Client, policies: &Policies, kind: Kind) -> Result<Arc<Revision>> {
     match Policy::read(client, kind).await?.and_then(|policy| policy.status.current) {
         Some(current) => fetch::revision(client, &policies.engine, kind, &current).await,
@@ -87,7 +87,7 @@ async fn last_in_force(client: &Client, policies: &Policies, kind: Kind) -> Resu
     }
 }
 
-/// What a reader must know of the controller, to trust a plan or an explanation.
+/// Warnings that a plan or an explanation may not match what the running controller does.
 pub(crate) async fn notes(client: &Client, report: &Report, in_force: &Revision) -> Vec<String> {
     let (kind, namespace, mut notes) = (in_force.kind, client.namespace(), Vec::new());
     if report.is_default() && !matches!(status::leader(client, namespace, DEFAULT_LEASE).await, Ok(Some(_))) {

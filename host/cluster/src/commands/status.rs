@@ -18,7 +18,7 @@ pub struct ClusterStatus {
     pub policies: Vec<Running>,
     /// None if nobody holds the Lease, as with `--leader-elect=false`.
     pub leader: Option<Leader>,
-    /// As the last leader saw it; None if it does not watch agents.
+    /// The disruption guard as the leader last reported it. None if the leader does not watch agent health.
     pub guard: Option<Guard>,
     pub taints: Vec<Tainted>,
     pub locks: Vec<Locked>,
@@ -28,7 +28,7 @@ pub struct ClusterStatus {
 pub struct Leader {
     pub identity: String,
     pub renewed: String,
-    /// It has not renewed its Lease in time, and nobody has taken over.
+    /// The Lease has expired, and no other replica has taken over.
     pub lapsed: bool,
 }
 
@@ -36,7 +36,7 @@ pub struct Leader {
 pub struct Tainted {
     pub node: String,
     pub taints: Vec<Taint>,
-    /// The policy's; None for a taint that Katalyst left and reeve has not adopted.
+    /// The reason that the policy gave. None for a taint that Katalyst left and reeve has not adopted.
     pub reason: Option<String>,
 }
 
@@ -50,7 +50,7 @@ pub struct Taint {
 }
 
 impl ClusterStatus {
-    /// `lease` names the controller's Lease in the client's namespace. `policies` only lends its engine.
+    /// `lease` names the controller's Lease in the client's namespace. Of `policies`, only the engine is used.
     pub async fn read(client: &Client, policies: &Policies, lease: &str) -> Result<Self> {
         let report = Report::read(client).await?;
 

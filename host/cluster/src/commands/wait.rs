@@ -14,19 +14,19 @@ use crate::{Error, Result, fail};
 
 const POLL: Duration = Duration::from_millis(50);
 const POLL_DURING_A_STEP: Duration = Duration::from_millis(500);
-/// How long a source or a trial may be unavailable before that is reported.
+/// How long the Policy may stay `Unavailable` before the command gives up.
 const PASSING_FAULT: Duration = Duration::from_secs(3);
 
 pub(crate) struct Wait<'a> {
     pub client: &'a Client,
     pub kind: Kind,
     pub written: &'a Policy,
-    /// For each thing that the leader has to do.
+    /// The timeout of each single wait for the leader, not of the whole command.
     pub patience: Duration,
 }
 
 impl Wait<'_> {
-    /// Reads the Policy until `find` finds something in it.
+    /// Polls the Policy until `find` returns a value. Fails if another writer replaces the spec.
     pub async fn until<T>(&self, mut find: impl FnMut(&Policy) -> Option<T>) -> Result<T> {
         let (Self { kind, patience, written, .. }, started) = (self, Instant::now());
         while started.elapsed() < *patience {
@@ -42,12 +42,12 @@ impl Wait<'_> {
         fail!("Policy {kind} is stored, but no controller took it up within {patience:?}; see `reeve status`")
     }
 
-    /// `Ready`, once the leader has finished loading.
+    /// Returns the `Ready` condition once the leader has finished loading.
     pub async fn ready(&self) -> Result<Condition> {
         self.next_ready(None).await
     }
 
-    /// Like [`ready`](Self::ready), but it sits through each step that has a wait, and tells `progress` of it.
+    /// Like [`ready`](Self::ready), but also waits out each timed step, and passes its message to `progress`.
     pub async fn through_the_steps(&self, progress: &(dyn Fn(&str) + Sync)) -> Result<Condition> {
         let steps = self.written.spec.rollout().ok().flatten().unwrap_or_default().steps;
         let longest = steps.iter().filter_map(|step| step.wait).max().unwrap_or_default();
@@ -71,7 +71,7 @@ impl Wait<'_> {
         self.until(settled).await
     }
 
-    /// The message of `ready`, which is an error unless it has one of the `hoped` reasons.
+    /// Returns the condition's message: as an error, unless the condition's reason is in `hoped`.
     pub fn outcome(&self, ready: Condition, hoped: &[Reason]) -> Result<String> {
         let (kind, Condition { reason, message, .. }) = (self.kind, &ready);
         if hoped.contains(&Reason::of(&ready)) {

@@ -22,7 +22,7 @@ pub(crate) const UPLOAD_OF: &str = "reeve.dev/upload-of";
 pub(crate) const COPY_OF: &str = "reeve.dev/copy-of";
 /// The API server's limit for all of a ConfigMap's data.
 const LIMIT: usize = 1 << 20;
-/// How a key ends whose module is compressed.
+/// The suffix of a key whose module is compressed.
 const GZIP: &str = ".gz";
 
 /// A module as a ConfigMap holds it.
@@ -53,7 +53,7 @@ impl StoredModule {
         )))
     }
 
-    /// The module, of which no more than `limit` bytes are ever unpacked.
+    /// Fails, without unpacking the rest, once a compressed module passes `limit` bytes.
     pub fn unpack(&self, limit: usize) -> Result<RawModule> {
         let provenance = self.bundle.clone().map_or(Provenance::Unsigned, Provenance::Bundle);
         if !self.is_compressed {
@@ -72,7 +72,7 @@ pub(crate) async fn read(client: &Client, namespace: &str, name: &str, key: &str
     let path = CONFIG_MAPS.within(namespace).named(name);
     let config_map: ConfigMap = client.fetch(&path).await?.decode()?;
     let mut binary = config_map.binary_data.unwrap_or_default();
-    // kubectl puts a file of text, as a bundle is, under `data`.
+    // A signature bundle is text, so kubectl puts it under `data`.
     let text = config_map.data.unwrap_or_default().remove(&bundle_key(key)).map(String::into_bytes);
     let bundle = text.or(binary.remove(&bundle_key(key)).map(|ByteString(bundle)| bundle)).filter(|it| !it.is_empty());
     match binary.remove(key) {
@@ -81,7 +81,7 @@ pub(crate) async fn read(client: &Client, namespace: &str, name: &str, key: &str
     }
 }
 
-/// What is signed is the module, whether or not it is stored compressed.
+/// The key of the signature bundle. It has no `.gz`, since the signature is of the uncompressed module.
 fn bundle_key(key: &str) -> String {
     format!("{}.bundle", key.strip_suffix(GZIP).unwrap_or(key))
 }
@@ -131,8 +131,8 @@ impl ModuleConfigMap {
 
 /// Deletes the copies and uploads of `kind` that are not `in_use`, and that a live read of the Policy does not name.
 ///
-/// An upload has no owner while its `apply` is under way. After it has written the spec, `apply` changes the upload or
-/// makes it again. So the condition on the `resourceVersion` keeps this from deleting an upload that has just been named.
+/// An upload with no owner is kept: its `apply` is still under way. After writing the spec, `apply` patches or
+/// recreates its upload, so the `resourceVersion` precondition protects an upload that a spec has just named.
 pub async fn delete_unused(
     client: &Client,
     kind: Kind,

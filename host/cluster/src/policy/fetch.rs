@@ -13,9 +13,9 @@ use crate::{Error, Result, blocking, found, refuse};
 
 pub(crate) struct Fetched {
     pub module: RawModule,
-    /// With any tag resolved.
+    /// The source, with an OCI tag resolved to a digest.
     pub source: ModuleSource,
-    /// What its ConfigMap holds, if it comes from one.
+    /// The ConfigMap's content, if the source is a ConfigMap.
     pub stored: Option<StoredModule>,
 }
 
@@ -54,10 +54,10 @@ pub(crate) fn retries() -> ExponentialBackoff {
     backoff(Duration::from_millis(250), Duration::from_secs(15)).build()
 }
 
-/// Fetches nothing while the module is still in memory, and this process has seen any signature that it needs.
+/// Loads a revision that a status names. Skips the fetch if the module is in memory and, given keys, is signed.
 pub async fn revision(client: &Client, engine: &Engine, kind: Kind, pinned: &PinnedRevision) -> Result<Arc<Revision>> {
     let (expected, settings) = (pinned.digest_here(kind), pinned.info.settings.clone());
-    // A built-in is in memory with no signature, and a status can name its digest under any source.
+    // Built-ins are in memory unsigned. A status must not get past the keys by naming a built-in's digest.
     if let Some(module) = engine.find(expected).filter(|it| !engine.verifier.has_keys() || it.is_signed())
         && !matches!(pinned.source, ModuleSource::Builtin { .. })
     {
@@ -65,7 +65,7 @@ pub async fn revision(client: &Client, engine: &Engine, kind: Kind, pinned: &Pin
     }
     let module = module(client, engine, kind, (&pinned.source, &pinned.namespace)).await?.module;
     if digest(&module.bytes) != expected {
-        // A missing signature is the better reason.
+        // If the new bytes also lack a signature, report that instead.
         engine.verifier.verify(&module)?;
         return Err(Error::Unavailable(format!("its bytes no longer have the digest {expected}")));
     }

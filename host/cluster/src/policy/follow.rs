@@ -13,7 +13,7 @@ use crate::api::{Cache, Client, POLICIES};
 use crate::{Error, Result, all_of, together};
 
 const ORIGIN: Origin = Origin::PolicyObject;
-/// The current revision, the one before it, and that of a rollout.
+/// How many revisions of a kind stay compiled: the current, the previous, and a rollout's.
 const RECENT: usize = 3;
 
 pub(crate) struct Follower {
@@ -22,7 +22,7 @@ pub(crate) struct Follower {
     pub(crate) changes: watch::Sender<()>,
     policies: Policies,
     awaits_status: bool,
-    /// The kinds that this host has tried to load, each with the revision that it could not.
+    /// The kinds that this host has tried to load, each with its failure, if any.
     tried: watch::Sender<HashMap<Kind, Option<Unloadable>>>,
 }
 
@@ -31,7 +31,7 @@ pub(crate) struct Follower {
 pub(crate) struct HostState {
     pub origin: Origin,
     pub revision: Option<RevisionInfo>,
-    /// The ID of the revision that it runs for the nodes of a rollout, and those nodes in words.
+    /// During a rollout: the new revision's ID, and in `canary_nodes` a description of its nodes.
     pub canary: Option<String>,
     pub canary_nodes: Option<String>,
     pub unloadable: Option<Unloadable>,
@@ -42,11 +42,11 @@ pub(crate) struct HostState {
 pub(crate) struct Unloadable {
     pub revision: PinnedRevision,
     pub why: String,
-    /// It lacks a signature, which trying again is not likely to mend.
+    /// The revision lacks a good signature, so a retry is unlikely to help.
     pub is_untrusted: bool,
 }
 
-/// Loads what the cluster's Policy objects name, once. A kind whose revision cannot be had makes no decisions.
+/// Loads what the cluster's Policy objects name, once. A kind whose revision does not load makes no decisions.
 pub async fn load(client: &Client, policies: &Policies) {
     for &kind in policies.kinds.iter().filter(|kind| policies.in_force(**kind).origin != Origin::PolicyDir) {
         match Policy::read(client, kind).await {
@@ -59,22 +59,22 @@ pub async fn load(client: &Client, policies: &Policies) {
     }
 }
 
-/// What this host had before.
+/// What [`adopt`] must remember from its last run for a kind.
 #[derive(Default)]
 struct Last {
-    /// It goes on in place of a revision that lacks a signature.
+    /// The last revision in force. It keeps deciding if the new revision lacks a signature.
     revision: Option<Arc<Revision>>,
-    /// Such a refusal stands until that revision loads, even while its source cannot be reached.
+    /// The last refusal for a missing signature. It stands until the revision loads, even while the source is down.
     refusal: Option<Unloadable>,
 }
 
-/// What is in force, and any revision of it that did not load.
+/// What is now in force, and the first revision that failed to load.
 type Adopted = (InForce, Option<Unloadable>);
 
 /// Puts in force what the Policy names.
 async fn adopt(client: &Client, policies: &Policies, kind: Kind, policy: Option<&Policy>, last: &Last) -> Adopted {
     let mut in_force = InForce::default();
-    // Until the leader has looked at a new Policy, the built-in goes on.
+    // Until the leader has looked at a new Policy, the built-in keeps deciding.
     let is_new = |policy: &&Policy| policy.status.observed_generation == 0 && !policy.spec.is_suspended();
     let Some(policy) = policy.filter(|policy| !is_new(policy)) else {
         policies.withdraw(kind, ORIGIN);
@@ -96,7 +96,7 @@ async fn adopt(client: &Client, policies: &Policies, kind: Kind, policy: Option<
         in_force.revision =
             loaded(current, fetch::revision(client, &policies.engine, kind, current).await, last.revision.clone());
         if let Some(rollout) = policy.status.at_a_step().cloned() {
-            // A rollout that was replaced must not go on while its successor compiles.
+            // Stop a replaced rollout now, since compiling the new rollout's revision takes time.
             if policies.in_force(kind).canary.is_some_and(|canary| canary.id() != Some(&rollout.revision.id_here(kind)))
             {
                 policies.set(kind, in_force.clone());
@@ -123,7 +123,7 @@ fn problem(policy: &Policy) -> Option<String> {
 
 impl Follower {
     /// No kind is decided until its Policy, or the lack of one, is known.
-    /// With `awaits_status`, nor is a kind whose Policy has no status yet. When a Policy is installed together with the
+    /// With `awaits_status`, a kind also waits for its Policy's first status. When a Policy is installed with the
     /// controller, the built-in would otherwise run for a moment first.
     pub fn new(policies: &Policies, awaits_status: bool) -> Self {
         for &kind in policies.kinds.iter() {
@@ -133,7 +133,7 @@ impl Follower {
         Self { objects, changes, policies: policies.clone(), awaits_status, tried }
     }
 
-    /// Waits for the Policy objects to be listed, and briefly for their modules: a registry may be down for long.
+    /// Waits for the Policy objects to be listed, but only briefly for their modules: a registry may stay down.
     pub async fn synced(&self) {
         self.objects.synced().await;
         let mut tried = self.tried.subscribe();
@@ -141,7 +141,6 @@ impl Follower {
         let _ = tokio::time::timeout(Duration::from_secs(10), loaded).await;
     }
 
-    /// What this host runs of `kind` just now.
     pub fn state(&self, kind: Kind) -> HostState {
         let InForce { revision, canary, origin, .. } = self.policies.in_force(kind);
         HostState {
@@ -153,8 +152,8 @@ impl Follower {
         }
     }
 
-    /// Whether this host should run a revision of `kind` that it has not loaded. A suspension is no such case, nor
-    /// is a refused first spec, or an unsigned revision in whose place the last goes on: no replica would do better.
+    /// Whether this host has yet to load a revision of `kind` that it should run. False where no replica would do
+    /// better: the kind is suspended, its first spec is refused, or the last revision stands in for an unsigned one.
     pub fn lacks(&self, kind: Kind) -> bool {
         let in_force = self.policies.in_force(kind);
         match in_force.origin {
@@ -181,7 +180,7 @@ impl Follower {
             self.note(kind, None);
             let _ = changes.changed().await;
         }
-        // These stay in memory, so that a rollback or a resume needs no registry.
+        // Recent revisions stay in memory, so that a rollback or a resume needs no registry.
         let mut recent = VecDeque::<Arc<Revision>>::new();
         let mut retries = fetch::retries();
         let mut last = Last::default();

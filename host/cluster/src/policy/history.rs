@@ -8,19 +8,19 @@ use super::{PinnedRevision, Status};
 use crate::objects::{Managed, Meta};
 
 const KEPT: usize = 10;
-/// Room for the three entries that never leave, at their largest.
+/// Room for the three entries that are never dropped: the newest, the current and the previous revision.
 const KEPT_BYTES: usize = 3 * MAX_REVISION + (16 << 10);
 /// The annotation that `reeve policy apply` leaves.
 pub(crate) const APPLIED: &str = "reeve.dev/applied";
-/// The usual annotation for a reason. Other writers may set it.
+/// Kubernetes' usual annotation for the reason of a change. Other writers may set it.
 pub(crate) const CHANGE_CAUSE: &str = "kubernetes.io/change-cause";
 
 // The outcomes of a revision, beside the phases of a rollout.
 pub(crate) const IN_FORCE: &str = "InForce";
-/// It was in force, until a newer one was.
+/// A newer revision went in force.
 pub(crate) const REPLACED: &str = "Replaced";
 pub(crate) const ROLLED_BACK: &str = "RolledBack";
-/// The spec changed before it was in force everywhere.
+/// The spec changed before the revision was in force everywhere.
 pub(crate) const SUPERSEDED: &str = "Superseded";
 pub(crate) const FAILING: &str = "Failing";
 
@@ -58,7 +58,7 @@ pub(crate) struct Applied {
 }
 
 impl Attribution {
-    /// From a Policy's metadata, and the digest of its spec.
+    /// Reads [`APPLIED`] if it names this spec; otherwise the spec's last field manager and [`CHANGE_CAUSE`].
     pub fn of(metadata: &Meta, managed: &Managed, spec_digest: &str) -> Self {
         let applied = metadata.annotations.value(APPLIED).and_then(|text| serde_json::from_str::<Applied>(text).ok());
         let writer =
@@ -74,7 +74,7 @@ impl Attribution {
 }
 
 impl Status {
-    /// Gives a status that was stored without a history one, made of its two revisions.
+    /// Fills an empty history from `current` and `previous`.
     pub fn begin_history(&mut self) {
         if !self.history.is_empty() {
             return;
@@ -132,7 +132,7 @@ impl Status {
         self.previous = self.current.replace(revision);
     }
 
-    /// Ends the rollout, if there is one. If it was still under way, its revision gets `outcome`.
+    /// Ends any rollout. If the rollout was still under way, its revision gets `outcome`.
     pub fn drop_rollout(&mut self, outcome: &str) {
         if let Some(rollout) = self.rollout.take().filter(|rollout| rollout.is_under_way()) {
             self.set_outcome(rollout.number, outcome);
@@ -151,7 +151,7 @@ pub(crate) mod tests {
         PinnedRevision { digest: digest.into(), info, source, ..PinnedRevision::default() }
     }
 
-    /// As 0.1.0 stored it: `b` is in force, after `a`.
+    /// A status that was stored without a history: `b` is in force, after `a`.
     pub fn b_after_a() -> Status {
         let mut status = Status { current: Some(pinned("b")), previous: Some(pinned("a")), ..Status::default() };
         status.begin_history();

@@ -29,7 +29,7 @@ pub(crate) struct Observation {
     pub builtin: Option<PinnedRevision>,
     /// The spec's revision and author, or why the spec does not load.
     pub spec: Option<Result<(PinnedRevision, Attribution)>>,
-    /// Trials that have just run, by their candidates.
+    /// Trials that have just run, each with the revision that was tried.
     pub trials: Vec<(PinnedRevision, Result<Arc<TrialResult>>)>,
     /// A trial of the rollout's revision from a moment ago. That is enough to stay at a step, but not to move on.
     pub recent_trial: Option<Arc<TrialResult>>,
@@ -87,7 +87,7 @@ impl Policy {
 }
 
 impl Status {
-    /// The rollout that a promotion moves on. An error says why there is none.
+    /// The rollout to promote. An error says why nothing can be promoted.
     pub fn promotable(&self, kind: Kind, to_all: bool) -> Result<&Rollout> {
         Err(Error::Refused(match &self.rollout {
             None => format!("Policy {kind} has no rollout to promote; see `reeve policy history {kind}`"),
@@ -99,8 +99,8 @@ impl Status {
         }))
     }
 
-    /// The revision that a rollback puts in force, and its number. With None the current revision stays, and only the
-    /// spec is set aside: a spec that never went in force must not cost the revision that did.
+    /// The revision that a rollback puts in force, and its number. None means that the current revision stays and only
+    /// the spec is set aside, as when the spec never went in force.
     pub fn rollback_target(&self, kind: Kind, to: Option<u32>) -> Result<Option<(PinnedRevision, Option<u32>)>> {
         let revision = match (to, self.spec_state()) {
             (Some(number), _) => match self.history.iter().find(|entry| entry.number == number) {
@@ -120,7 +120,7 @@ impl Status {
 struct Transition<'a> {
     kind: Kind,
     policy: &'a Policy,
-    /// None if the Policy has no `rollout`, or a flawed one.
+    /// None if the Policy has no `rollout`, or it is invalid.
     rollout_spec: Option<RolloutSpec>,
     seen: &'a Observation,
     now: Instant,
@@ -130,7 +130,7 @@ struct Transition<'a> {
 }
 
 impl<'a> Transition<'a> {
-    /// A trial of `candidate` that has just run, or why it could not.
+    /// The fresh trial of `candidate`, or why it could not run. The outer error asks the leader to run the trial.
     fn trial(&self, candidate: &PinnedRevision) -> Result<Result<&'a TrialResult>, Need> {
         let Some((_, trial)) = self.seen.trials.iter().find(|(tried, _)| tried == candidate) else {
             return Err(Need::Trial {
@@ -217,7 +217,7 @@ impl<'a> Transition<'a> {
             }
             (Err(error), ..) => (reason_for(&error), error.to_string()),
         };
-        // A ConfigMap that goes bad in place leaves the generation as it is.
+        // Editing the source ConfigMap does not change the generation, so `observed` has not ended the rollout.
         if reason == Reason::Refused {
             self.status.drop_rollout(SUPERSEDED);
         }
@@ -225,7 +225,7 @@ impl<'a> Transition<'a> {
         Ok(())
     }
 
-    /// Tries the spec's revision, unless that is in force or rolling out already.
+    /// Tries the spec's revision, unless it is already in force or rolling out.
     fn start(&mut self, revision: &PinnedRevision, by: Attribution) -> Result<Result<()>, Need> {
         self.status.repin(self.kind, revision);
         if self.status.rollout.as_ref().is_some_and(|rollout| rollout.revision == *revision) {
@@ -254,7 +254,7 @@ impl<'a> Transition<'a> {
         }))
     }
 
-    /// To the next step; after the last step, or with `to_all`, to the whole fleet.
+    /// Moves the rollout to its next step; after the last step, or with `to_all`, to the whole fleet.
     fn promote(&mut self, mut rollout: Rollout, trial: &TrialResult, to_all: bool) {
         let spec = self.rollout_spec.as_ref();
         if let Some(step) = spec.and_then(|spec| spec.steps.get(rollout.steps.len())).filter(|_| !to_all) {
@@ -310,7 +310,7 @@ impl<'a> Transition<'a> {
     /// Repeats the trial of a rollout that is at a step, and moves on when the step's wait is over.
     fn check_step(&mut self) -> Result<(), Need> {
         let Some(rollout) = self.status.at_a_step().cloned() else { return Ok(()) };
-        // Time in which the leader does not decide by the revision proves nothing, so the wait starts again.
+        // The step's wait counts only while the leader runs the new revision. Otherwise the wait starts again.
         if self.policy.spec.is_suspended()
             || self.seen.leader.canary.as_ref() != Some(&rollout.revision.id_here(self.kind))
         {
@@ -342,7 +342,7 @@ impl<'a> Transition<'a> {
         let (leader, kind) = (&self.seen.leader, self.kind);
         let running = leader.revision.as_ref().zip(self.status.current.clone());
         let running = running.filter(|(running, current)| running.id == current.id_here(kind));
-        // An artifact is not loaded again when the keys change, nor is the target of a rollback.
+        // Refresh the signer here: an OCI spec or a rollback's target is not loaded again when the keys change.
         if let Some((running, mut current)) = running.clone().filter(|_| leader.origin == Origin::PolicyObject)
             && !matches!(current.source, ModuleSource::Builtin { .. })
         {
@@ -353,7 +353,7 @@ impl<'a> Transition<'a> {
         self.status.set_condition(READY, reason, &message, self.now);
     }
 
-    /// `running` is the current revision, if the leader runs it. A built-in can be newer there than the status says.
+    /// `running` is the current revision, if the leader runs it. The leader's built-in can be newer than the status.
     fn readiness(&self, running: Option<&RevisionInfo>) -> (Reason, String) {
         let (status, leader, kind) = (&self.status, &self.seen.leader, self.kind);
         let (failure, is_overridden) = (status.spec_failure(), leader.origin == Origin::PolicyDir);

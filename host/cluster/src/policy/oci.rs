@@ -113,10 +113,10 @@ const BUNDLE: &str = "application/vnd.dev.sigstore.bundle.v0.3+json";
 const EMPTY: &str = "application/vnd.oci.empty.v1+json";
 const SIMPLE_SIGNING: &str = "application/vnd.dev.cosign.simplesigning.v1+json";
 const ANNOTATION: &str = "dev.cosignproject.cosign/signature";
-/// Of each form. New ones are added at the end.
+/// How many signatures of each form are read. Registries list the newest last, so the last are taken.
 const MOST: usize = 32;
 
-/// What `cosign sign` has stored for a manifest. Fails unless one signature is good; only then does a failed read matter.
+/// The signatures that `cosign sign` stored for a manifest. If none is good, fails with the first read error, if any.
 async fn find_signatures(
     repository: &Repository,
     verifier: &Verifier,
@@ -175,7 +175,7 @@ impl Search<'_> {
         answer.map_err(|error| _ = self.failure.get_or_insert(error)).ok()?
     }
 
-    /// What does not parse holds no signature.
+    /// An answer that does not parse counts as an empty manifest.
     fn parsed(&mut self, answer: Answer) -> Manifest {
         self.bytes(answer).and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
     }

@@ -40,7 +40,7 @@ pub(crate) async fn run(term: &Term<'_>, follower: &Follower) -> Infallible {
     together!(config_maps.run(&term.client, &changed), all_of(term.policies.kinds.iter().map(reconciler)))
 }
 
-/// Looks after the Policy of one kind.
+/// Reconciles the Policy of one kind.
 struct Reconciler<'a> {
     term: &'a Term<'a>,
     follower: &'a Follower,
@@ -100,7 +100,7 @@ impl Reconciler<'_> {
             self.loaded = None;
             return config_map::delete_unused(client, kind, self.config_maps, |_| false).await.map(|()| RESYNC);
         };
-        // An undoing is reported once the watch shows it, and not after the write, whose reply can be lost.
+        // Report an undone rollout when the watch shows it, not after the write, whose reply can be lost.
         if let Some(rollout) = undone(&policy.status).filter(|rollout| self.undoing == Some(rollout.number)) {
             self.undoing = None;
             METRICS.rollouts_undone.with_label_values(&[kind.name()]).inc();
@@ -159,8 +159,8 @@ impl Reconciler<'_> {
         self.config_maps.get(&format!("{}/{}", self.term.client.namespace(), source.config_map()?))
     }
 
-    /// Loads the spec again only when something has changed that the outcome depends on. The inner result is that
-    /// outcome; the outer result fails if the spec was replaced meanwhile.
+    /// Loads the spec, or reuses the last load if nothing relevant has changed. The inner result is the load's outcome;
+    /// the outer result fails if the spec was replaced meanwhile.
     async fn load_spec(&mut self, policy: &Policy) -> Result<Result<(PinnedRevision, Attribution)>> {
         let source_version = self.config_map(&policy.spec.source).map(|source| source.resource_version.clone());
         let key = (policy.uid.clone(), policy.generation, source_version);
@@ -197,7 +197,7 @@ impl Reconciler<'_> {
         let settings = policy.spec.settings()?;
         let Fetched { module, mut source, stored } =
             fetch::module(client, engine, kind, (&policy.spec.source, client.namespace())).await?;
-        // Compiling can take half a minute, and cannot be interrupted. So first see whether the spec still stands.
+        // Compiling can take half a minute, and cannot be interrupted. So first check that the spec is unchanged.
         let path = POLICIES.named(kind.name()).metadata_only(true);
         let reply = found(client.fetch(&path).await)?.ok_or(Error::Superseded { kind })?;
         let metadata: Meta = reply.reduce()?;
@@ -239,7 +239,7 @@ impl Reconciler<'_> {
         Ok(trial)
     }
 
-    /// Returns when to look again. It only pauses if the status has been written again and again with nothing new behind it.
+    /// Writes the status, unless it keeps being rewritten from the same inputs. Returns when to look again.
     async fn write(&self, policy: &Policy, status: &Status) -> Result<Duration> {
         let (Term { client, events, .. }, last) = (self.term, policy.condition(READY));
         if last.is_none() {

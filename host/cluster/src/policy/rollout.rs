@@ -18,7 +18,7 @@ pub(crate) struct Rollout {
     /// The steps so far. `revision` decides about a node if any of them selects the node.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<ReachedStep>,
-    /// When the wait of the last step began.
+    /// When the current step's wait began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<String>,
 }
@@ -29,12 +29,12 @@ pub(crate) struct Rollout {
 pub(crate) struct ReachedStep {
     pub selector: Option<Selector>,
     pub percent: Option<u8>,
-    /// For a percent: the highest [`rank`] that it selects. Storing this makes the share exact in a small cluster.
+    /// For a percent: the highest node [`rank`] selected. Storing this makes the share exact in a small cluster.
     pub up_to: Option<String>,
 }
 
 impl ReachedStep {
-    /// Makes a percent select that share of the nodes which exist now.
+    /// Sets `up_to` so that a percent step selects its share of the nodes that exist now.
     pub fn fit_to(&mut self, trial: &TrialResult) {
         let Some(percent) = self.percent else { return };
         let last = (trial.nodes.len() * usize::from(percent)).div_ceil(100).checked_sub(1);
@@ -60,7 +60,7 @@ impl Rollout {
         self.steps.iter().any(|step| step.selects(node))
     }
 
-    /// The nodes that it has reached, in words. The words change whenever the steps do.
+    /// Describes the nodes that the rollout has reached. The text changes whenever the steps do.
     pub fn nodes(&self) -> String {
         let describe = |step: &ReachedStep| match &step.up_to {
             Some(up_to) => format!("{} (up to {up_to})", step.describe()),
@@ -71,8 +71,8 @@ impl Rollout {
 }
 
 impl RolloutSpec {
-    /// Why the candidate fails too often on the nodes that it `decides` about. It may fail as often as the revision in
-    /// force does.
+    /// A message if the candidate fails on more of the nodes that `decides` selects than `maxFailed` allows, and on
+    /// more than the revision in force does.
     pub(crate) fn too_many_failures(&self, trial: &TrialResult, decides: impl Fn(&Node) -> bool) -> Option<String> {
         let most = self.max_failed.unwrap_or(Bound::Percent(50));
         let tried = Vec::from_iter(trial.nodes.iter().filter(|result| result.tried && decides(&result.node)));
@@ -84,7 +84,7 @@ impl RolloutSpec {
             .then(|| format!("fails on {count} of {} nodes, past maxFailed {most}. On {node}: {error}", tried.len()))
     }
 
-    /// Why the candidate is held. A node that was not tried counts as changed.
+    /// A message if the candidate changes more nodes than `maxChanged` allows. A node not tried counts as changed.
     pub(crate) fn too_many_changes(&self, trial: &TrialResult) -> Option<String> {
         let (most, nodes) = (self.max_changed?, trial.nodes.len());
         let changed = trial.nodes.iter().filter(|result| result.changes || !result.tried).count();
@@ -96,7 +96,7 @@ impl RolloutSpec {
         })
     }
 
-    /// Why the candidate must not decide about those nodes: it fails there, or it trips a guard that has not tripped yet.
+    /// A message if, on the nodes that `decides` selects, the candidate fails too often or newly trips the guard.
     pub(crate) fn fault(&self, trial: &TrialResult, decides: impl Fn(&Node) -> bool) -> Option<String> {
         self.too_many_failures(trial, &decides).or_else(|| {
             let (before, after) = trial.guard(|_| false).zip(trial.guard(decides))?;

@@ -24,13 +24,13 @@ pub struct RolloutSpec {
     pub steps: Vec<Step>,
 }
 
-/// It has either a selector or a percent.
+/// A step has either a selector or a percent.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Step {
     pub selector: Option<Selector>,
-    /// Of all nodes, not on top of the earlier steps.
+    /// A share of all nodes, not an addition to the earlier steps.
     #[serde(deserialize_with = "read_percent")]
     pub percent: Option<u8>,
     /// None: the rollout stays at this step until it is promoted.
@@ -48,7 +48,7 @@ pub enum Bound {
 }
 
 impl RolloutSpec {
-    /// An error names the field.
+    /// Parses and validates `spec.rollout`. An error names the bad field.
     pub(crate) fn parse(stored: &Value) -> Result<Self> {
         let refused = |flaw: String| Error::Refused(format!("spec.rollout.{flaw}"));
         let rollout: Self = serde_path_to_error::deserialize(stored).map_err(|error| refused(error.to_string()))?;

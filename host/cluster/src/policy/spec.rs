@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::{RolloutSpec, Status};
 use crate::{Error, Result};
 
-/// A status holds several copies of a revision's source and settings, and etcd stores no object above 1.5 MiB.
+/// The size limit of a source and its settings. A status holds several copies, and etcd's limit is 1.5 MiB.
 pub(crate) const MAX_REVISION: usize = 128 << 10;
 pub(crate) const MODULE_KEY: &str = "policy.wasm";
 
@@ -107,7 +107,7 @@ pub struct Oci {
 }
 
 impl Spec {
-    /// Tells one spec from the next. It leaves out `suspend`, which must not end a rollback or restart a rollout.
+    /// Identifies the spec. It leaves out `suspend`, which must not end a rollback or restart a rollout.
     pub fn digest(&self) -> String {
         short_digest(json!([self.source, self.settings, self.rollout]).to_string().as_bytes(), 12)
     }
@@ -131,7 +131,7 @@ impl Spec {
         }
     }
 
-    /// YAML makes a boolean of `prune: true`, and a policy takes text.
+    /// The settings as text, which is what a policy takes. YAML reads `prune: true` as a boolean.
     pub fn settings(&self) -> Result<Settings> {
         let text = |(name, value): (&String, &Value)| match value {
             Value::String(text) => Ok((name.clone(), text.clone())),
@@ -147,7 +147,6 @@ pub(crate) fn stored_size(value: &impl Serialize) -> usize {
     json!(value).to_string().bytes().map(|byte| if b"<>&".contains(&byte) { 6 } else { 1 }).sum()
 }
 
-/// The Policy CRD.
 pub fn crd() -> Value {
     let names = Vec::from_iter(Kind::ALL.iter().map(|kind| kind.name()));
     let mut crd = json!(PolicyObject::crd());
@@ -168,7 +167,7 @@ pub fn crd() -> Value {
     crd
 }
 
-/// The API server then drops a `null`, where it would store it.
+/// Removes `nullable`, so that the API server drops a `null` and does not store it.
 fn without_nulls(schema: &mut Value) {
     if let Value::Object(fields) = schema {
         fields.remove("nullable");

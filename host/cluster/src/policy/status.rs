@@ -56,7 +56,7 @@ pub(crate) struct PinnedRevision {
     pub info: RevisionInfo,
     pub digest: String,
     pub source: ModuleSource,
-    /// Of the ConfigMap or the pull secret.
+    /// The namespace of the ConfigMap or the pull secret.
     pub namespace: String,
 }
 
@@ -67,14 +67,14 @@ pub(crate) struct PinnedRevision {
 #[serde(default)]
 pub(crate) struct Request {
     pub id: String,
-    /// Of the spec that the caller saw. A newer spec cancels the request.
+    /// The generation of the spec that the caller saw. A newer spec cancels the request.
     pub generation: i64,
     pub author: String,
     pub action: Action,
     /// For a rollback: a number in the history.
     pub to: Option<u32>,
     pub answered: bool,
-    /// Why it was not carried out.
+    /// Why the request was not carried out.
     pub error: Option<String>,
     /// The error is a missing or bad signature.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -86,7 +86,7 @@ pub(crate) enum Action {
     Promote,
     PromoteAll,
     Rollback,
-    /// One that a later release adds.
+    /// An action that only a newer reeve knows.
     #[default]
     #[serde(other)]
     Unknown,
@@ -95,14 +95,14 @@ pub(crate) enum Action {
 /// What has become of the spec.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum SpecState {
-    /// The leader has not reported on it.
+    /// The leader has not reported on the spec.
     Untried,
-    /// It is refused, or cannot be fetched or tried just now.
+    /// The spec is refused, or cannot be fetched or tried just now.
     NotLoaded,
-    /// Its revision is in `status.rollout`: held, at a step, or stopped.
+    /// The spec's revision is in `status.rollout`: held, at a step, or stopped.
     RollingOut,
     InForce,
-    /// A rollback has set it aside.
+    /// A rollback has set the spec aside.
     SetAside,
 }
 
@@ -119,9 +119,9 @@ pub(crate) enum Reason {
     Overridden,
     RolledBack,
     Suspended,
-    /// It failed its trial.
+    /// The revision failed its trial.
     Failing,
-    /// It would change more nodes than `maxChanged`.
+    /// The revision would change more nodes than `maxChanged`.
     Held,
     /// A step's wait is running.
     Progressing,
@@ -131,7 +131,7 @@ pub(crate) enum Reason {
     NoNodes,
     /// The leader stopped the rollout.
     Undone,
-    /// One that a later release adds.
+    /// A reason that only a newer reeve knows.
     #[default]
     #[serde(other)]
     Unknown,
@@ -143,7 +143,7 @@ impl Reason {
     }
 }
 
-/// The message of `Accepted` for a spec that has loaded as `pinned`. Nothing else in a status records that.
+/// The message of `Accepted` for a spec that has loaded as `pinned`. No other field records the spec's revision.
 pub(crate) fn accepted(pinned: &PinnedRevision) -> String {
     one_line(&format!("The spec is {pinned}"))
 }
@@ -165,7 +165,7 @@ impl Status {
         loaded_as.is_some_and(|(condition, current)| condition.message.starts_with(&accepted(current)))
     }
 
-    /// `Accepted`, if it is false and the spec is not set aside.
+    /// The `Accepted` condition, if it is false and no rollback has set the spec aside.
     pub fn spec_failure(&self) -> Option<&Condition> {
         self.condition(ACCEPTED).filter(|condition| condition.status != "True" && !self.is_rolled_back())
     }
@@ -175,7 +175,7 @@ impl Status {
         self.rollout.as_ref().filter(|rollout| !rollout.steps.is_empty())
     }
 
-    /// The condition, if it speaks of the spec that was observed.
+    /// The named condition, if it is about the observed generation.
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.conditions.iter().find(|it| it.type_ == name && it.observed_generation == Some(self.observed_generation))
     }
@@ -184,16 +184,16 @@ impl Status {
         self.rolled_back_generation == Some(self.observed_generation)
     }
 
-    /// Updates each record of the same bytes and settings, which may have moved or been signed again.
+    /// Replaces each record of the same bytes and settings with `pinned`, whose source or signer may be newer.
     pub fn repin(&mut self, kind: Kind, pinned: &PinnedRevision) {
         let live = self.current.iter_mut().chain(self.rollout.iter_mut().map(|rollout| &mut rollout.revision));
         live.filter(|it| it.is_same(pinned, kind)).for_each(|it| *it = pinned.clone());
-        // An earlier built-in keeps the name and the ID that it had in its release.
+        // Compare stored IDs here, so that a built-in from before an upgrade keeps its name and ID.
         let earlier = self.previous.iter_mut().chain(self.history.iter_mut().map(|entry| &mut entry.revision));
         earlier.filter(|it| it.info.id == pinned.info.id).for_each(|it| *it = pinned.clone());
     }
 
-    /// Its time of transition moves only when it goes from true to false or back.
+    /// `lastTransitionTime` changes only when the condition goes from true to false or back.
     pub fn set_condition(&mut self, name: &str, reason: Reason, message: &str, now: Instant) {
         let status = if matches!(reason, Reason::Loaded | Reason::Running) { "True" } else { "False" };
         let last = self.conditions.extract_if(.., |condition| condition.type_ == name).last();

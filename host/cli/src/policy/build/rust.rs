@@ -15,7 +15,7 @@ const STACK: usize = 64 << 10;
 pub fn build(folder: &Path) -> Result<Vec<u8>> {
     check_target(folder)?;
     if anonymous_paths().is_empty() {
-        // Cargo has unpacked no crate yet, so there is no telling where it will.
+        // The registry's source folder must exist to be remapped, and `cargo tree` creates it.
         let mut unpack = Command::new("cargo");
         unpack.args(["tree", "--target", TARGET]).current_dir(folder).output().context("cannot run cargo")?;
     }
@@ -45,7 +45,7 @@ pub fn check_target(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Panic messages would otherwise put this machine's paths into the component.
+/// Flags for rustc that keep this machine's paths out of the component's panic messages.
 fn anonymous_paths() -> Vec<String> {
     let home =
         std::env::var_os("CARGO_HOME").map(PathBuf::from).or(std::env::home_dir().map(|home| home.join(".cargo")));

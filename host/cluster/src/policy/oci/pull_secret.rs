@@ -17,12 +17,12 @@ pub(crate) struct Login {
     pub username: String,
     #[serde(deserialize_with = "null_as_default")]
     pub password: String,
-    /// `USERNAME:PASSWORD` in base64. It wins over the two.
+    /// `USERNAME:PASSWORD` in base64. If set, it overrides `username` and `password`.
     #[serde(deserialize_with = "null_as_default")]
     auth: String,
 }
 
-/// In the order in which to try them, which puts a longer path first.
+/// The logins that match `reference`, in the order to try them: a longer path comes first.
 pub(crate) fn logins(secret: &Secret, reference: &Reference) -> Result<Vec<Login>, String> {
     #[derive(Deserialize)]
     struct Config {
@@ -46,7 +46,7 @@ pub(crate) fn logins(secret: &Secret, reference: &Reference) -> Result<Vec<Login
     Ok(logins)
 }
 
-/// A key's host and path. Docker writes some servers as `https://host/v1/`.
+/// Splits a key of `auths` into host and path. Docker writes some servers as `https://host/v1/`.
 fn scope(server: &str) -> (&str, &str) {
     let server = server.split_once("://").map_or(server, |(_, rest)| rest);
     let (host, path) = server.split_once('/').unwrap_or((server, ""));

@@ -13,7 +13,7 @@ use super::pull_secret::Login;
 use crate::policy::Oci;
 use crate::{Error, Result, with_causes};
 
-/// Of all but a layer. It is the size that the distribution spec has registries accept for a manifest.
+/// The size limit of every answer but a layer. The distribution spec has registries accept manifests of this size.
 const MAX_DOCUMENT: usize = 4 << 20;
 const SILENCE: Duration = Duration::from_secs(15);
 const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json, \
@@ -51,7 +51,7 @@ impl Repository {
         Ok(Self { reference, http, scheme, credentials: Credentials::None })
     }
 
-    /// Returns the manifest of the reference. Later requests use the credentials that got it.
+    /// Returns the manifest of the reference. Later requests use the same credentials.
     pub async fn log_in(&mut self, login: Option<&Login>) -> Result<Vec<u8>> {
         let name = self.reference.digest().or(self.reference.tag()).unwrap_or("latest");
         let path = format!("manifests/{name}");
@@ -72,7 +72,7 @@ impl Repository {
         Ok(manifest)
     }
 
-    /// By its tag or digest. None if there is none.
+    /// `name` is a tag or a digest. None if the registry has no such manifest.
     pub async fn manifest(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let response = self.get(&format!("manifests/{name}")).await?;
         if response.status() == StatusCode::NOT_FOUND {
@@ -81,7 +81,7 @@ impl Repository {
         self.document(response).await.map(Some)
     }
 
-    /// The index of the manifests that refer to this one. None if the registry has no such API.
+    /// The index of the manifests that refer to `digest`. None if the registry has no such API.
     pub async fn referrers(&self, digest: &str) -> Result<Option<Vec<u8>>> {
         let response = self.get(&format!("referrers/{digest}")).await?;
         if response.status().is_client_error() && response.status() != StatusCode::TOO_MANY_REQUESTS {
@@ -90,13 +90,13 @@ impl Repository {
         self.document(response).await.map(Some)
     }
 
-    /// None if it is longer than `limit`.
+    /// Downloads a blob and checks its digest. None if the blob is longer than `limit` bytes.
     pub async fn blob(&self, digest: &str, limit: usize) -> Result<Option<Vec<u8>>> {
         let bytes = self.body(self.get(&format!("blobs/{}", self.checked(digest)?)).await?, limit).await?;
         bytes.map(|bytes| self.check(digest, &bytes).map(|()| bytes)).transpose()
     }
 
-    /// A digest from the registry goes into a URL.
+    /// Refuses a digest that is not safe to put into a URL, since the registry chose it.
     pub fn checked<'a>(&self, digest: &'a str) -> Result<&'a str> {
         let is_digest = digest.contains(':') && digest.chars().all(|it| it == ':' || it.is_ascii_alphanumeric());
         is_digest.then_some(digest).ok_or_else(|| self.failed(format!("{:?} is no digest", one_line(digest))))
@@ -155,7 +155,7 @@ impl Repository {
         request.send().await.map_err(|error| self.broken(error))
     }
 
-    /// The URL of a redirect can hold a signature that grants access.
+    /// Leaves the URL out of the error, since a redirect's URL can hold a signature that grants access.
     fn broken(&self, error: reqwest::Error) -> Error {
         let may_lack_tls = error.is_connect() && self.scheme == "https";
         let advice =
@@ -168,7 +168,7 @@ impl Repository {
         self.body(response, MAX_DOCUMENT).await?.ok_or_else(too_large)
     }
 
-    /// That of a success. None if it is longer than `limit`.
+    /// Fails unless the status is a success. None if the body is longer than `limit` bytes.
     async fn body(&self, mut response: Response, limit: usize) -> Result<Option<Vec<u8>>> {
         let (status, mut bytes) = (response.status(), Vec::new());
         let limit = if status.is_success() { limit } else { 1024 };
