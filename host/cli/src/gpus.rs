@@ -1,6 +1,6 @@
 //! `reeve gpus`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use reeve_cluster::{DeviceUsage, NodeUsage, PodUsage, commands};
 use reeve_engine::flags::name;
@@ -48,18 +48,17 @@ struct NamedGpu {
 
 impl Flags {
     pub async fn run(self, global: &Global) -> Result<()> {
-        if self.node.is_some() && self.command.is_some() {
-            return Err(usage("name the node after `cordon` or `uncordon`, not before"));
-        }
+        let is_misplaced = self.node.is_some() && self.command.is_some();
+        ensure!(!is_misplaced, usage("name the node after `cordon` or `uncordon`, not before"));
         let client = global.client().await?;
         let (NamedGpu { node, gpu }, state) = match self.command {
-            Some(Command::Cordon { gpu: it, reason }) => {
-                commands::cordon(&client, &it.node, &it.gpu, &reason.unwrap_or_default()).await?;
-                (it, "cordoned")
+            Some(Command::Cordon { gpu: named, reason }) => {
+                commands::cordon(&client, &named.node, &named.gpu, &reason.unwrap_or_default()).await?;
+                (named, "cordoned")
             }
-            Some(Command::Uncordon(it)) => {
-                let was_cordoned = commands::uncordon(&client, &it.node, &it.gpu).await?;
-                (it, if was_cordoned { "uncordoned" } else { "already uncordoned" })
+            Some(Command::Uncordon(named)) => {
+                let was_cordoned = commands::uncordon(&client, &named.node, &named.gpu).await?;
+                (named, if was_cordoned { "uncordoned" } else { "already uncordoned" })
             }
             None => {
                 let usage = commands::usage(&client, self.node.as_deref()).await?;
@@ -106,13 +105,13 @@ fn share(used: u64, total: u64) -> String {
 }
 
 fn by_node(nodes: &[NodeUsage]) -> String {
-    let gpu = |it: &DeviceUsage| {
-        let state = match (&it.cordoned, it.healthy) {
+    let gpu = |gpu: &DeviceUsage| {
+        let state = match (&gpu.cordoned, gpu.healthy) {
             (Some(_), _) => " cordoned",
             (None, false) => " unhealthy",
             (None, true) => "",
         };
-        format!("{}: {}/{}{state}", it.index, it.used, it.total)
+        format!("{}: {}/{}{state}", gpu.index, gpu.used, gpu.total)
     };
     let row = |node: &NodeUsage| {
         let unit = node.unit.map(|unit| format!("{unit:?}")).unwrap_or_default();
@@ -147,9 +146,9 @@ fn in_use(pod: &PodUsage) -> String {
 fn unshared(nodes: &[NodeUsage]) -> Option<String> {
     let gpus = nodes.iter().flat_map(|node| node.gpus.iter().map(move |gpu| (node, gpu)));
     let rows = Vec::from_iter(gpus.flat_map(|(node, gpu)| {
-        gpu.unshared.iter().map(|it| {
-            let pod = one_line(it.pod.as_deref().unwrap_or_default());
-            [node.name.clone(), gpu.index.to_string(), it.pid.to_string(), pod, format!("{} MiB", it.used)]
+        gpu.unshared.iter().map(|process| {
+            let pod = one_line(process.pod.as_deref().unwrap_or_default());
+            [node.name.clone(), gpu.index.to_string(), process.pid.to_string(), pod, format!("{} MiB", process.used)]
         })
     }));
     (!rows.is_empty()).then(|| format!("With no share:\n{}", table(["NODE", "GPU", "PID", "POD", "IN USE"], rows)))

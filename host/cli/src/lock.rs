@@ -69,12 +69,11 @@ impl Flags {
         let client = global.client().await?;
         let undeciding = global.no_policies()?;
         let locks = Locks::new(&client, &undeciding);
-        let Self { command, folder } = self;
-        match command {
+        match self.command {
             Command::Acquire { node, key, owner, wait, format } => {
                 let claim = Claim { owner, wait, format };
-                let read = || folder.read(undeciding.engine.clone(), Kind::LockExpiry);
-                let checked = folder.policy_dir.as_ref().map(|_| read()).transpose()?;
+                let read = || self.folder.read(undeciding.engine.clone(), Kind::LockExpiry);
+                let checked = self.folder.policy_dir.as_ref().map(|_| read()).transpose()?;
                 // A free lock needs no decision, so the policy is fetched and compiled only if the lock is held.
                 let token = match locks.acquire(&node, &key, &claim).await {
                     Err(Error::Suspended { .. }) => {
@@ -109,8 +108,8 @@ pub fn describe(locks: &[Locked]) -> String {
         Some(Err(_)) => "in the future".into(),
         None => "unreadable".into(),
     };
-    let row = |it: &Locked| {
-        [it.node.clone(), it.key.clone(), it.owner.clone().unwrap_or_default(), age(it), it.value.clone()]
+    let row = |lock: &Locked| {
+        [lock.node.clone(), lock.key.clone(), lock.owner.clone().unwrap_or_default(), age(lock), lock.value.clone()]
     };
     let rows = table(["NODE", "LOCK", "OWNER", "AGE", "VALUE"], locks.iter().map(row));
     if locks.is_empty() { "No node is locked.".into() } else { rows }

@@ -65,9 +65,9 @@ pub fn refused(message: impl Into<String>) -> anyhow::Error {
     Error::Refused(message.into()).into()
 }
 
-pub fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
+pub fn exit_code(outcome: Result<()>) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    let _ = writeln!(std::io::stderr(), "reeve: {error:#}");
+    remark(&format!("reeve: {error:#}"));
     ExitCode::from(match error.downcast_ref() {
         Some(Error::Invalid(_)) => 2,
         Some(Error::Refused(_) | Error::Load(LoadError::Untrusted(_))) => 3,

@@ -8,7 +8,6 @@ mod module;
 mod new;
 mod plan;
 mod replay;
-mod source;
 mod test;
 
 use std::path::PathBuf;
@@ -144,18 +143,18 @@ fn describe_history(kind: Kind, history: &[HistoryEntry]) -> String {
     if history.is_empty() {
         return format!("No {kind} Policy has had a revision yet.");
     }
-    let row = |it: &HistoryEntry| {
-        let [time, author, reason] = [&it.time, &it.author, &it.reason].map(|text| text.clone().unwrap_or_default());
-        let [name, id, settings] = describe_revision(&it.revision);
-        [it.number.to_string(), name, id, settings, it.outcome.clone(), time, author, reason]
+    let row = |HistoryEntry { number, revision, time, author, reason, outcome }: &HistoryEntry| {
+        let [time, author, reason] = [time, author, reason].map(|text| text.clone().unwrap_or_default());
+        let [name, id, settings] = describe_revision(revision);
+        [number.to_string(), name, id, settings, outcome.clone(), time, author, reason]
     };
     table(["NUMBER", "POLICY", "REVISION", "SETTINGS", "OUTCOME", "TIME", "AUTHOR", "REASON"], history.iter().map(row))
 }
 
 pub fn describe(policies: &[Running]) -> String {
-    let row = |it: &Running| {
-        let [name, revision, settings] = describe_revision(&it.revision);
-        [it.kind.to_string(), name, revision, it.origin.to_string(), settings, it.problem.clone().unwrap_or_default()]
+    let row = |Running { kind, origin, revision, problem }: &Running| {
+        let [name, id, settings] = describe_revision(revision);
+        [kind.to_string(), name, id, origin.to_string(), settings, problem.clone().unwrap_or_default()]
     };
     table(["KIND", "POLICY", "REVISION", "FROM", "SETTINGS", "PROBLEM"], policies.iter().map(row))
 }

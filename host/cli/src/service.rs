@@ -82,7 +82,7 @@ impl ControllerFlags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let controller = self.controller.checked()?;
         let client = self.service.access(global).connect().await?;
-        // The leader reconciles the Policy of every kind, also of kinds that only agents or commands use.
+        // The leader reconciles the Policy of every kind, even of kinds that this controller does not run.
         let start = |engine| Policies::builtin(engine, &controller.kinds()).map(Policies::following_all_kinds);
         self.service.run(global, start, async |policies, stop| controller.run(&client, policies, stop).await).await
     }

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write, stderr, stdin};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use futures::future::Either;
 use reeve_cluster::Client;
@@ -14,8 +14,7 @@ use reeve_engine::flags::{duration, period};
 use reeve_engine::{Engine, LoadError, Module, Policies, RawModule, Revision, cases};
 use serde_json::json;
 
-use super::module::{Choices, HELP, ModuleArg};
-use super::source::Source;
+use super::module::{Choices, HELP, ModuleArg, Source};
 use crate::flags::Global;
 use crate::input;
 use crate::output::{Format, count, print, refused, remark};
@@ -130,9 +129,7 @@ fn failed_cases(module: &ModuleArg, compiled: &Arc<Module>, given: &cases::Optio
 /// Failed cases stop an apply that has a rollout or a terminal. Otherwise they only give a warning.
 fn despite(failed_cases: Option<String>, has_rollout: bool) -> Result<()> {
     let Some(failed_cases) = failed_cases else { return Ok(()) };
-    if has_rollout || at_a_terminal() {
-        return Err(refused(format!("nothing is applied: {failed_cases}")));
-    }
+    ensure!(!has_rollout && !at_a_terminal(), refused(format!("nothing is applied: {failed_cases}")));
     remark(&format!("warning: {failed_cases}"));
     Ok(())
 }
@@ -149,8 +146,6 @@ async fn confirm_with_a_plan(client: &Client, engine: Engine, revision: Option<R
     write!(stderr(), "\nApply it? [y/N] ")?;
     let mut answer = String::new();
     stdin().read_line(&mut answer)?;
-    match &*answer.trim().to_lowercase() {
-        "y" | "yes" => Ok(()),
-        _ => Err(refused("nothing is applied")),
-    }
+    ensure!(matches!(&*answer.trim().to_lowercase(), "y" | "yes"), refused("nothing is applied"));
+    Ok(())
 }

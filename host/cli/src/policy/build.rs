@@ -1,19 +1,23 @@
 //! From a policy's folder to its `policy.wasm`.
 
-mod rust;
-
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use reeve_engine::Engine;
+use serde_json::{Value, json};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::output::remark;
 
 /// The extensions of source files, for languages other than Rust.
 const SOURCES: [&str; 8] = ["py", "js", "mjs", "ts", "go", "c", "cpp", "wit"];
+const TARGET: &str = "wasm32-unknown-unknown";
+const PROFILE: [&str; 6] =
+    ["inherits='release'", "opt-level=3", "lto=true", "codegen-units=1", "panic='abort'", "strip=true"];
+/// The host wipes a guest's memory after each call, so Rust's usual 1 MiB of stack would dominate a decision's time.
+const STACK: usize = 64 << 10;
 
 pub fn makes_a_module(folder: &Path) -> bool {
     ["policy.wasm", "Cargo.toml", "policy.py"].iter().any(|file| folder.join(file).exists())
@@ -34,9 +38,9 @@ pub fn build(engine: &Engine, folder: &Path) -> Result<PathBuf> {
     let (file, draft) = (folder.join("policy.wasm"), folder.join(".policy.wasm.new"));
     let unwritable = || format!("cannot write {}", file.display());
     if is_rust(folder) {
-        std::fs::write(&draft, rust::build(folder)?).with_context(unwritable)?;
+        std::fs::write(&draft, build_rust(folder)?).with_context(unwritable)?;
     } else if is_python(folder) {
-        componentize(folder, &std::path::absolute(&draft)?)?;
+        build_python(folder, &std::path::absolute(&draft)?)?;
     } else {
         let other =
             "make a policy with `reeve policy new`; other languages build with their own tools, and CEL needs no build";
@@ -50,7 +54,50 @@ pub fn build(engine: &Engine, folder: &Path) -> Result<PathBuf> {
     Ok(file)
 }
 
-fn componentize(folder: &Path, output: &Path) -> Result<()> {
+/// Builds a crate into a component: the same bytes on any machine with the same compiler.
+fn build_rust(folder: &Path) -> Result<Vec<u8>> {
+    check_rust_target(folder)?;
+    if anonymous_paths().is_empty() {
+        // The registry's source folder must exist to be remapped, and `cargo tree` creates it.
+        let mut unpack = Command::new("cargo");
+        unpack.args(["tree", "--target", TARGET]).current_dir(folder).output().context("cannot run cargo")?;
+    }
+    let mut cargo = Command::new("cargo");
+    cargo.args(["rustc", "--lib", "--crate-type=cdylib", "--profile=policy", "--target", TARGET]);
+    cargo.args(PROFILE.map(|setting| format!("--config=profile.policy.{setting}")));
+    cargo.arg(format!("--config=target.{TARGET}.rustflags={}", json!(anonymous_paths())));
+    cargo.args(["--message-format=json-render-diagnostics", "--", &format!("-Clink-arg=-zstack-size={STACK}")]);
+    let output = cargo.current_dir(folder).stderr(Stdio::inherit()).output().context("cannot run cargo")?;
+    ensure!(output.status.success(), "{} does not build; cargo has said why", folder.display());
+
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().flatten();
+    let files = messages.filter_map(|message| message["filenames"].as_array().cloned()).flatten();
+    let core = files.filter_map(|file| file.as_str().filter(|file| file.ends_with(".wasm")).map(PathBuf::from)).last();
+    let core = std::fs::read(core.context("cargo built no .wasm file")?)?;
+    wit_component::ComponentEncoder::default().validate(true).module(&core)?.encode()
+}
+
+fn check_rust_target(folder: &Path) -> Result<()> {
+    let rustc = Command::new("rustc").args(["--print=target-libdir", "--target", TARGET]).current_dir(folder).output();
+    let rustc = rustc.map_err(|error| anyhow!("cannot run rustc: {error}; install Rust from https://rustup.rs"))?;
+    ensure!(
+        Path::new(String::from_utf8_lossy(&rustc.stdout).trim()).is_dir(),
+        "Rust's Wasm target is missing; run `rustup target add {TARGET}`, \
+         or with conda's Rust `conda install -c conda-forge rust-std-{TARGET}`"
+    );
+    Ok(())
+}
+
+/// Flags for rustc that keep this machine's paths out of the component's panic messages.
+fn anonymous_paths() -> Vec<String> {
+    let home =
+        std::env::var_os("CARGO_HOME").map(PathBuf::from).or(std::env::home_dir().map(|home| home.join(".cargo")));
+    let sources = home.unwrap_or_default().join("registry/src");
+    let registries = sources.read_dir().into_iter().flatten().flatten().map(|registry| registry.path());
+    registries.map(|registry| format!("--remap-path-prefix={}=crates", registry.display())).collect()
+}
+
+fn build_python(folder: &Path, output: &Path) -> Result<()> {
     let mut tool = Command::new("componentize-py");
     tool.args(["--quiet", "-d", "wit", "componentize", "policy", "-o"]).arg(output).current_dir(folder);
     let (source, advice) = (folder.join("policy.py"), "`pip install componentize-py`");
@@ -70,7 +117,7 @@ pub fn up_to_date(engine: &Engine, folder: &Path) -> Result<PathBuf> {
     };
     if is_rust(folder)
         && built.is_some()
-        && let Err(error) = rust::check_target(folder)
+        && let Err(error) = check_rust_target(folder)
     {
         remark(&format!("{} is older than its source, and is used as it is: {error}", file.display()));
         return Ok(file);
@@ -80,7 +127,7 @@ pub fn up_to_date(engine: &Engine, folder: &Path) -> Result<PathBuf> {
     build(engine, folder)
 }
 
-/// Each source file's modification time and path. Folders under `src` count too: only they show that a file was deleted.
+/// Each source file's modification time and path. Folders under `src` count too, since only they show a deletion.
 fn sources(folder: &Path) -> impl Iterator<Item = (SystemTime, PathBuf)> {
     let is_searched = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();

@@ -38,12 +38,12 @@ impl ExplainFlags {
         global.output.show(&explanation, describe)?;
         let Some(file) = &self.save_case else { return Ok(()) };
         ensure!(!explanation.decisions.is_empty(), "there is no decision to save");
-        save_cases(file, self.kind, explanation.decisions.into_iter().map(|it| it.record).collect())
+        save_cases(file, self.kind, explanation.decisions.into_iter().map(|decision| decision.record).collect())
     }
 }
 
 fn describe(explanation: &Explanation) -> String {
-    let revision = explanation.revision.as_ref().map(|it| format!("Policy: {it}, from {}", explanation.origin));
+    let revision = explanation.revision.as_ref().map(|info| format!("Policy: {info}, from {}", explanation.origin));
     let notes = Vec::from_iter(explanation.notes.iter().map(|note| one_line(note))).join("\n");
     let sections = revision.into_iter().chain(explanation.decisions.iter().map(describe_decision)).chain([notes]);
     Vec::from_iter(sections).join("\n\n")

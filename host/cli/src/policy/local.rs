@@ -8,8 +8,7 @@ use clap::Args;
 use reeve_engine::{Instant, Kind, Setting, cases, digest, one_line};
 use serde_json::json;
 
-use super::module::{Choices, HELP, ModuleArg};
-use super::source::Source;
+use super::module::{Choices, HELP, ModuleArg, Source};
 use crate::flags::{Global, instant, verifier};
 use crate::input;
 use crate::output::{count, remark, table};
@@ -68,7 +67,7 @@ impl Inspect {
         });
         global.output.show(&shown, |_| {
             let kinds = Kind::list(&kinds);
-            let row = |it: &Setting| [it.name.clone(), it.default.clone(), it.help.clone()];
+            let row = |setting: &Setting| [setting.name.clone(), setting.default.clone(), setting.help.clone()];
             let settings = match &about.settings[..] {
                 [] => "It has no settings.".into(),
                 settings => table(["SETTING", "DEFAULT", "MEANING"], settings.iter().map(row)),

@@ -1,15 +1,19 @@
-//! The MODULE argument, and the flags that make a revision of it.
+//! The MODULE argument, the flags that say where to find the module, and the flags that make a revision of it.
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use futures::future::OptionFuture;
+use reeve_cluster::policy::Oci;
 use reeve_engine::cases::Options;
-use reeve_engine::{Builtin, Engine, Kind, Module, PolicyFiles, RawModule, Revision, Settings};
+use reeve_engine::flags::name;
+use reeve_engine::{Builtin, Engine, Kind, Module, PolicyFiles, Provenance, RawModule, Revision, Settings};
 
 use super::build;
+use crate::flags::Global;
 use crate::input;
 use crate::output::usage;
 
@@ -52,12 +56,11 @@ impl ModuleArg {
             }
             Self::Path(folder) if folder.is_dir() => engine.read(&build::up_to_date(engine, folder)?)?,
             Self::Path(name) if !name.exists() && self.to_string().parse::<Builtin>().is_ok() => {
-                return Err(usage(format!("there is no file {self}; the built-in is builtin:{self}")));
+                bail!(usage(format!("there is no file {self}; the built-in is builtin:{self}")))
             }
             Self::Path(file) => engine.read(file)?,
             Self::Oci(reference) => {
-                let advice = format!("fetch it with `oras pull {reference}`");
-                return Err(usage(format!("only `apply` and `verify` take {self}; {advice}")));
+                bail!(usage(format!("only `apply` and `verify` take {self}; fetch it with `oras pull {reference}`")))
             }
         };
         Ok((module, Options::default()))
@@ -72,7 +75,6 @@ impl ModuleArg {
         }
     }
 
-    /// Finds the module and compiles it.
     pub fn load(&self, engine: &Engine) -> Result<(Arc<Module>, Options)> {
         let (module, given) = self.find(engine)?;
         Ok((engine.load(&module).with_context(|| self.to_string())?, given))
@@ -101,9 +103,8 @@ impl Choices {
     pub fn settings(&self) -> Result<Settings> {
         let mut settings = Settings::from_iter(self.settings.clone());
         for (name, file) in &self.setting_files {
-            if settings.insert(name.clone(), input::text(Path::new(file))?).is_some() {
-                return Err(usage(format!("the setting {name:?} is given twice")));
-            }
+            let earlier = settings.insert(name.clone(), input::text(Path::new(file))?);
+            ensure!(earlier.is_none(), usage(format!("the setting {name:?} is given twice")));
         }
         Ok(settings)
     }
@@ -112,11 +113,61 @@ impl Choices {
     pub fn revision(&self, named: &ModuleArg, (module, given): &(Arc<Module>, Options)) -> Result<Revision> {
         let kind = match (self.kind.or(given.kind), &module.kinds()[..]) {
             (Some(kind), _) | (None, &[kind]) => kind,
-            (None, kinds) => {
-                return Err(usage(format!("the module decides {}; choose one with --kind", Kind::list(kinds))));
-            }
+            (None, kinds) => bail!(usage(format!("the module decides {}; choose one with --kind", Kind::list(kinds)))),
         };
         let settings = given.settings.clone().into_iter().chain(self.settings()?).collect();
         Revision::new(module.clone(), kind, settings).with_context(|| named.to_string())
+    }
+}
+
+// The flags of `apply` and `verify` that say where a module and its signature come from.
+#[derive(Args)]
+pub struct Source {
+    /// The module's signature, from `cosign sign-blob --bundle`. Without it: MODULE.bundle, if that exists
+    #[arg(long, value_name = "FILE")]
+    bundle: Option<PathBuf>,
+    /// For oci://: a docker-registry Secret in the controller's namespace
+    #[arg(long, value_parser = name, value_name = "NAME")]
+    pull_secret: Option<String>,
+    /// For oci://: the registry's private CA, in PEM
+    #[arg(long, value_name = "FILE")]
+    ca_file: Option<PathBuf>,
+    /// For oci://: use no TLS
+    #[arg(long)]
+    plain_http: bool,
+}
+
+impl Source {
+    /// None unless the module is in a registry.
+    pub fn artifact(&self, module: &ModuleArg) -> Result<Option<Oci>> {
+        let ModuleArg::Oci(reference) = module else {
+            let has_oci_flags = self.pull_secret.is_some() || self.ca_file.is_some() || self.plain_http;
+            ensure!(!has_oci_flags, usage("--pull-secret, --ca-file and --plain-http are for oci:// alone"));
+            return Ok(None);
+        };
+        if self.bundle.is_some() {
+            bail!(usage("an artifact's signature is in its registry; use `cosign sign`, and no --bundle"));
+        }
+        let ca_bundle = self.ca_file.as_deref().map(input::text).transpose()?;
+        let (reference, pull_secret) = (reference.clone(), self.pull_secret.clone());
+        Ok(Some(Oci { reference, pull_secret, ca_bundle, plain_http: self.plain_http }))
+    }
+
+    /// Reads or pulls the module. Without `cluster`, the pull secret is not read.
+    pub async fn find(&self, named: &ModuleArg, engine: &Engine, cluster: Option<&Global>) -> Result<Found> {
+        if let Some(mut artifact) = self.artifact(named)? {
+            let client = cluster.filter(|_| self.pull_secret.is_some()).map(Global::client);
+            let client = OptionFuture::from(client).await.transpose()?;
+            let secrets = client.as_ref().map(|client| (client, client.namespace()));
+            return Ok((artifact.pull(secrets, engine).await?, Options::default()));
+        }
+        let (mut module, given) = named.find(engine)?;
+        if let Some(file) = &self.bundle {
+            if let Provenance::Builtin(builtin) = module.provenance {
+                bail!(usage(format!("builtin:{} needs no signature, so no --bundle", builtin.name())));
+            }
+            module.provenance = Provenance::read_bundle(file)?;
+        }
+        Ok((module, given))
     }
 }

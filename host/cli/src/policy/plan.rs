@@ -62,8 +62,8 @@ pub fn summary(plan: &Plan) -> String {
 
 fn groups(title: &str, groups: &[impl ToString], shown: usize) -> Option<String> {
     let lines = groups.iter().take(shown).map(|group| format!("  {}\n", one_line(&group.to_string())));
-    let more =
-        (groups.len() > shown).then(|| format!("  and {} more; `plan --all` lists them\n", groups.len() - shown));
+    let hidden = groups.len().saturating_sub(shown);
+    let more = (hidden > 0).then(|| format!("  and {hidden} more; `plan --all` lists them\n"));
     (!groups.is_empty()).then(|| format!("{title}:\n{}", String::from_iter(lines.chain(more))))
 }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::io::{BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use clap::Args;
 use reeve_engine::{Kind, Record, Revision, Settings, cases, format_instant, one_line};
 use serde::Serialize;
@@ -68,7 +68,7 @@ impl ReplayFlags {
             if !revisions.contains_key(&settings) {
                 revisions.insert(settings.clone(), Revision::new(module.clone(), kind, settings.clone())?);
             }
-            let answer = cases::replay(&revisions[&settings], &record).map_err(|cause| anyhow!(cause))?.answer;
+            let answer = cases::replay(&revisions[&settings], &record).map_err(Error::msg)?.answer;
             let [recorded, replayed] = if self.effects {
                 differing_effects(&record, answer.map_err(|error| error.to_string()))?
             } else {
@@ -101,8 +101,8 @@ impl ReplayFlags {
 pub fn save_cases(file: &Path, kind: Kind, records: Vec<Record>) -> Result<()> {
     let (cases, has_settings) = (records.len(), records.iter().any(|record| !record.settings.is_empty()));
     let advice = "# The `settings` of a case win over those of a folder. Delete them to test the folder's.\n";
-    let text = String::from(if has_settings { advice } else { "" })
-        + &cases::save(kind, records).map_err(|cause| anyhow!(cause))?;
+    let text =
+        String::from(if has_settings { advice } else { "" }) + &cases::save(kind, records).map_err(Error::msg)?;
     let written = std::fs::File::create_new(file).and_then(|mut file| file.write_all(text.as_bytes()));
     written.with_context(|| format!("cannot make {}", file.display()))?;
     remark(&format!("Saved {} in {}", count(cases, "case"), file.display()));
@@ -111,7 +111,7 @@ pub fn save_cases(file: &Path, kind: Kind, records: Vec<Record>) -> Result<()> {
 
 /// The effects that only the recorded answer has, and only the new answer. Any two failures count as equal.
 fn differing_effects(record: &Record, replayed: Result<Value, String>) -> Result<[Value; 2]> {
-    let effects = |answer| cases::effects(record, answer).map_err(|cause| anyhow!(cause));
+    let effects = |answer| cases::effects(record, answer).map_err(Error::msg);
     let (mut before, mut after) = (effects(record.answer.as_ref())?, effects(replayed.as_ref().ok())?);
     before.retain(|what, state| after.get(what) != Some(state) || after.remove(what).is_none());
     if record.answer.is_some() != replayed.is_ok() {

@@ -47,7 +47,7 @@ impl TestFlags {
             |(module, file): (ModuleArg, PathBuf)| Suite { results: self.run_file(&engine, &module, &file), file };
         let mut suites = Vec::from_iter(planned.into_iter().map(run));
         let results = Vec::from_iter(suites.iter().flat_map(Suite::shown));
-        let (ran, failed) = (results.len(), results.iter().filter(|it| !it.result.passed).count());
+        let (ran, failed) = (results.len(), results.iter().filter(|case| !case.result.passed).count());
         match global.output {
             Format::Junit => print(&junit(&suites).to_string()?)?,
             _ if results.is_empty() => {}

@@ -46,11 +46,11 @@ async fn send(wait: &Wait<'_>, request: Request) -> Result<Option<String>> {
     let &Wait { client, kind, written, .. } = wait;
     let (id, path) = (format!("{:016x}", fastrand::u64(..)), POLICIES.named(kind.name()));
     let request = Request { id: id.clone(), author: user(client).await, ..request };
-    let stage = |policy: &Policy| policy.status.rollout.as_ref().map(|it| (it.number, it.steps.len()));
+    let stage = |policy: &Policy| policy.status.rollout.as_ref().map(|rollout| (rollout.number, rollout.steps.len()));
     let attempt = || async {
         let stored: Policy = client.read(&path).await?.reduce()?;
         // An earlier attempt may have stored the request and lost the reply.
-        if stored.status.request.as_ref().is_some_and(|it| it.id == id) {
+        if stored.status.request.as_ref().is_some_and(|request| request.id == id) {
             return Ok(());
         }
         // A promotion is meant for the step that the caller saw.
@@ -63,7 +63,7 @@ async fn send(wait: &Wait<'_>, request: Request) -> Result<Option<String>> {
         stored.write_status(client, &Status { request, ..stored.status.clone() }).await
     };
     client.retry(attempt).await?;
-    let answer = |policy: &Policy| match policy.status.request.as_ref().filter(|it| it.id == id) {
+    let answer = |policy: &Policy| match policy.status.request.as_ref().filter(|request| request.id == id) {
         Some(Request { untrusted: true, error: Some(why), .. }) => {
             Some(Err(Error::Refused(format!("that revision of {kind} is refused: {why}"))))
         }

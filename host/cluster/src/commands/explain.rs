@@ -63,9 +63,9 @@ async fn explain_job<J: Job>(client: &Client, policies: &Policies, (node, pod): 
     let mut pending = Vec::new();
     if let Some(id) = pod.filter(|_| needs_pod) {
         let pod = read_gpu_pod(client, id).await?;
-        let bound =
-            pod.node.iter().map(|node| format!("The pod is bound to {node} already. This is what it would get now."));
-        notes.extend(bound);
+        if let Some(node) = &pod.node {
+            notes.push(format!("The pod is bound to {node} already. This is what it would get now."));
+        }
         state = state.with_gpu_pods(state.gpu_pods().iter().filter(|other| other.facts.uid != pod.facts.uid).cloned());
         pending.push(pod.into());
     }

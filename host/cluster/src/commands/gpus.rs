@@ -74,15 +74,15 @@ async fn try_again(client: &Client, node: &str, failed: Row) -> Result<Row> {
     let [ask, withdraw] =
         [&failed.failed, &None].map(|time| json!({"metadata": {"annotations": {failed.retry_key(): time}}}));
     client.retry(|| client.write(Write::Merge, &path, &ask)).await?;
-    let answer = tokio::time::timeout(AGENTS_ANSWER, async {
+    let poll = async {
         loop {
             match read_row(client, node, &failed.uuid).await?.filter(|row| row.failed != failed.failed) {
                 Some(row) => return Ok(row),
                 None => tokio::time::sleep(POLL).await,
             }
         }
-    });
-    let answer = answer.await;
+    };
+    let answer = tokio::time::timeout(AGENTS_ANSWER, poll).await;
     client.retry(|| client.write(Write::Merge, &path, &withdraw)).await?;
     answer.map_err(|_| Error::Failed(format!("the agent on node {node} did not answer within {AGENTS_ANSWER:?}")))?
 }

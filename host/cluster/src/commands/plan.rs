@@ -88,13 +88,13 @@ async fn last_in_force(client: &Client, policies: &Policies, kind: Kind) -> Resu
 }
 
 /// Warnings that a plan or an explanation may not match what the running controller does.
-pub(crate) async fn notes(client: &Client, report: &Report, in_force: &Revision) -> Vec<String> {
+pub(super) async fn notes(client: &Client, report: &Report, in_force: &Revision) -> Vec<String> {
     let (kind, namespace, mut notes) = (in_force.kind, client.namespace(), Vec::new());
     if report.is_default() && !matches!(status::leader(client, namespace, DEFAULT_LEASE).await, Ok(Some(_))) {
         notes.push(format!("No controller shows in namespace {namespace}, so default flags are assumed; see -n."));
     }
-    let overriding = report.policies.iter().find(|it| it.kind == kind && it.origin == Origin::PolicyDir);
-    if overriding.is_some_and(|it| it.revision.id != in_force.id) {
+    let overriding = report.policies.iter().find(|running| running.kind == kind && running.origin == Origin::PolicyDir);
+    if overriding.is_some_and(|running| running.revision.id != in_force.id) {
         notes.push("The controller runs another revision, from its --policy-dir; pass that folder to compare.".into());
     }
     if kind == Kind::Taints && report.scope.healthz.is_none() {

@@ -53,7 +53,6 @@ impl ClusterStatus {
     /// `lease` names the controller's Lease in the client's namespace. Of `policies`, only the engine is used.
     pub async fn read(client: &Client, policies: &Policies, lease: &str) -> Result<Self> {
         let report = Report::read(client).await?;
-
         Ok(Self {
             policies: running(client, &policies.engine, &report).await?,
             leader: leader(client, client.namespace(), lease).await?,
@@ -64,7 +63,7 @@ impl ClusterStatus {
     }
 }
 
-pub(crate) async fn leader(client: &Client, namespace: &str, lease: &str) -> Result<Option<Leader>> {
+pub(super) async fn leader(client: &Client, namespace: &str, lease: &str) -> Result<Option<Leader>> {
     let path = LEASES.within(namespace).named(lease);
     let lease: Option<Lease> = client.retry(|| client.get_whole(&path)).await?;
     let spec = lease.and_then(|lease| lease.spec).unwrap_or_default();

@@ -17,7 +17,7 @@ const POLL_DURING_A_STEP: Duration = Duration::from_millis(500);
 /// How long the Policy may stay `Unavailable` before the command gives up.
 const PASSING_FAULT: Duration = Duration::from_secs(3);
 
-pub(crate) struct Wait<'a> {
+pub(super) struct Wait<'a> {
     pub client: &'a Client,
     pub kind: Kind,
     pub written: &'a Policy,
@@ -31,7 +31,7 @@ impl Wait<'_> {
         let (Self { kind, patience, written, .. }, started) = (self, Instant::now());
         while started.elapsed() < *patience {
             let policy = Policy::read(self.client, *kind).await?;
-            let policy = policy.filter(|it| it.uid == written.uid && it.spec.digest() == written.spec.digest());
+            let policy = policy.filter(|live| live.uid == written.uid && live.spec.digest() == written.spec.digest());
             let policy = policy.ok_or(Error::Superseded { kind: *kind })?;
             if let Some(found) = find(&policy) {
                 return Ok(found);

@@ -14,7 +14,7 @@ use super::spec::MODULE_KEY;
 use super::{ModuleSource, Policy};
 use crate::api::{CONFIG_MAPS, Cache, Client, Write, delete_if, named};
 use crate::objects::Meta;
-use crate::{Error, Result, fail, found};
+use crate::{Error, Result, fail, found, refuse};
 
 /// Labels a module that `apply` has stored.
 pub(crate) const UPLOAD_OF: &str = "reeve.dev/upload-of";
@@ -63,7 +63,7 @@ impl StoredModule {
         match MultiGzDecoder::new(&*self.bytes).take(limit as u64 + 1).read_to_end(&mut module) {
             Ok(size) if size > limit => Err(LoadError::TooLarge(limit).into()),
             Ok(_) => Ok(RawModule::new(module, provenance)),
-            Err(error) => Err(Error::Refused(format!("its key ends in {GZIP}, but gzip cannot unpack it: {error}"))),
+            Err(error) => refuse!("its key ends in {GZIP}, but gzip cannot unpack it: {error}"),
         }
     }
 }
@@ -75,10 +75,8 @@ pub(crate) async fn read(client: &Client, namespace: &str, name: &str, key: &str
     // A signature bundle is text, so kubectl puts it under `data`.
     let text = config_map.data.unwrap_or_default().remove(&bundle_key(key)).map(String::into_bytes);
     let bundle = text.or(binary.remove(&bundle_key(key)).map(|ByteString(bundle)| bundle)).filter(|it| !it.is_empty());
-    match binary.remove(key) {
-        Some(ByteString(bytes)) => Ok(StoredModule { is_compressed: key.ends_with(GZIP), bytes, bundle }),
-        None => Err(Error::Refused(format!("{path} has no binaryData under the key {key:?}"))),
-    }
+    let Some(ByteString(bytes)) = binary.remove(key) else { refuse!("{path} has no binaryData under the key {key:?}") };
+    Ok(StoredModule { is_compressed: key.ends_with(GZIP), bytes, bundle })
 }
 
 /// The key of the signature bundle. It has no `.gz`, since the signature is of the uncompressed module.
@@ -133,7 +131,7 @@ impl ModuleConfigMap {
 ///
 /// An upload with no owner is kept: its `apply` is still under way. After writing the spec, `apply` patches or
 /// recreates its upload, so the `resourceVersion` precondition protects an upload that a spec has just named.
-pub async fn delete_unused(
+pub(super) async fn delete_unused(
     client: &Client,
     kind: Kind,
     all: &Cache<Meta>,

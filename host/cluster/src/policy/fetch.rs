@@ -22,17 +22,21 @@ pub(crate) struct Fetched {
 /// A source, and the namespace of its ConfigMap or pull secret.
 type Place<'a> = (&'a ModuleSource, &'a str);
 
-pub async fn module(client: &Client, engine: &Engine, kind: Kind, (source, namespace): Place<'_>) -> Result<Fetched> {
+pub(super) async fn module(
+    client: &Client,
+    engine: &Engine,
+    kind: Kind,
+    (source, namespace): Place<'_>,
+) -> Result<Fetched> {
     let (limit, mut source) = (engine.limits.size, source.clone());
     let module = match &mut source {
         ModuleSource::Builtin { name } => Builtin::named(kind, name.as_deref()).map_err(Error::Refused)?.module(),
         ModuleSource::Oci(artifact) => artifact.pull(Some((client, namespace)), engine).await?,
         ModuleSource::ConfigMap { name, key } => {
-            let missing = format!(
-                "ConfigMap {namespace}/{name} does not exist; reeve reads only its own namespace (-n {namespace})"
-            );
-            let stored =
-                found(config_map::read(client, namespace, name, key).await)?.ok_or(Error::Unavailable(missing))?;
+            let Some(stored) = found(config_map::read(client, namespace, name, key).await)? else {
+                let advice = format!("reeve reads only its own namespace (-n {namespace})");
+                return Err(Error::Unavailable(format!("ConfigMap {namespace}/{name} does not exist; {advice}")));
+            };
             return blocking(move || Ok(Fetched { module: stored.unpack(limit)?, source, stored: Some(stored) })).await;
         }
         ModuleSource::Unknown(source) => refuse!("this reeve does not know the source {source}; upgrade it"),
@@ -58,7 +62,7 @@ pub(crate) fn retries() -> ExponentialBackoff {
 pub async fn revision(client: &Client, engine: &Engine, kind: Kind, pinned: &PinnedRevision) -> Result<Arc<Revision>> {
     let (expected, settings) = (pinned.digest_here(kind), pinned.info.settings.clone());
     // Built-ins are in memory unsigned. A status must not get past the keys by naming a built-in's digest.
-    if let Some(module) = engine.find(expected).filter(|it| !engine.verifier.has_keys() || it.is_signed())
+    if let Some(module) = engine.find(expected).filter(|module| !engine.verifier.has_keys() || module.is_signed())
         && !matches!(pinned.source, ModuleSource::Builtin { .. })
     {
         return blocking(move || Ok(Arc::new(Revision::new(module, kind, settings)?))).await;

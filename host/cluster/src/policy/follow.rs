@@ -17,9 +17,9 @@ const ORIGIN: Origin = Origin::PolicyObject;
 const RECENT: usize = 3;
 
 pub(crate) struct Follower {
-    pub(crate) objects: Cache<Policy>,
+    pub(super) objects: Cache<Policy>,
     /// Wakes when a Policy changes, or this host fails to load one.
-    pub(crate) changes: watch::Sender<()>,
+    pub(super) changes: watch::Sender<()>,
     policies: Policies,
     awaits_status: bool,
     /// The kinds that this host has tried to load, each with its failure, if any.
@@ -53,7 +53,7 @@ pub async fn load(client: &Client, policies: &Policies) {
             Err(Error::NotInstalled { .. }) => policies.withdraw(kind, ORIGIN),
             Ok(policy) => drop(adopt(client, policies, kind, policy.as_ref(), &Last::default()).await),
             Err(error) => {
-                return policies.kinds.iter().for_each(|it| policies.suspend(*it, ORIGIN, error.to_string()));
+                return policies.kinds.iter().for_each(|kind| policies.suspend(*kind, ORIGIN, error.to_string()));
             }
         }
     }
@@ -73,14 +73,13 @@ type Adopted = (InForce, Option<Unloadable>);
 
 /// Puts in force what the Policy names.
 async fn adopt(client: &Client, policies: &Policies, kind: Kind, policy: Option<&Policy>, last: &Last) -> Adopted {
-    let mut in_force = InForce::default();
     // Until the leader has looked at a new Policy, the built-in keeps deciding.
     let is_new = |policy: &&Policy| policy.status.observed_generation == 0 && !policy.spec.is_suspended();
     let Some(policy) = policy.filter(|policy| !is_new(policy)) else {
         policies.withdraw(kind, ORIGIN);
-        return (in_force, None);
+        return (InForce::default(), None);
     };
-    in_force.origin = ORIGIN;
+    let mut in_force = InForce { origin: ORIGIN, ..InForce::default() };
     let mut unloadable = None;
     let mut loaded = |pinned: &PinnedRevision, outcome: Result<Arc<Revision>>, instead: Option<Arc<Revision>>| {
         outcome.map(Some).unwrap_or_else(|error| {
@@ -107,7 +106,7 @@ async fn adopt(client: &Client, policies: &Policies, kind: Kind, policy: Option<
                 Some(Canary { revision, nodes: rollout.nodes(), selects: Arc::new(move |node| rollout.selects(node)) });
         }
     }
-    in_force.problem = unloadable.as_ref().map(|it| it.why.clone()).or_else(|| problem(policy));
+    in_force.problem = unloadable.as_ref().map(|failure| failure.why.clone()).or_else(|| problem(policy));
     policies.set(kind, in_force.clone());
     (in_force, unloadable)
 }
@@ -192,7 +191,7 @@ impl Follower {
             let (in_force, unloadable) = adopt(client, &self.policies, kind, seen.as_deref(), &last).await;
             last.refusal = unloadable.clone().filter(|failure| failure.is_untrusted);
             for revision in in_force.canary.and_then(|canary| canary.revision).into_iter().chain(in_force.revision) {
-                recent.retain(|kept| &*kept.id != &*revision.id);
+                recent.retain(|kept| kept.id != revision.id);
                 recent.push_front(revision);
                 recent.truncate(RECENT);
             }

@@ -61,14 +61,12 @@ impl Attribution {
     /// Reads [`APPLIED`] if it names this spec; otherwise the spec's last field manager and [`CHANGE_CAUSE`].
     pub fn of(metadata: &Meta, managed: &Managed, spec_digest: &str) -> Self {
         let applied = metadata.annotations.value(APPLIED).and_then(|text| serde_json::from_str::<Applied>(text).ok());
-        let writer =
-            managed.metadata.managers.iter().filter(|manager| manager.wrote_spec()).max_by_key(|manager| manager.time);
-        let (author, reason) = match applied.as_ref().filter(|applied| applied.spec_digest == spec_digest) {
-            Some(Applied { by, .. }) => (&*by.author, &*by.reason),
-            None => {
-                (writer.map_or("", |writer| &writer.name), metadata.annotations.value(CHANGE_CAUSE).unwrap_or_default())
-            }
-        };
+        if let Some(Applied { by, .. }) = applied.filter(|applied| applied.spec_digest == spec_digest) {
+            return Self { author: one_line(&by.author), reason: one_line(&by.reason) };
+        }
+        let writers = managed.metadata.managers.iter().filter(|manager| manager.wrote_spec());
+        let author = writers.max_by_key(|writer| writer.time).map_or("", |writer| &writer.name);
+        let reason = metadata.annotations.value(CHANGE_CAUSE).unwrap_or_default();
         Self { author: one_line(author), reason: one_line(reason) }
     }
 }

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use reeve_engine::{Instant, Kind, Origin, RevisionInfo, format_instant, one_line, parse_instant};
 
-use super::follow::{HostState, Unloadable};
+use super::follow::HostState;
 use super::history::{FAILING, REPLACED, ROLLED_BACK, SUPERSEDED};
 use super::rollout::ReachedStep;
 use super::status::{ACCEPTED, Action, Request, SpecState, accepted};
@@ -58,10 +58,9 @@ pub(crate) fn next(kind: Kind, policy: &Policy, seen: &Observation, now: Instant
 
 /// Whether a spec that failed to load is bad for good, or worth trying again.
 pub(crate) fn reason_for(error: &Error) -> Reason {
-    if matches!(error, Error::Load(_) | Error::Refused(_) | Error::Invalid(_)) {
-        Reason::Refused
-    } else {
-        Reason::Unavailable
+    match error {
+        Error::Load(_) | Error::Refused(_) | Error::Invalid(_) => Reason::Refused,
+        _ => Reason::Unavailable,
     }
 }
 
@@ -89,14 +88,14 @@ impl Policy {
 impl Status {
     /// The rollout to promote. An error says why nothing can be promoted.
     pub fn promotable(&self, kind: Kind, to_all: bool) -> Result<&Rollout> {
-        Err(Error::Refused(match &self.rollout {
-            None => format!("Policy {kind} has no rollout to promote; see `reeve policy history {kind}`"),
-            Some(rollout) if !rollout.is_under_way() => format!("{}; apply it again to retry", rollout.message),
+        match &self.rollout {
+            None => refuse!("Policy {kind} has no rollout to promote; see `reeve policy history {kind}`"),
+            Some(rollout) if !rollout.is_under_way() => refuse!("{}; apply it again to retry", rollout.message),
             Some(rollout) if rollout.phase == Reason::NoNodes && !to_all => {
-                format!("{}, or promote with --all", rollout.message)
+                refuse!("{}, or promote with --all", rollout.message)
             }
-            Some(rollout) => return Ok(rollout),
-        }))
+            Some(rollout) => Ok(rollout),
+        }
     }
 
     /// The revision that a rollback puts in force, and its number. None means that the current revision stays and only
@@ -133,10 +132,8 @@ impl<'a> Transition<'a> {
     /// The fresh trial of `candidate`, or why it could not run. The outer error asks the leader to run the trial.
     fn trial(&self, candidate: &PinnedRevision) -> Result<Result<&'a TrialResult>, Need> {
         let Some((_, trial)) = self.seen.trials.iter().find(|(tried, _)| tried == candidate) else {
-            return Err(Need::Trial {
-                candidate: candidate.clone().into(),
-                in_force: self.status.current.clone().map(Box::new),
-            });
+            let in_force = self.status.current.clone().map(Box::new);
+            return Err(Need::Trial { candidate: candidate.clone().into(), in_force });
         };
         let cannot_run = |error| Error::Unavailable(format!("the trial of {candidate} cannot run: {error}"));
         Ok(trial.as_deref().map_err(cannot_run))
@@ -370,9 +367,12 @@ impl<'a> Transition<'a> {
         let mut wanted = status.current.iter().chain(step.map(|rollout| &rollout.revision));
         let unloadable = leader.unloadable.as_ref().filter(|failed| wanted.any(|pinned| *pinned == failed.revision));
         let unloadable =
-            unloadable.filter(|_| !is_overridden && !is_suspended).map(|Unloadable { why, is_untrusted, .. }| {
-                let effect = if *is_untrusted && leader.revision.is_none() { "No decisions are made: " } else { "" };
-                (if *is_untrusted { Reason::Refused } else { Reason::Unavailable }, format!("{effect}{why}"))
+            unloadable.filter(|_| !is_overridden && !is_suspended).map(|failed| match failed.is_untrusted {
+                true if leader.revision.is_none() => {
+                    (Reason::Refused, format!("No decisions are made: {}", failed.why))
+                }
+                true => (Reason::Refused, failed.why.clone()),
+                false => (Reason::Unavailable, failed.why.clone()),
             });
         let loading = (Reason::Loading, "The revision is being put in force".into());
         match (failure, &status.rollout, unloadable, running) {

@@ -65,7 +65,7 @@ impl Oci {
             let layer = layer(&repository, &manifest)?;
             // Check signatures before the download, so that retries of an unsigned artifact stay cheap.
             let signatures = match engine.verifier.has_keys() {
-                true => find_signatures(&repository, &engine.verifier, &manifest).await?,
+                true => signatures(&repository, &engine.verifier, &manifest).await?,
                 false => Vec::new(),
             };
             let limit = engine.limits.size;
@@ -117,16 +117,11 @@ const ANNOTATION: &str = "dev.cosignproject.cosign/signature";
 const MOST: usize = 32;
 
 /// The signatures that `cosign sign` stored for a manifest. If none is good, fails with the first read error, if any.
-async fn find_signatures(
-    repository: &Repository,
-    verifier: &Verifier,
-    manifest: &[u8],
-) -> Result<Vec<ArtifactSignature>> {
+async fn signatures(repository: &Repository, verifier: &Verifier, manifest: &[u8]) -> Result<Vec<ArtifactSignature>> {
     let mut search = Search { repository, signatures: Vec::new(), failure: None };
     let digest = digest(manifest);
     let tag = digest.replace(':', "-");
-    let index = repository.referrers(&digest).await;
-    search.bundles(index).await;
+    search.bundles(repository.referrers(&digest).await).await;
     if verifier.check_manifest(manifest, &search.signatures).is_err() {
         search.bundles(repository.manifest(&tag).await).await;
         search.simple_signing(repository.manifest(&format!("{tag}.sig")).await).await;
@@ -148,9 +143,8 @@ type Answer = Result<Option<Vec<u8>>>;
 impl Search<'_> {
     async fn bundles(&mut self, index: Answer) {
         let mut referrers = self.parsed(index).manifests;
-        referrers.retain(|it| {
-            [BUNDLE, EMPTY, ""].contains(&&*it.artifact_type) && self.repository.checked(&it.digest).is_ok()
-        });
+        referrers.retain(|referrer| [BUNDLE, EMPTY, ""].contains(&&*referrer.artifact_type));
+        referrers.retain(|referrer| self.repository.checked(&referrer.digest).is_ok());
         for referrer in referrers.iter().rev().take(MOST) {
             let layers = self.parsed(self.repository.manifest(&referrer.digest).await).layers;
             if let Some(layer) = layers.iter().find(|layer| layer.media_type == BUNDLE && layer.size <= MAX_BUNDLE) {

@@ -228,12 +228,10 @@ impl Reconciler<'_> {
         };
         let is_unchanged = |now: Arc<Policy>| now.generation == policy.generation && now.status == policy.status;
         let mut changes = self.follower.changes.subscribe();
-        let changed = async {
-            drop(changes.wait_for(|()| !self.follower.objects.get(self.kind.name()).is_some_and(is_unchanged)).await)
-        };
+        let changed = changes.wait_for(|()| !self.follower.objects.get(self.kind.name()).is_some_and(is_unchanged));
         let trial = tokio::select! {
             trial = run => trial,
-            () = changed => return Err(Error::Superseded { kind: self.kind }),
+            _ = changed => return Err(Error::Superseded { kind: self.kind }),
         };
         self.last_trial = trial.clone().ok().map(|trial| (trial, Instant::now() + RETRIAL.max(started.elapsed() * 9)));
         Ok(trial)

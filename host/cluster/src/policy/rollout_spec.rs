@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::objects::Selector;
-use crate::{Error, Result};
+use crate::{Error, Result, refuse};
 
 const MAX_STEPS: usize = 20;
 
@@ -50,17 +50,17 @@ pub enum Bound {
 impl RolloutSpec {
     /// Parses and validates `spec.rollout`. An error names the bad field.
     pub(crate) fn parse(stored: &Value) -> Result<Self> {
-        let refused = |flaw: String| Error::Refused(format!("spec.rollout.{flaw}"));
-        let rollout: Self = serde_path_to_error::deserialize(stored).map_err(|error| refused(error.to_string()))?;
+        let rollout = serde_path_to_error::deserialize(stored);
+        let rollout: Self = rollout.map_err(|error| Error::Refused(format!("spec.rollout.{error}")))?;
         if rollout.steps.len() > MAX_STEPS {
-            return Err(refused(format!("steps: there may be at most {MAX_STEPS}")));
+            refuse!("spec.rollout.steps: there may be at most {MAX_STEPS}");
         }
         for (position, step) in rollout.steps.iter().enumerate() {
             if step.selector.is_some() == step.percent.is_some() {
-                return Err(refused(format!("steps[{position}]: give either a selector or a percent")));
+                refuse!("spec.rollout.steps[{position}]: give either a selector or a percent");
             }
             if step.selector == Some(Selector::default()) {
-                return Err(refused(format!("steps[{position}].selector: it is empty, and would select every node")));
+                refuse!("spec.rollout.steps[{position}].selector: it is empty, and would select every node");
             }
         }
         Ok(rollout)

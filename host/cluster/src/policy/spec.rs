@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{RolloutSpec, Status};
-use crate::{Error, Result};
+use crate::{Result, refuse};
 
 /// The size limit of a source and its settings. A status holds several copies, and etcd's limit is 1.5 MiB.
 pub(crate) const MAX_REVISION: usize = 128 << 10;
@@ -121,14 +121,13 @@ impl Spec {
     }
 
     pub fn check_size(&self) -> Result<()> {
-        match stored_size(&(&self.source, &self.settings)) {
-            ..=MAX_REVISION => Ok(()),
-            size => Err(Error::Refused(format!(
-                "its settings and source have {} KiB as JSON, past the limit of {} KiB; build large data into the module",
-                size.div_ceil(1024),
-                MAX_REVISION >> 10
-            ))),
+        let size = stored_size(&(&self.source, &self.settings)).div_ceil(1024);
+        let limit = MAX_REVISION / 1024;
+        if size > limit {
+            let advice = "build large data into the module";
+            refuse!("its settings and source have {size} KiB as JSON, past the limit of {limit} KiB; {advice}");
         }
+        Ok(())
     }
 
     /// The settings as text, which is what a policy takes. YAML reads `prune: true` as a boolean.
@@ -136,7 +135,7 @@ impl Spec {
         let text = |(name, value): (&String, &Value)| match value {
             Value::String(text) => Ok((name.clone(), text.clone())),
             Value::Bool(_) | Value::Number(_) => Ok((name.clone(), value.to_string())),
-            _ => Err(Error::Refused(format!("the setting {name:?} must be a string, a number or a boolean"))),
+            _ => refuse!("the setting {name:?} must be a string, a number or a boolean"),
         };
         self.settings.iter().map(text).collect()
     }

@@ -187,10 +187,10 @@ impl Status {
     /// Replaces each record of the same bytes and settings with `pinned`, whose source or signer may be newer.
     pub fn repin(&mut self, kind: Kind, pinned: &PinnedRevision) {
         let live = self.current.iter_mut().chain(self.rollout.iter_mut().map(|rollout| &mut rollout.revision));
-        live.filter(|it| it.is_same(pinned, kind)).for_each(|it| *it = pinned.clone());
+        live.filter(|old| old.is_same(pinned, kind)).for_each(|old| *old = pinned.clone());
         // Compare stored IDs here, so that a built-in from before an upgrade keeps its name and ID.
         let earlier = self.previous.iter_mut().chain(self.history.iter_mut().map(|entry| &mut entry.revision));
-        earlier.filter(|it| it.info.id == pinned.info.id).for_each(|it| *it = pinned.clone());
+        earlier.filter(|old| old.info.id == pinned.info.id).for_each(|old| *old = pinned.clone());
     }
 
     /// `lastTransitionTime` changes only when the condition goes from true to false or back.

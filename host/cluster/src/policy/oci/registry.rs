@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256, Sha512};
 
 use super::pull_secret::Login;
 use crate::policy::Oci;
-use crate::{Error, Result, with_causes};
+use crate::{Error, Result, refuse, with_causes};
 
 /// The size limit of every answer but a layer. The distribution spec has registries accept manifests of this size.
 const MAX_DOCUMENT: usize = 4 << 20;
@@ -37,9 +37,9 @@ impl Repository {
         crate::net::install_crypto();
         let bundle = artifact.ca_bundle.as_deref().unwrap_or_default();
         let authorities = Certificate::from_pem_bundle(bundle.as_bytes()).ok();
-        let authorities = authorities.filter(|found| found.is_empty() == bundle.is_empty());
-        let authorities =
-            authorities.ok_or_else(|| Error::Refused("the CA bundle is not certificates in PEM".into()))?;
+        let Some(authorities) = authorities.filter(|found| found.is_empty() == bundle.is_empty()) else {
+            refuse!("the CA bundle is not certificates in PEM");
+        };
         let http = reqwest::Client::builder()
             .user_agent(concat!("reeve/", env!("CARGO_PKG_VERSION")))
             .tls_certs_merge(authorities)
@@ -63,7 +63,7 @@ impl Repository {
             if !response.headers().contains_key(WWW_AUTHENTICATE) {
                 response = self.send(self.http.get(self.url(""))).await?;
             }
-            let challenge = response.headers().get(WWW_AUTHENTICATE).and_then(|it| it.to_str().ok());
+            let challenge = response.headers().get(WWW_AUTHENTICATE).and_then(|value| value.to_str().ok());
             self.credentials = self.answer(challenge.unwrap_or_default(), login).await?;
             response = self.get(&path).await?;
         }
@@ -121,7 +121,7 @@ impl Repository {
             access_token: Option<String>,
         }
         let challenges = http_auth::parse_challenges(challenge).unwrap_or_default();
-        let Some(bearer) = challenges.iter().find(|it| it.scheme.eq_ignore_ascii_case("bearer")) else {
+        let Some(bearer) = challenges.iter().find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer")) else {
             return Ok(login.cloned().map_or(Credentials::None, Credentials::Basic));
         };
         let parameter = |name: &str| {
@@ -129,9 +129,10 @@ impl Repository {
         };
         let scope = Some(format!("repository:{}:pull", self.reference.repository()));
         let query = [("scope", scope), ("service", parameter("service"))];
-        let request = self.http.get(parameter("realm").unwrap_or_default()).query(&query);
-        let request =
-            login.into_iter().fold(request, |request, it| request.basic_auth(&it.username, Some(&it.password)));
+        let mut request = self.http.get(parameter("realm").unwrap_or_default()).query(&query);
+        if let Some(login) = login {
+            request = request.basic_auth(&login.username, Some(&login.password));
+        }
         let grant = serde_json::from_slice(&self.document(self.send(request).await?).await?).ok();
         let token = grant.and_then(|grant: Grant| grant.token.or(grant.access_token));
         token.map(Credentials::Bearer).ok_or_else(|| self.failed("its token service gave no token"))
