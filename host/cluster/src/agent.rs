@@ -1,17 +1,17 @@
-//! `reeve agent`: this node's GPUs, told to the API server and handed out to the kubelet.
+//! `reeve agent`: publishes this node's GPUs on its Node, and serves them to the kubelet as a device plugin.
 
-pub(crate) mod allocate;
-pub(crate) mod attribution;
-pub(crate) mod choose;
-pub(crate) mod health;
-pub(crate) mod kubelet;
-pub(crate) mod limits;
-pub(crate) mod measure;
+mod allocate;
+mod attribution;
+mod choose;
+mod health;
+mod kubelet;
+mod limits;
+mod measure;
 pub(crate) mod nvml;
-pub(crate) mod plugin;
-pub(crate) mod publish;
-pub(crate) mod response;
-pub(crate) mod wire;
+mod plugin;
+mod publish;
+mod response;
+mod wire;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -38,9 +38,9 @@ use limits::{Enforce, Limiter, MemoryFlags};
 use measure::Meter;
 use nvml::Probe;
 use plugin::{KUBELET_SOCKET, Plugin};
-use response::{Responder, RuntimeFlags, Specs};
+use response::{RuntimeFlags, Specs};
 
-const DISABLE: &str = "DP_DISABLE_HEALTHCHECKS";
+const DISABLE_VARIABLE: &str = "DP_DISABLE_HEALTHCHECKS";
 
 /// The flags of `reeve agent`.
 #[derive(Args)]
@@ -76,26 +76,27 @@ pub struct Agent {
 }
 
 impl Agent {
-    /// What NVML shows. It needs no cluster.
+    /// Lists the GPUs that NVML shows. Needs no cluster.
     pub fn probe(&self) -> Result<Probe> {
-        nvml::Library::open(&self.nvml_library)?.probe(self.memory_unit)
+        nvml::probe(&nvml::open(&self.nvml_library)?, self.memory_unit)
     }
 
-    /// The XIDs to ignore; None if health is not checked. `DP_DISABLE_HEALTHCHECKS` is read as NVIDIA's device plugin
-    /// reads it, which passes over what it does not understand.
+    /// The XIDs to ignore; None if health is not checked. Like NVIDIA's device plugin, this skips any entry of
+    /// `DP_DISABLE_HEALTHCHECKS` that it does not understand.
     fn ignored_xids(&self) -> Option<Vec<u64>> {
-        let (mut xids, listed) = (self.ignore_xids.clone(), std::env::var(DISABLE).unwrap_or_default().to_lowercase());
+        let mut xids = self.ignore_xids.clone();
+        let listed = std::env::var(DISABLE_VARIABLE).unwrap_or_default().to_lowercase();
         for item in listed.split(',').map(str::trim).filter(|item| !item.is_empty()) {
             match item.parse() {
                 Ok(xid) => xids.push(xid),
                 Err(_) if item == "all" || item == "xids" => return None,
-                Err(_) => tracing::warn!("{DISABLE}: {item:?} is no XID, and is passed over"),
+                Err(_) => tracing::warn!("{DISABLE_VARIABLE}: {item:?} is no XID, and is passed over"),
             }
         }
         self.health_check.then_some(xids)
     }
 
-    /// Runs until `stop`. It fails only at the start; later faults are retried.
+    /// Runs until `stop`. Only a fault at startup is an error; later faults are retried.
     pub async fn run(&self, access: &Access, policies: &Policies, stop: &CancellationToken) -> Result<()> {
         if self.node_name.is_empty() {
             return Err(Error::Invalid("the agent needs its node's name; set NODE_NAME or pass --node-name".into()));
@@ -105,8 +106,8 @@ impl Agent {
         if usage_period.is_some() && std::process::id() == 1 {
             fail!("measuring needs hostPID; without it, NVML shows every GPU as idle");
         }
-        let library = nvml::Library::open(&self.nvml_library)?;
-        let table = library.probe(self.memory_unit)?.table()?;
+        let library = nvml::open(&self.nvml_library)?;
+        let table = nvml::probe(&library, self.memory_unit)?.table()?;
         wire::check_size(&table)?;
         let spec_dir = self.runtime.cdi_spec_dirs.last().cloned().unwrap_or_default();
         let limiter = Limiter::new(&self.memory, &library, self.memory_unit, spec_dir)?.map(Arc::new);
@@ -143,13 +144,14 @@ impl Agent {
             kubelet,
             policies: policies.clone(),
             table: table.clone(),
-            responder: Responder { runtime: self.runtime.clone(), limiter: limiter.clone() },
+            runtime: self.runtime.clone(),
+            limiter: limiter.clone(),
             one_at_a_time: Default::default(),
             releases: Default::default(),
         };
         let pods = client.retry(|| read_gpu_pods(client, &self.node_name)).await?;
         limiter.iter().try_for_each(|limiter| limiter.restore_specs(&pods))?;
-        let plugin = Plugin::new(&self.device_plugin_dir, allocator, table.clone(), &pods)?;
+        let plugin = Plugin::new(&self.device_plugin_dir, allocator, &pods)?;
         let meter = usage_period.map(|period| Meter {
             node: self.node_name.clone(),
             library: self.nvml_library.clone(),
@@ -161,7 +163,7 @@ impl Agent {
 
         let mut tasks = Tasks::default();
         tasks.add(async {
-            // Not for long: an Allocate that finds no plugin fails its pod, and `pod-order` has a fallback.
+            // Wait only briefly: an Allocate that finds no plugin fails its pod, and `pod-order` has a fallback.
             if let Some(follower) = &follower {
                 let _ = tokio::time::timeout(Duration::from_secs(2), follower.synced()).await;
             }
@@ -178,7 +180,7 @@ impl Agent {
     }
 }
 
-/// None under gpushare's role, which may not read Policy objects.
+/// None if the agent may not list Policy objects, as when it runs with gpushare's RBAC role.
 async fn follower(client: &Client, policies: &Policies) -> Option<Follower> {
     let listed = client.list::<Meta>(&POLICIES.all().metadata_only(true), |_| false).await;
     if let Err(Error::Api { code: 403, .. }) = listed {

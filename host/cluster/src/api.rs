@@ -1,4 +1,4 @@
-//! Requests to the API server. Each has a deadline and obeys the rate limit; none is repeated here unasked.
+//! Requests to the API server. Each has a deadline and obeys the rate limit. Callers choose whether to retry.
 //!
 //! kube provides the connection and the credentials. Its `Api` is not used: that hides the `Date` header, which is
 //! reeve's clock, and cannot send a write's `timeout`, which keeps a former leader's write from landing late.
@@ -16,7 +16,6 @@ use std::time::Duration;
 use backon::{ExponentialBuilder, Retryable};
 use bytes::Bytes;
 use futures::future::OptionFuture;
-use governor::DefaultDirectRateLimiter;
 use http::header::{ACCEPT, CONTENT_TYPE, DATE, RETRY_AFTER};
 use http::{Method, Request, Response};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{DeleteOptions, ObjectMeta, Preconditions};
@@ -43,20 +42,10 @@ const PAGE: &str = "250";
 /// A connection to a cluster. Cheap to clone.
 #[derive(Clone)]
 pub struct Client {
-    shared: Arc<Shared>,
-    /// A leader's client writes only until then.
+    connection: Arc<connection::Connection>,
+    /// Set on a leader's client, which may write only while it holds the Lease.
     write_deadline: Option<Arc<WriteDeadline>>,
     pub(crate) is_dry_run: bool,
-}
-
-struct Shared {
-    connection: Arc<connection::Connection>,
-    namespace: String,
-    limiter: Option<DefaultDirectRateLimiter>,
-    retry_after: headers::RetryAfter,
-    clock: headers::Clock,
-    request_timeout: Duration,
-    watch_timeout: Duration,
 }
 
 #[derive(Clone, Copy)]
@@ -85,12 +74,12 @@ impl Reply<'_> {
     }
 }
 
-/// The API server's account of a failure.
+/// The `Status` object with which the API server reports a failure.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct ErrorStatus {
-    pub code: u16,
-    pub message: String,
+struct ErrorStatus {
+    code: u16,
+    message: String,
     details: Value,
 }
 
@@ -102,33 +91,33 @@ pub(crate) fn backoff(first: Duration, longest: Duration) -> ExponentialBuilder 
 impl Client {
     /// Where reeve keeps its Lease and ConfigMaps, and looks for pods unless told otherwise.
     pub fn namespace(&self) -> &str {
-        &self.shared.namespace
+        &self.connection.namespace
     }
 
-    /// The time by the API server's clock, to within a second once it has answered.
+    /// The time by the API server's clock. Accurate to a second once the server has answered any request.
     pub fn now(&self) -> Instant {
-        self.shared.clock.now()
+        self.connection.clock.now()
     }
 
     /// A client that logs each write instead of sending it.
-    pub fn dry_run(&self) -> Self {
+    pub(crate) fn dry_run(&self) -> Self {
         Self { is_dry_run: true, ..self.clone() }
     }
 
-    /// Repeats `attempt` after a conflict or a passing fault. It must read again whatever it depends on.
+    /// Repeats `attempt` after a conflict or a transient fault. Each attempt must reread whatever it depends on.
     pub(crate) async fn retry<T, F: Future<Output = Result<T>>>(&self, attempt: impl FnMut() -> F) -> Result<T> {
         let pauses = backoff(Duration::from_millis(10), Duration::from_millis(400)).with_max_times(12);
         let started = std::time::Instant::now();
-        let patience = self.shared.request_timeout * 2;
+        let patience = self.connection.request_timeout * 2;
         attempt.retry(pauses).when(|error| error.is_transient() && started.elapsed() < patience).await
     }
 
     /// A live read: it names no `resourceVersion`, so the server answers with the latest.
     pub(crate) async fn read<'a>(&self, path: &'a Path) -> Result<Reply<'a>> {
-        self.with_credentials(path, || async {
+        self.with_renewal(path, || async {
             self.wait_for_turn(path).await?;
             let exchange = async { self.collect(path, self.send(path, Method::GET, None).await?).await };
-            self.within(self.shared.request_timeout, path, exchange).await
+            self.within(self.connection.request_timeout, path, exchange).await
         })
         .await
     }
@@ -152,7 +141,7 @@ impl Client {
         found(self.read(path).await)?.map(|reply| reply.decode()).transpose()
     }
 
-    /// All objects or an error, never some of them.
+    /// Lists the objects that pass `keep`. Never returns a partial list.
     pub(crate) async fn list<T: Reduced>(&self, path: &Path, keep: impl Fn(&T) -> bool) -> Result<Vec<T>> {
         let mut all = Vec::new();
         let collect = |item: &RawValue| {
@@ -186,19 +175,19 @@ impl Client {
         }
     }
 
-    /// The lines of a watch. The caller keeps the deadline for each.
-    pub(crate) async fn stream(&self, path: &Path) -> Result<Body> {
+    /// Opens a watch. The caller must set its own deadline for each line.
+    async fn stream(&self, path: &Path) -> Result<Body> {
         let open = || async {
             self.wait_for_turn(path).await?;
-            self.within(self.shared.request_timeout, path, self.send(path, Method::GET, None)).await
+            self.within(self.connection.request_timeout, path, self.send(path, Method::GET, None)).await
         };
-        Ok(self.with_credentials(path, open).await?.into_body())
+        Ok(self.with_renewal(path, open).await?.into_body())
     }
 
     /// In a dry run the reply is empty.
     pub(crate) async fn write<'a>(&self, how: Write, path: &'a Path, body: &impl Serialize) -> Result<Reply<'a>> {
         let body = serde_json::to_string(body).map_err(|cause| path.undecodable(&cause))?;
-        self.with_credentials(path, || self.write_json(how, path, &body)).await
+        self.with_renewal(path, || self.write_json(how, path, &body)).await
     }
 
     async fn write_json<'a>(&self, how: Write, path: &'a Path, body: &str) -> Result<Reply<'a>> {
@@ -214,12 +203,12 @@ impl Client {
             tracing::info!(object = %path, %body, "dry run: would {verb}");
             return Ok(Reply { path, body: Bytes::new() });
         }
-        // What it was decided on is old by now, so the caller must decide again.
+        // After waiting out a `Retry-After`, the write rests on old data, so the caller must decide again.
         if self.wait_for_turn(path).await? {
             return Err(headers::unsent(path, "has only just ended"));
         }
         let permit = OptionFuture::from(self.write_deadline.as_deref().map(WriteDeadline::permit)).await.transpose()?;
-        let timeout = permit.as_ref().map_or(Duration::MAX, |permit| permit.left).min(self.shared.request_timeout);
+        let timeout = permit.as_ref().map_or(Duration::MAX, |(left, _)| *left).min(self.connection.request_timeout);
         // The server gives up when we do, so that an abandoned write cannot land much later.
         let timed = path.clone().with("timeout", &format!("{}ms", timeout.as_millis().max(1)));
         let content = Some((content_type, body.into()));
@@ -234,34 +223,32 @@ impl Client {
         reply
     }
 
-    /// Sends `request` again after a 401, by which nothing was done, if an exec plugin gives new credentials.
-    async fn with_credentials<T, F>(&self, path: &Path, request: impl Fn() -> F) -> Result<T>
-    where
-        F: Future<Output = Result<T>>,
-    {
-        let connection = &self.shared.connection;
+    /// Repeats `send` after a 401 if an exec plugin gives new credentials. That is safe, since a 401 changes nothing.
+    async fn with_renewal<T, F: Future<Output = Result<T>>>(&self, path: &Path, send: impl Fn() -> F) -> Result<T> {
+        let connection = &self.connection;
         let renew = |stale| async move {
-            // A plugin that fails may well work the next time.
+            // Report a failed exec plugin as transient, since its next run may work.
             let renewal = async { connection.renew(&stale).await.map_err(|error| self.unreachable(path, &error)) };
-            self.within(self.shared.request_timeout, path, renewal).await
+            self.within(self.connection.request_timeout, path, renewal).await
         };
         let mut client = connection.client();
-        if connection::has_expired(&client) {
+        // Only an exec plugin's certificate expires here. kube renews a token by itself.
+        if client.valid_until().is_some_and(|until| until <= Timestamp::now()) {
             renew(client).await?;
             client = connection.client();
         }
-        let refusal = match request().await {
+        let refusal = match send().await {
             Err(refusal @ Error::Api { code: 401, .. }) => refusal,
             outcome => return outcome,
         };
-        if renew(client).await? { request().await } else { Err(refusal) }
+        if renew(client).await? { send().await } else { Err(refusal) }
     }
 
-    /// Says whether the server had asked for a wait.
+    /// Waits for any `Retry-After` and for the rate limit. Returns whether a `Retry-After` delayed the request.
     async fn wait_for_turn(&self, path: &Path) -> Result<bool> {
-        let has_waited = self.shared.retry_after.wait(path, self.shared.request_timeout).await?;
+        let has_waited = self.connection.retry_after.wait(path, self.connection.request_timeout).await?;
         // Requests for the Lease skip the limit. A busy leader would otherwise renew too late.
-        if let Some(limiter) = self.shared.limiter.as_ref().filter(|_| path.plural() != LEASES.all().plural()) {
+        if let Some(limiter) = self.connection.limiter.as_ref().filter(|_| path.plural() != LEASES.all().plural()) {
             wait_for_limiter(limiter).await;
         }
         Ok(has_waited)
@@ -275,23 +262,23 @@ impl Client {
         let request = request.body(content.map_or_else(Body::empty, |(_, bytes)| bytes.into()));
         let request = request.map_err(|error| Error::Invalid(format!("{path} cannot be requested: {error}")))?;
         let sent = headers::local_time();
-        let response = self.shared.connection.client().send(request).await;
+        let response = self.connection.client().send(request).await;
         let response = response.map_err(|error| self.unreachable(path, &error))?;
         let [date, retry_after] = [DATE, RETRY_AFTER].map(|name| response.headers().get(name)?.to_str().ok());
-        self.shared.clock.observe(date.unwrap_or_default(), sent, headers::local_time());
+        self.connection.clock.observe(date.unwrap_or_default(), sent, headers::local_time());
         let code = response.status();
         if code.is_success() {
             return Ok(response);
         }
         if let Some(seconds) = retry_after.and_then(|seconds| seconds.parse().ok()) {
-            self.shared.retry_after.note(path, seconds);
+            self.connection.retry_after.note(path, seconds);
         }
         let body = self.collect(path, response).await?.body;
         let status: ErrorStatus = serde_json::from_slice(&body).unwrap_or_default();
         let words = if status.message.is_empty() { String::from_utf8_lossy(&body) } else { status.message.into() };
         let (object, message) = (path.to_string(), one_line(&words));
         Err(match (code.as_u16(), status.details["name"].as_str()) {
-            // Only a Status that names the object says that it is gone; a proxy's 404 does not.
+            // Only a Status that names the object proves that the object is gone; a proxy's 404 does not.
             (404, Some(name)) if path.is_named(name) => Error::NotFound { object },
             (404, None) if Box::pin(self.lacks_crd(path)).await => Error::NotInstalled { resource: path.plural() },
             (409, _) => Error::Conflict { object, message },
@@ -299,17 +286,17 @@ impl Client {
         })
     }
 
-    /// Whether discovery confirms what a 404 that names nothing suggests.
+    /// Whether discovery confirms that the CRD is missing, as a 404 that names no object suggests.
     async fn lacks_crd(&self, path: &Path) -> bool {
         let Some((version, resources)) = path.custom_group() else { return false };
-        let lists = async |path: Path, list: &str, is_it: &(dyn Fn(&Value) -> bool + Sync)| {
+        let lists = async |path: Path, list: &str, is_wanted: &(dyn Fn(&Value) -> bool + Sync)| {
             let document: Value = self.read(&path).await.ok()?.decode().ok()?;
-            Some(document[list].as_array()?.iter().any(is_it))
+            Some(document[list].as_array()?.iter().any(is_wanted))
         };
-        let has_version =
-            |group: &Value| group["versions"].as_array().into_iter().flatten().any(|it| it["groupVersion"] == version);
+        let is_version = |served: &Value| served["groupVersion"] == version;
+        let has_version = |group: &Value| group["versions"].as_array().into_iter().flatten().any(is_version);
         match lists(API_GROUPS.all(), "groups", &has_version).await {
-            Some(true) => lists(resources, "resources", &|it| it["name"] == path.plural()).await == Some(false),
+            Some(true) => lists(resources, "resources", &|each| each["name"] == path.plural()).await == Some(false),
             served => served.is_some(),
         }
     }
@@ -324,8 +311,8 @@ impl Client {
         tokio::time::timeout(limit, work).await.unwrap_or_else(|_| Err(self.unreachable(path, &late())))
     }
 
-    pub(crate) fn unreachable(&self, path: &Path, error: &(dyn std::error::Error + 'static)) -> Error {
-        let (server, object) = (self.shared.connection.server.clone(), path.to_string());
+    fn unreachable(&self, path: &Path, error: &(dyn std::error::Error + 'static)) -> Error {
+        let (server, object) = (self.connection.server.clone(), path.to_string());
         Error::Unreachable { server, object, cause: with_causes(error) }
     }
 }

@@ -12,6 +12,10 @@ pub(crate) mod pod;
 pub(crate) mod reading;
 pub(crate) mod selector;
 
+use reeve_engine::{Instant, Pairs, Text, parse_instant};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
+
 pub(crate) use cnr::Cnr;
 pub(crate) use gpushare::{Request, Shares};
 pub(crate) use inventory::{Cordons, Row, Table, Unit};
@@ -21,12 +25,9 @@ pub(crate) use node::{GPU_CORDONS, GPU_TABLE, Node};
 pub use pod::PodId;
 pub(crate) use pod::{Container, LIMIT_VARIABLES, OwnLimit, Pod};
 pub(crate) use reading::{GPU_USAGE, GpuReading, PodReading, Reading, UnsharedProcess, lease_name};
-use reeve_engine::{Instant, Pairs, Text, parse_instant};
 pub(crate) use selector::Selector;
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Deserializer, Serialize};
 
-/// What is kept of one kind of object.
+/// The cut-down form of one kind of API object.
 pub(crate) trait Reduced: PartialEq + Sized {
     type Spec: DeserializeOwned + Default;
     type Status: DeserializeOwned + Default;
@@ -61,7 +62,7 @@ pub(crate) struct Meta {
     pub annotations: Pairs,
     #[serde(deserialize_with = "null_as_default")]
     pub owner_references: Vec<OwnerReference>,
-    /// The keys of the labels that the API server counts as reeve's, comma-separated.
+    /// The keys of the labels that `managedFields` lists as reeve's, comma-separated.
     #[serde(rename = "managedFields", deserialize_with = "managed::own_labels")]
     pub own_labels: Text,
 }
@@ -97,7 +98,9 @@ pub(crate) struct OwnerReference {
 }
 
 /// Go writes an empty list or map as `null`.
-pub fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
+pub(crate) fn null_as_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    from: D,
+) -> Result<T, D::Error> {
     Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
@@ -106,26 +109,21 @@ fn timestamp<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Instant>, D::E
 }
 
 /// An amount of an extended resource. The API server writes 16000 as `16k`.
-#[derive(Clone, Copy, Default, Debug, PartialEq)]
-struct Amount(u64);
-
-impl<'de> Deserialize<'de> for Amount {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let written = serde_json::Value::deserialize(from)?;
-        let amount = quantity(&written).filter(|amount| *amount >= 0.0).map(|amount| Self(amount.round() as u64));
-        amount.ok_or_else(|| serde::de::Error::custom(format!("{written} is not a quantity")))
-    }
+fn amount<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error> {
+    let Some(written) = Option::<serde_json::Value>::deserialize(from)? else { return Ok(None) };
+    let amount = quantity(&written).filter(|amount| *amount >= 0.0).map(|amount| amount.round() as u64);
+    amount.map(Some).ok_or_else(|| serde::de::Error::custom(format!("{written} is not a quantity")))
 }
 
-/// A custom resource may hold a number, where the API server's own objects have text.
+/// Reads a quantity. Built-in objects write it as a string, but a custom resource may hold a number.
 fn quantity(written: &serde_json::Value) -> Option<f64> {
     written.as_f64().or_else(|| reeve_engine::syntax::quantity(written.as_str()?))
 }
 
 #[derive(Default, Deserialize)]
 struct GpuAmounts {
-    #[serde(rename = "aliyun.com/gpu-mem")]
-    memory: Option<Amount>,
-    #[serde(rename = "aliyun.com/gpu-count")]
-    count: Option<Amount>,
+    #[serde(default, rename = "aliyun.com/gpu-mem", deserialize_with = "amount")]
+    memory: Option<u64>,
+    #[serde(default, rename = "aliyun.com/gpu-count", deserialize_with = "amount")]
+    count: Option<u64>,
 }

@@ -1,4 +1,4 @@
-//! Answers one Allocate: find the pod, note its progress on it, and name its GPU.
+//! Answers an Allocate: finds the pod, records the served container in the pod's annotations, and names its GPUs.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -11,8 +11,9 @@ use tokio::sync::{Mutex, watch};
 use tokio_util::task::TaskTracker;
 
 use super::choose::{AllocateCall, Choice};
-use super::plugin::made;
-use super::response::Responder;
+use super::limits::Limiter;
+use super::plugin::created_at;
+use super::response::RuntimeFlags;
 use super::wire::ContainerResponse;
 use crate::api::{Client, KUBELET_PODS, NODES, Path, Write};
 use crate::job::{Asker, Job};
@@ -26,9 +27,9 @@ use crate::{Error, METRICS, Result, result_label};
 
 const KUBELET_TRIES: usize = 9;
 const PAUSE: Duration = Duration::from_millis(100);
-/// The kubelet reports a pod that it has just admitted, refused or seen end a moment later.
+/// How long a pod's status may lag after the kubelet has admitted or refused the pod, or seen it end.
 const STATUS_LAG: Duration = Duration::from_secs(2);
-/// The kubelet admits no other pod meanwhile, but a failure fails this one for good.
+/// How long to retry API errors. The kubelet admits no other pod meanwhile, but giving up fails the pod for good.
 const OUTAGE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Allocator {
@@ -38,12 +39,13 @@ pub(crate) struct Allocator {
     pub kubelet: Option<Client>,
     pub policies: Policies,
     pub table: watch::Receiver<Table>,
-    pub responder: Responder,
+    pub runtime: RuntimeFlags,
+    pub limiter: Option<Arc<Limiter>>,
     pub one_at_a_time: Mutex<()>,
     pub releases: TaskTracker,
 }
 
-/// A pod as it was before a patch whose reply was lost, and the answer that goes with that patch.
+/// After a patch whose reply was lost: the pod before the patch, and the response to give if the patch was stored.
 type Unconfirmed = Option<(Pod, ContainerResponse)>;
 
 impl Allocator {
@@ -51,7 +53,7 @@ impl Allocator {
         let _idle = self.one_at_a_time.lock().await;
         self.releases.close();
         self.releases.wait().await;
-        // The last answer has still to leave through the socket.
+        // Give the last response time to leave through the socket.
         tokio::time::sleep(PAUSE).await;
     }
 
@@ -65,7 +67,7 @@ impl Allocator {
     async fn serve_until_settled(&self, request: u64) -> Result<ContainerResponse> {
         let mut unconfirmed = None;
         if let Some(pods) = self.kubelets_pods().await {
-            // The kubelet's copy can lag behind our own patches, so only a success counts.
+            // The kubelet's pod list can lag behind our own patches, so a failure here is not final.
             match self.serve(request, &pods, &mut unconfirmed).await {
                 Ok(response) => return Ok(response),
                 Err(error) => tracing::debug!(%error, "asking the API server instead of the kubelet"),
@@ -90,7 +92,7 @@ impl Allocator {
         }
     }
 
-    /// None unless the kubelet shows a pod that awaits memory.
+    /// This node's GPU pods as the kubelet lists them. None unless at least one awaits GPU memory.
     async fn kubelets_pods(&self) -> Option<Vec<Arc<Pod>>> {
         #[derive(Deserialize)]
         struct PodList {
@@ -132,7 +134,10 @@ impl Allocator {
         let ranked = self.rank(&PodOrder::new(request, pods, &table.gpus), &NodeState::of_metadata(&node)).await?;
         let Choice { pod, gpus, repeated } = call.choose(ranked.as_deref()).map_err(Error::Refused)?;
 
-        let response = self.responder.respond(&node, pod, &gpus, request)?;
+        let mut response = self.runtime.respond(&node, pod, &gpus, request);
+        if let Some(limiter) = &self.limiter {
+            limiter.add(&mut response, pod, request / gpus.len().max(1) as u64)?;
+        }
         if !repeated {
             let patch = call.mark_served(pod, &gpus, self.client.now());
             if let Err(error) = self.client.write(Write::Merge, &Path::pod(&pod.id()), &patch).await {
@@ -147,7 +152,7 @@ impl Allocator {
         Ok(response)
     }
 
-    /// A failed Allocate fails the pod for good, so this kind alone falls back to the built-in.
+    /// Asks `pod-order` for the next pod, or else the built-in, since a failed Allocate fails the pod for good.
     async fn rank(&self, allocate: &PodOrder, state: &NodeState) -> Result<Option<Arc<Pod>>> {
         let asker = Asker::live(&self.client, &self.policies, Kind::PodOrder);
         match allocate.evaluate(state, &asker).await {
@@ -158,14 +163,14 @@ impl Allocator {
         allocate.evaluate(state, &asker.with(Some(builtin))).await
     }
 
-    /// Gives the bind lock back if the container just served was the last of `pod`, which is as it was before.
+    /// Releases the bind lock if the container just served was the pod's last. `pod` is the state before that patch.
     fn release_lock_if_last(&self, pod: &Pod) {
         if pod.served().len() + 1 < pod.gpu_containers.len() {
             return;
         }
-        let (mut locks, node, proof) =
-            (Locks::new(&self.client, &self.policies), self.node.clone(), Proof::Owner(pod.id()));
+        let mut locks = Locks::new(&self.client, &self.policies);
         locks.through_status = true;
+        let (node, proof) = (self.node.clone(), Proof::Owner(pod.id()));
         self.releases.spawn(async move {
             match locks.release(&node, BIND_KEY, &proof).await {
                 Ok(_) | Err(Error::Refused(_)) => {}
@@ -174,9 +179,9 @@ impl Allocator {
         });
     }
 
-    /// By the API server's clock, as the times on pods are.
+    /// When the kubelet started, by the API server's clock, so that it compares with the times on pods.
     fn kubelet_started(&self) -> Instant {
-        let age = made(&self.kubelet_socket).and_then(|made| made.elapsed().ok()).unwrap_or_default();
+        let age = created_at(&self.kubelet_socket).and_then(|time| time.elapsed().ok()).unwrap_or_default();
         self.client.now().saturating_sub(age.as_nanos().try_into().unwrap_or(Instant::MAX))
     }
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::nvml::{Process, Sample};
 use crate::objects::{GpuReading, Pod, PodReading, UnsharedProcess};
 
-/// The largest are kept.
+/// How many processes without a share a reading lists. The largest are kept.
 const MAX_UNSHARED: usize = 16;
-/// In readings. They bound the writes: the first while there is news, the second while there is none.
+/// The gap between Lease writes, in readings: the shortest applies while usage changes, the longest otherwise.
 pub(crate) const SHORTEST_GAP: u32 = 3;
 pub(crate) const LONGEST_GAP: u32 = 24;
 
@@ -17,7 +17,7 @@ pub(crate) fn container_id(path: &str) -> Option<&str> {
     path.split(|letter: char| !letter.is_ascii_hexdigit()).find(|word| word.len() == 64)
 }
 
-/// systemd writes `_` for `-`.
+/// The pod UID in a cgroup's path. systemd writes `_` for `-`.
 fn pod_uid(path: &str) -> Option<String> {
     let uid = |part: &str| Some(part.trim_end_matches(".slice").rsplit_once("pod")?.1.replace('_', "-"));
     path.split('/').filter_map(uid).find(|uid| uid.len() == 36)
@@ -30,8 +30,8 @@ fn owner<'a>(cgroups: &str, pods: &'a [Arc<Pod>]) -> Option<&'a Arc<Pod>> {
     cgroups.lines().find_map(container_id).and_then(by_container).or_else(|| by_uid(cgroups.lines().find_map(pod_uid)?))
 }
 
-/// `tenants` have a share of the GPU, given in MiB; `pods` are all of the node. `before` is the last reading, which
-/// was `millis` ago.
+/// `tenants` are the pods with a share of the GPU, in MiB; `pods` are all pods of the node. `before` is the previous
+/// reading, taken `millis` ago.
 pub(crate) fn attribute(
     sample: &Sample,
     tenants: &[(&Pod, u64)],
@@ -58,8 +58,8 @@ pub(crate) fn attribute(
     GpuReading { total: sample.total >> 20, used: sample.used >> 20, pods, unshared, ..GpuReading::default() }
 }
 
-/// Whether `now` says something that `written` does not. A pod over its share always does, since no pod is evicted on
-/// an old reading.
+/// Whether `now` differs enough from `written` to publish. A pod over its share always counts, since no pod is evicted
+/// on an old reading.
 pub(crate) fn has_news(written: &[GpuReading], now: &[GpuReading]) -> bool {
     let differs = |(old, new): (&GpuReading, &GpuReading)| {
         let moved = |old: u64, new: u64| old.abs_diff(new) > (old / 10).max(128);

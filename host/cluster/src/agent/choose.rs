@@ -7,7 +7,7 @@ use reeve_engine::Instant;
 use crate::objects::inventory::shares;
 use crate::objects::{Pod, Row};
 
-/// How far behind the API server's clock our reading of it can be.
+/// How far our estimate of the API server's clock can lag, in nanoseconds.
 const CLOCK_ERROR: Instant = 2_000_000_000;
 
 /// One Allocate call, and the node's GPU pods.
@@ -30,21 +30,21 @@ impl<'a> AllocateCall<'a> {
         self.pods.iter().map(Arc::as_ref)
     }
 
-    /// It is marked as served, and yet the kubelet may ask for it: the last kubelet died between our answer and its
-    /// checkpoint, or the pod is a copy of one that was served.
-    pub fn is_in_doubt(&self, pod: &Pod) -> bool {
+    /// Whether the kubelet may ask for `pod` although the pod is marked as served. Either the previous kubelet died
+    /// between our response and its checkpoint, or the pod's annotations were copied from a served pod.
+    fn is_in_doubt(&self, pod: &Pod) -> bool {
         let earliest = self.kubelet_started.max(pod.facts.created.saturating_sub(CLOCK_ERROR));
         !pod.admitted && !pod.served().is_empty() && pod.assume_time().is_none_or(|time| time < earliest)
     }
 
-    /// `ranked` is the policy's first. An error says why nothing may be handed out.
+    /// `ranked` is the pod that `pod-order` put first. An error says why no GPU may be handed out.
     pub fn choose(&self, ranked: Option<&'a Pod>) -> Result<Choice<'a>, String> {
         let request = self.request;
         let asks_next =
-            |pod: &Pod| pod.awaits_memory() && pod.next_container().is_some_and(|it| it.gpu_memory == request);
+            |pod: &Pod| pod.awaits_memory() && pod.next_container().is_some_and(|next| next.gpu_memory == request);
         let skipper = self.pods().find(|pod| asks_next(pod) && shares(pod, self.gpus).is_empty());
         let may_ask_again =
-            |pod: &&Pod| self.is_in_doubt(pod) && pod.served().iter().any(|it| it.gpu_memory == request);
+            |pod: &&Pod| self.is_in_doubt(pod) && pod.served().iter().any(|served| served.gpu_memory == request);
         let doubtful = Vec::from_iter(self.pods().filter(may_ask_again));
 
         let Some(pod) = ranked.or(doubtful.first().copied()) else {
@@ -68,9 +68,9 @@ impl<'a> AllocateCall<'a> {
         Ok(Choice { pod, gpus: self.gpus_with_room(pod)?, repeated: ranked.is_none() })
     }
 
-    /// The patch that notes on `pod` that its next container is served.
+    /// The patch that marks the next container of `pod` as served.
     pub fn mark_served(&self, pod: &Pod, gpus: &[&Row], now: Instant) -> serde_json::Value {
-        // A new time would hide that the kubelet may still ask for its earlier containers.
+        // Keep the old time: a new time would hide that the kubelet may still ask for the pod's earlier containers.
         let time = pod.assume_time().filter(|_| self.is_in_doubt(pod)).unwrap_or(now);
         pod.annotating(pod.advanced(&gpus.iter().map(|gpu| (gpu.index, gpu.size)).collect(), time))
     }
@@ -88,7 +88,7 @@ impl<'a> AllocateCall<'a> {
         let gpu = gpu.ok_or_else(|| format!("pod {pod} names GPU {index}, which this node lacks"))?;
         let holds = |other: &&Pod| other.facts.uid != pod.facts.uid && (other.admitted || !other.served().is_empty());
         let held = self.pods().filter(holds).filter_map(|other| shares(other, self.gpus).remove(&index));
-        // An extender may have placed the pod by the table of an agent that offered the reserved part too.
+        // The extender may have placed the pod while another device plugin also offered the driver's reserved memory.
         let size = if pod.shares().is_empty() { gpu.size } else { gpu.physical_size() };
         let room = held.fold(size, u64::saturating_sub);
         match gpu.healthy {

@@ -1,4 +1,4 @@
-//! Marks a GPU unhealthy after a critical XID, and tries it again when it is asked to.
+//! Marks a GPU unhealthy after a critical XID, and checks the GPU again when an operator asks.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -8,16 +8,16 @@ use std::time::{Duration, SystemTime};
 use nvml_wrapper::bitmasks::event::EventTypes;
 use nvml_wrapper::enums::event::XidError;
 use nvml_wrapper::error::NvmlError;
-use nvml_wrapper::{Device, EventSet};
+use nvml_wrapper::{Device, EventSet, Nvml};
 use tokio::sync::watch;
 
-use super::nvml::{Library, describe, failed};
+use super::nvml::{self, describe, failed};
 use crate::objects::{Row, Table};
 use crate::{Error, Result};
 
 const WAIT: Duration = Duration::from_secs(1);
 
-/// NVIDIA's catalogue of XIDs says to restart the application, or to do nothing; or NVIDIA's device plugin ignores it.
+/// XIDs that NVIDIA's device plugin ignores, or for which NVIDIA advises no more than restarting the application.
 fn is_harmless(xid: u64) -> bool {
     matches!(xid, 8 | 11 | 13 | 25 | 31 | 32 | 39..=41 | 43 | 45 | 60 | 63 | 68..=72 | 75..=77 | 80 | 82..=86 | 88 | 89)
         || matches!(xid, 92..=94 | 96..=107 | 109 | 121 | 126..=135 | 139 | 157)
@@ -27,7 +27,7 @@ pub(crate) struct HealthCheck {
     pub library: PathBuf,
     pub ignored_xids: Vec<u64>,
     pub table: watch::Sender<Table>,
-    /// Each GPU as it was when someone asked to try it again.
+    /// The GPUs to check again, each as its row stood at the time of the request.
     pub retries: mpsc::Receiver<Row>,
 }
 
@@ -42,7 +42,7 @@ enum Reopen {
 }
 
 impl Reopen {
-    /// Whether `gpu` is to be looked at.
+    /// Whether to check `gpu` after reopening.
     fn covers(&self, gpu: &Row) -> bool {
         gpu.healthy || matches!(self, Self::Retry(asked) if asked == gpu)
     }
@@ -63,17 +63,17 @@ impl HealthCheck {
         thread.map(drop).map_err(|error| Error::Failed(format!("cannot watch GPU health: {error}")))
     }
 
-    /// An error is one of NVML as a whole.
+    /// Opens NVML and watches the GPUs until NVML must be reopened. An error concerns NVML as a whole, not one GPU.
     fn follow(&self, reason: &Reopen, without_xids: &mut HashSet<u32>) -> Result<Reopen, String> {
-        let library = Library::open(&self.library).map_err(|error| error.to_string())?;
-        let mut events = library.0.create_event_set().map_err(|error| format!("NVML gives no events: {error}"))?;
+        let library = nvml::open(&self.library).map_err(|error| error.to_string())?;
+        let mut events = library.create_event_set().map_err(|error| format!("NVML gives no events: {error}"))?;
         let rows = Vec::from_iter(self.table.borrow().gpus.iter().filter(|row| reason.covers(row)).cloned());
         for row in &rows {
             let registered = self.find(&library, row).and_then(|gpu| match without_xids.contains(&row.index) {
                 true => Ok(Some(events)),
                 false => register(&gpu, events),
             });
-            // The whole set is gone after an error, so it is built again.
+            // A failed registration destroys the event set, so return and let the caller build a new set.
             events = match (registered, reason) {
                 (Ok(Some(events)), _) => events,
                 (Ok(None), _) => {
@@ -99,8 +99,8 @@ impl HealthCheck {
         Ok(self.wait(&events))
     }
 
-    fn find<'a>(&self, library: &'a Library, row: &Row) -> Result<Device<'a>, String> {
-        let gpu = library.0.device_by_uuid(&*row.uuid).map_err(|error| format!("it does not answer: {error}"))?;
+    fn find<'a>(&self, library: &'a Nvml, row: &Row) -> Result<Device<'a>, String> {
+        let gpu = library.device_by_uuid(&*row.uuid).map_err(|error| format!("it does not answer: {error}"))?;
         let unit = self.table.borrow().unit;
         let now = describe(&gpu, unit)?;
         match now.index == row.index && now.size >= row.size {
@@ -109,7 +109,7 @@ impl HealthCheck {
         }
     }
 
-    /// It returns only when the set has nothing queued, since a fault can raise XIDs on several GPUs at once.
+    /// Handles XIDs. Returns only when no event is queued, since one fault can raise XIDs on several GPUs at once.
     fn wait(&self, events: &EventSet<'_>) -> Reopen {
         let (mut reason, mut has_marked) = (None, false);
         while !self.table.is_closed() {
@@ -119,7 +119,7 @@ impl HealthCheck {
                     Some(reason) => return reason,
                     None => continue,
                 },
-                // NVML may go on saying this of a GPU that is marked already. Each of the others is looked at again.
+                // NVML may keep reporting a lost GPU that is already unhealthy. Reopening checks the other GPUs.
                 Err(NvmlError::GpuLost) if self.table.borrow().gpus.iter().any(|gpu| !gpu.healthy) => {
                     std::thread::sleep(5 * WAIT);
                     return self.next_retry().unwrap_or(Reopen::Marked);
@@ -139,7 +139,7 @@ impl HealthCheck {
                     self.mark(|gpu| gpu.healthy && gpu.uuid == uuid, &what);
                     (reason, has_marked) = (Some(Reopen::Marked), true);
                 }
-                // It may be the one that was just marked. Opening NVML again finds any other that is lost.
+                // The event may be from the GPU that was just marked. Reopening NVML finds any other lost GPU.
                 Err(_) if has_marked => {}
                 Err(_) => reason = Some(Reopen::Fault(what)),
             }
@@ -163,20 +163,21 @@ impl HealthCheck {
 
     fn restore(&self, row: &Row) {
         tracing::info!(uuid = row.uuid, "GPU {} is healthy again", row.index);
-        let restored = Row { healthy: true, problem: String::new(), failed: None, ..row.clone() };
         self.table.send_modify(|table| {
-            table.gpus.iter_mut().filter(|gpu| *gpu == row).for_each(|gpu| *gpu = restored.clone())
+            for gpu in table.gpus.iter_mut().filter(|gpu| *gpu == row) {
+                *gpu = Row { healthy: true, problem: String::new(), failed: None, ..row.clone() };
+            }
         });
     }
 }
 
 /// None if the GPU reports no XIDs.
 fn register<'a>(gpu: &Device<'a>, events: EventSet<'a>) -> Result<Option<EventSet<'a>>, String> {
-    let registered =
-        gpu.supported_event_types().and_then(|types| match types.contains(EventTypes::CRITICAL_XID_ERROR) {
-            true => gpu.register_events(EventTypes::CRITICAL_XID_ERROR, events).map_err(|failure| failure.error),
-            false => Err(NvmlError::NotSupported),
-        });
+    let registered = match gpu.supported_event_types() {
+        Ok(types) if !types.contains(EventTypes::CRITICAL_XID_ERROR) => return Ok(None),
+        Ok(_) => gpu.register_events(EventTypes::CRITICAL_XID_ERROR, events).map_err(|failure| failure.error),
+        Err(error) => Err(error),
+    };
     match registered {
         Err(NvmlError::NotSupported) => Ok(None),
         registered => registered.map(Some).map_err(failed("XIDs")),

@@ -10,14 +10,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use nvml_wrapper::Device;
+use nvml_wrapper::{Device, Nvml};
 use parking_lot::Mutex;
 use reeve_engine::flags::{Switch, period};
 use serde_json::json;
 use walkdir::{DirEntry, WalkDir};
 
 use super::attribution::container_id;
-use super::nvml::Library;
 use super::wire::{CdiDevice, ContainerResponse};
 use crate::objects::{LIMIT_VARIABLES, OwnLimit, Pod, Unit};
 use crate::{Error, Result, fail, refuse};
@@ -71,24 +70,24 @@ struct MemoryLimits {
 type LimitsFunction = unsafe extern "C" fn(*mut c_void, *mut MemoryLimits) -> u32;
 
 #[allow(unsafe_code)]
-fn function(library: &Library, name: &[u8]) -> Option<LimitsFunction> {
+fn function(library: &Nvml, name: &[u8]) -> Option<LimitsFunction> {
     // SAFETY: both functions of the limits take a device and a pointer, and return a code.
-    unsafe { library.0.lib().__library.get::<LimitsFunction>(name) }.ok().map(|function| *function)
+    unsafe { library.lib().__library.get::<LimitsFunction>(name) }.ok().map(|function| *function)
 }
 
-/// In bytes. None if the cgroup has none, or it cannot be read.
+/// The cgroup's hard limit in bytes. None if there is no limit, or the limit cannot be read.
 #[allow(unsafe_code)]
-fn hard_limit(library: &Library, gpu: &Device<'_>, cgroup: &Path) -> Option<u64> {
-    let (get, path) =
-        (function(library, b"nvmlDeviceGetMemoryLimits_v1")?, CString::new(cgroup.as_os_str().as_bytes()).ok()?);
+fn hard_limit(library: &Nvml, gpu: &Device<'_>, cgroup: &Path) -> Option<u64> {
+    let get = function(library, b"nvmlDeviceGetMemoryLimits_v1")?;
+    let path = CString::new(cgroup.as_os_str().as_bytes()).ok()?;
     let mut limits = MemoryLimits { cgroup: path.as_ptr(), soft: 0, hard: u64::MAX, used: 0 };
     // SAFETY: the library, the device and the path outlive the call, and the struct has NVML's layout.
     (unsafe { get(gpu.handle().cast(), &raw mut limits) } == 0).then_some(limits.hard)
 }
 
 impl Limiter {
-    /// None where no limit is to be sent. One that the driver cannot apply would fail the container.
-    pub fn new(flags: &MemoryFlags, library: &Library, unit: Unit, spec_dir: PathBuf) -> Result<Option<Self>> {
+    /// None if limits are off or unsupported. A limit that the driver cannot apply would fail the container.
+    pub fn new(flags: &MemoryFlags, library: &Nvml, unit: Unit, spec_dir: PathBuf) -> Result<Option<Self>> {
         let (cgroup_root, is_required) = (flags.cgroup_root.clone(), flags.enforce == Enforce::Required);
         let why = if flags.enforce == Enforce::Off {
             return Ok(None);
@@ -98,7 +97,7 @@ impl Limiter {
             "the driver is older than 615".into()
         } else {
             let limiter = Self { is_required, unit, cgroup_root, spec_dir, cgroups: Mutex::default() };
-            // A folder that cannot be written would otherwise fail each pod.
+            // Write a spec now, so that an unwritable folder fails the agent and not each pod.
             return limiter.write_spec(unit.mebibytes()).map(|()| Some(limiter));
         };
         if is_required {
@@ -108,11 +107,11 @@ impl Limiter {
         Ok(None)
     }
 
-    /// Adds the limit for a container of `pod` that has `share` of each of its GPUs. It goes in twice: a runtime may
-    /// ignore CDI, and the pod's own variables win over those of a device plugin.
+    /// Adds the limit for a container of `pod` that has `share` of each of its GPUs. The limit is both a CDI device and
+    /// variables: a runtime may ignore CDI, and a pod's own variables override a device plugin's.
     pub fn add(&self, response: &mut ContainerResponse, pod: &Pod, share: u64) -> Result<()> {
         let names = LIMIT_VARIABLES.join(" or ");
-        // A GPU that comes through CDI shows that the runtime honours it.
+        // If the GPU itself is passed by CDI, the runtime must support CDI.
         let cdi_wins = !self.is_required && !response.cdi_devices.is_empty();
         match pod.own_limit {
             OwnLimit::InEnv => refuse!("pod {pod} sets {names}, which are reeve's to set"),
@@ -128,10 +127,10 @@ impl Limiter {
         Ok(())
     }
 
-    /// A reboot clears the specs, and the kubelet names them again with no new Allocate.
+    /// Rewrites the specs of `pods`. A reboot clears them, and the kubelet reuses their names with no new Allocate.
     pub fn restore_specs(&self, pods: &[Arc<Pod>]) -> Result<()> {
-        let limits = pods.iter().flat_map(|pod| pod.gpu_containers.iter().map(|it| self.mebibytes(pod, it.gpu_memory)));
-        limits.into_iter().try_for_each(|mebibytes| self.write_spec(mebibytes))
+        let mut all = pods.iter().flat_map(|pod| pod.gpu_containers.iter().map(move |container| (pod, container)));
+        all.try_for_each(|(pod, container)| self.write_spec(self.mebibytes(pod, container.gpu_memory)))
     }
 
     fn mebibytes(&self, pod: &Pod, request: u64) -> u64 {
@@ -143,16 +142,16 @@ impl Limiter {
         let devices = [json!({"name": mebibytes.to_string(), "containerEdits": edits})];
         let spec = json!({"cdiVersion": "0.5.0", "kind": CDI_KIND, "devices": devices}).to_string();
         let file = self.spec_dir.join(format!("reeve.dev-gpu-limit-{mebibytes}.json"));
-        // The runtime must never read half of it.
+        // Write and rename, so that the runtime never reads half a spec.
         let partial = file.with_extension("partial");
         let written = std::fs::write(&partial, spec).and_then(|()| std::fs::rename(partial, &file));
         written.map_err(|error| Error::Failed(format!("cannot write {}: {error}", file.display())))
     }
 
     /// Whether the driver holds each running container of `pod` to its share of `gpu`. None if none runs.
-    pub fn read_back(&self, library: &Library, gpu: &Device<'_>, pod: &Pod) -> Option<bool> {
+    pub fn read_back(&self, library: &Nvml, gpu: &Device<'_>, pod: &Pod) -> Option<bool> {
         let is_limited = |(name, id): &(String, String)| {
-            let share = self.mebibytes(pod, pod.gpu_containers.iter().find(|it| it.name == *name)?.gpu_memory);
+            let share = self.mebibytes(pod, pod.gpu_containers.iter().find(|each| each.name == *name)?.gpu_memory);
             let cgroup = self.cgroup(id);
             // crun puts the processes one level further down.
             let mut paths = cgroup.iter().flat_map(|cgroup| [cgroup.clone(), cgroup.join("container")]);
@@ -161,12 +160,12 @@ impl Limiter {
         pod.running.iter().filter_map(is_limited).min()
     }
 
-    /// The path in `/proc/PID/cgroup` will not do: it is relative to the agent's own cgroup namespace.
+    /// Searches the cgroup tree, because the path in `/proc/PID/cgroup` is relative to the agent's cgroup namespace.
     fn cgroup(&self, id: &str) -> Option<PathBuf> {
         let id_of = |cgroup: &Path| container_id(cgroup.file_name()?.to_str()?).map(String::from);
         let mut cgroups = self.cgroups.lock();
         if !cgroups.contains_key(id) {
-            // A container can name the cgroups inside its own as it likes, and CRI-O's monitor has a cgroup beside it.
+            // Skip cgroups inside a container, which can have any name, and those of conmon, CRI-O's monitor.
             let is_searched = |entry: &DirEntry| {
                 entry.file_type().is_dir()
                     && !entry.file_name().to_string_lossy().contains("conmon")
@@ -179,7 +178,7 @@ impl Limiter {
     }
 }
 
-/// A soft limit would stay reserved after the container has ended.
+/// The soft limit is 0, because the driver would keep that memory reserved after the container has ended.
 fn variables(mebibytes: u64) -> [(String, String); 2] {
     let [soft, hard] = LIMIT_VARIABLES.map(String::from);
     [(soft, "0".into()), (hard, mebibytes.to_string())]

@@ -1,6 +1,6 @@
 //! Reads who uses each GPU, for the agent's metrics and for a Lease that the controller and `reeve gpus` read.
 //!
-//! A write to the Node would go to every client that watches Nodes.
+//! The readings are kept off the Node, because each write there goes to every client that watches Nodes.
 
 use std::convert::Infallible;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use tokio::sync::watch;
 
 use super::attribution::{LONGEST_GAP, SHORTEST_GAP, attribute, has_news};
 use super::limits::Limiter;
-use super::nvml::{Library, sample};
+use super::nvml::{self, sample};
 use crate::api::{Cache, Client, LEASES, NODES, Path, Write, timestamp};
 use crate::objects::{GPU_USAGE, GpuReading, Meta, Pod, Table, inventory, lease_name};
 use crate::{Error, METRICS, Result, blocking, together};
@@ -56,10 +56,10 @@ impl Meter {
         }
     }
 
-    /// `pods` is None while their watch is stale. This blocks.
+    /// Reads every GPU, and blocks. `pods` is None while the pod watch is stale.
     fn read(&self, pods: Option<&[Arc<Pod>]>, last: &[GpuReading], since: Duration) -> Vec<GpuReading> {
-        // NVML is open already, so this is cheap. Keeping it would stop the health check from letting go of a GPU.
-        let (library, table) = (Library::open(&self.library), self.table.borrow().clone());
+        // Opening is cheap while NVML is open elsewhere. A kept handle would stop the health check releasing a GPU.
+        let (library, table) = (nvml::open(&self.library), self.table.borrow().clone());
         let placed = pods.into_iter().flatten().filter(|pod| pod.uses_gpu());
         let mut placed = Vec::from_iter(placed.map(|pod| (&**pod, inventory::shares(pod, &table.gpus))));
         placed.sort_by_key(|&(pod, _)| &pod.facts.uid);
@@ -71,8 +71,7 @@ impl Meter {
                 let pods = pods.ok_or("the watch of the node's pods is stale")?;
                 let library = library.as_ref().map_err(Error::to_string)?;
                 row.failed.as_ref().map_or(Ok(()), |_| Err("it is unhealthy"))?;
-                let gpu =
-                    library.0.device_by_uuid(&*row.uuid).map_err(|error| format!("it does not answer: {error}"))?;
+                let gpu = library.device_by_uuid(&*row.uuid).map_err(|error| format!("it does not answer: {error}"))?;
                 let before = (last.iter().find(|gpu| gpu.index == row.index), since.as_millis() as u64);
                 let mut reading = attribute(&sample(&gpu)?, &tenants, pods, before);
                 for (read, (pod, _)) in reading.pods.iter_mut().zip(&tenants) {
@@ -81,9 +80,8 @@ impl Meter {
                 Ok::<_, String>(reading)
             };
             let reading = whole().unwrap_or_else(|flaw| GpuReading { flaw: Some(flaw), ..GpuReading::default() });
-            let reading = GpuReading { index: row.index, ..reading };
             series.push(Vec::from_iter(tenants.iter().map(|(pod, share)| (pod.to_string(), *share))));
-            reading
+            GpuReading { index: row.index, ..reading }
         };
         let readings = Vec::from_iter(table.gpus.iter().map(read));
         set_metrics(&readings, &series);
@@ -108,7 +106,7 @@ impl Meter {
     }
 }
 
-/// `tenants` has the name and share of each pod of each reading.
+/// For each reading, `tenants` has its pods as `NAMESPACE/NAME`, with their shares in MiB.
 fn set_metrics(readings: &[GpuReading], tenants: &[Vec<(String, u64)>]) {
     let _whole = METRICS.hold_scrapes();
     let (used, share, unshared) = (&METRICS.gpu_used, &METRICS.gpu_share, &METRICS.gpu_unshared);
@@ -122,6 +120,6 @@ fn set_metrics(readings: &[GpuReading], tenants: &[Vec<(String, u64)>]) {
         };
         tenants.iter().for_each(|(pod, amount)| add(share, pod, *amount));
         tenants.iter().zip(&reading.pods).for_each(|((pod, _), read)| add(used, pod, read.used));
-        reading.unshared.iter().for_each(|it| add(unshared, it.pod.as_deref().unwrap_or_default(), it.used));
+        reading.unshared.iter().for_each(|other| add(unshared, other.pod.as_deref().unwrap_or_default(), other.used));
     }
 }

@@ -27,9 +27,9 @@ pub struct ProbedGpu {
     /// Empty if NVML does not say.
     pub model: String,
     pub memory_bytes: u64,
-    /// The part of that which the driver keeps for itself.
+    /// The part of `memory_bytes` that the driver keeps for itself.
     pub reserved_bytes: u64,
-    /// The rest, in whole units.
+    /// The memory that is left for pods, in whole units.
     pub size: u64,
 }
 
@@ -59,30 +59,23 @@ impl Probe {
     }
 }
 
-pub(crate) struct Library(pub(crate) Nvml);
+pub(crate) fn open(library: &Path) -> Result<Nvml> {
+    let likely = "most likely this container does not run under the NVIDIA container runtime, or the driver is missing";
+    let nvml = Nvml::builder().lib_path(library.as_os_str()).init();
+    nvml.map_err(|error| Error::Failed(format!("cannot use {}: {}; {likely}", library.display(), with_causes(&error))))
+}
 
-impl Library {
-    pub fn open(library: &Path) -> Result<Self> {
-        let likely =
-            "most likely this container does not run under the NVIDIA container runtime, or the driver is missing";
-        let unusable =
-            |error| Error::Failed(format!("cannot use {}: {}; {likely}", library.display(), with_causes(&error)));
-        Nvml::builder().lib_path(library.as_os_str()).init().map(Self).map_err(unusable)
-    }
-
-    pub fn probe(&self, unit: Unit) -> Result<Probe> {
-        let count =
-            self.0.device_count().map_err(|error| Error::Failed(format!("NVML cannot count the GPUs: {error}")))?;
-        let mut probe = Probe { unit, gpus: Vec::new(), skipped: Vec::new() };
-        for position in 0..count {
-            match self.0.device_by_index(position).map_err(failed("handle")).and_then(|gpu| describe(&gpu, unit)) {
-                Ok(gpu) => probe.gpus.push(gpu),
-                Err(reason) => probe.skipped.push(SkippedGpu { position, reason }),
-            }
+pub(crate) fn probe(nvml: &Nvml, unit: Unit) -> Result<Probe> {
+    let count = nvml.device_count().map_err(|error| Error::Failed(format!("NVML cannot count the GPUs: {error}")))?;
+    let mut probe = Probe { unit, gpus: Vec::new(), skipped: Vec::new() };
+    for position in 0..count {
+        match nvml.device_by_index(position).map_err(failed("handle")).and_then(|gpu| describe(&gpu, unit)) {
+            Ok(gpu) => probe.gpus.push(gpu),
+            Err(reason) => probe.skipped.push(SkippedGpu { position, reason }),
         }
-        probe.gpus.sort_by_key(|gpu| gpu.index);
-        Ok(probe)
     }
+    probe.gpus.sort_by_key(|gpu| gpu.index);
+    Ok(probe)
 }
 
 pub(crate) fn failed(query: &'static str) -> impl Fn(NvmlError) -> String {
@@ -90,7 +83,7 @@ pub(crate) fn failed(query: &'static str) -> impl Fn(NvmlError) -> String {
 }
 
 pub(crate) fn describe(gpu: &Device<'_>, unit: Unit) -> Result<ProbedGpu, String> {
-    // Most GPUs have no MIG, and say so with an error.
+    // A GPU without MIG support, as most are, answers this query with an error.
     if gpu.mig_mode().is_ok_and(|mode| mode.current != 0) {
         return Err("it is in MIG mode, where the whole GPU cannot be used".into());
     }
@@ -119,21 +112,21 @@ pub(crate) struct Process {
     pub used: u64,
     /// The text of `/proc/PID/cgroup`.
     pub cgroups: String,
-    /// An MPS server, whose memory can be that of its clients.
+    /// The process is an MPS (Multi-Process Service) server, whose memory may belong to its clients.
     pub serves_others: bool,
 }
 
-/// An error says why the GPU cannot be read whole.
+/// Reads the GPU's memory and processes. Fails if any part cannot be read.
 pub(crate) fn sample(gpu: &Device<'_>) -> Result<Sample, String> {
-    // A process counts only if NVML lists it before and after its cgroup is read. Else its PID may be another's by now.
+    // Count a process only if NVML lists it before and after its cgroup is read. Otherwise the PID may be reused.
     let read = |pid, file| match std::fs::read(format!("/proc/{pid}/{file}")) {
-        // NVML lists a process that has ended for as long as a child of it holds the GPU.
+        // NVML keeps listing an ended process while one of its children holds the GPU.
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
         Err(error) => Err(format!("/proc/{pid}/{file} cannot be read: {error}")),
         Ok(text) => Ok(String::from_utf8_lossy(&text).into_owned()),
     };
-    let mut found =
-        BTreeMap::from_iter(list(gpu)?.into_keys().map(|pid| (pid, (read(pid, "cgroup"), read(pid, "comm")))));
+    let files = |pid| (pid, (read(pid, "cgroup"), read(pid, "comm")));
+    let mut found = BTreeMap::from_iter(list(gpu)?.into_keys().map(files));
     let mut processes = Vec::new();
     for (pid, used) in list(gpu)? {
         let Some((cgroups, command)) = found.remove(&pid) else { continue };
@@ -145,7 +138,7 @@ pub(crate) fn sample(gpu: &Device<'_>) -> Result<Sample, String> {
     Ok(Sample { total: memory.total.saturating_sub(memory.reserved), used: memory.used, processes })
 }
 
-/// By PID. One that computes and draws is in both of NVML's lists, with all its memory in each.
+/// Bytes used, by PID. A process that computes and draws is in both of NVML's lists, with all its memory in each.
 fn list(gpu: &Device<'_>) -> Result<BTreeMap<u32, Option<u64>>, String> {
     let compute = gpu.running_compute_processes().map_err(failed("processes"))?;
     let graphics = gpu.running_graphics_processes().map_err(failed("processes"))?;

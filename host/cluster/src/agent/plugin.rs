@@ -12,9 +12,9 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::stream::{BoxStream, StreamExt};
 use parking_lot::Mutex;
 use serde::Deserialize;
+use serde_json::Value;
 use tokio::net::UnixListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
-use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_stream::wrappers::{UnixListenerStream, WatchStream};
 use tokio_util::sync::CancellationToken;
@@ -27,14 +27,14 @@ use super::allocate::Allocator;
 use super::wire::device_plugin_server::{DevicePlugin, DevicePluginServer};
 use super::wire::registration_client::RegistrationClient;
 use super::wire::{self, AllocateRequest, AllocateResponse, DeviceList, Empty, RegisterRequest, device_id};
-use crate::objects::{Pod, Table, null_as_default};
+use crate::objects::{Pod, Table};
 use crate::{Error, Result, with_causes};
 
 const SOCKET: &str = "aliyungpushare.sock";
 pub(crate) const KUBELET_SOCKET: &str = "kubelet.sock";
 const POLL: Duration = Duration::from_millis(100);
 const REGISTRATION_DEADLINE: Duration = Duration::from_secs(15);
-/// For the kubelet to forget a connection. From 1.37 it refuses a socket that it still counts as connected.
+/// Time for the kubelet to drop a connection. From 1.37 it refuses a socket that it still counts as connected.
 const AFTER_A_STREAM: Duration = Duration::from_secs(1);
 const AFTER_A_REFUSAL: ExponentialBuilder =
     ExponentialBuilder::new().with_max_delay(Duration::from_secs(30)).without_max_times();
@@ -42,49 +42,44 @@ const AFTER_A_REFUSAL: ExponentialBuilder =
 pub(crate) struct Plugin {
     folder: PathBuf,
     socket: Mutex<String>,
-    service: Arc<Service>,
-}
-
-struct Service {
     allocator: Allocator,
-    table: watch::Receiver<Table>,
     /// See [`reserved_ids_in_use`].
     kept_ids: Arc<HashSet<String>>,
-    /// The kubelet's calls of ListAndWatch. They outlive the server that took them, so they are ended by `closing`.
+    /// The open ListAndWatch streams. They outlive the gRPC server that accepted them, so `closing` ends them.
     streams: TaskTracker,
     closing: Mutex<CancellationToken>,
 }
 
-/// When a socket was made, which tells it from the next one of its name.
-pub(crate) fn made(socket: &Path) -> Option<SystemTime> {
+/// The time tells a socket apart from a later socket of the same name.
+pub(crate) fn created_at(socket: &Path) -> Option<SystemTime> {
     socket.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 impl Plugin {
-    pub fn new(folder: &Path, allocator: Allocator, table: watch::Receiver<Table>, pods: &[Arc<Pod>]) -> Result<Self> {
+    pub fn new(folder: &Path, allocator: Allocator, pods: &[Arc<Pod>]) -> Result<Arc<Self>> {
         let advice = "mount the kubelet's device-plugins folder there, or pass --device-plugin-dir";
         let folder =
             folder.canonicalize().map_err(|error| Error::Failed(format!("{}: {error}; {advice}", folder.display())))?;
-        let kept_ids = reserved_ids_in_use(&folder, &table.borrow(), pods).into();
-        let service = Service { allocator, table, kept_ids, streams: TaskTracker::new(), closing: Mutex::default() };
-        Ok(Self { folder, socket: Mutex::new(SOCKET.into()), service: service.into() })
+        let kept_ids = reserved_ids_in_use(&folder, &allocator.table.borrow(), pods).into();
+        let socket = Mutex::new(SOCKET.into());
+        Ok(Self { folder, socket, allocator, kept_ids, streams: TaskTracker::new(), closing: Mutex::default() }.into())
     }
 
-    pub async fn run(&self, ready: &AtomicBool) -> Infallible {
+    pub async fn run(self: &Arc<Self>, ready: &AtomicBool) -> Infallible {
         let mut hangups = signal(SignalKind::hangup()).ok();
         let (mut last_failure, mut pauses) = (None, AFTER_A_REFUSAL.build());
         loop {
-            let kubelet = made(&self.folder.join(KUBELET_SOCKET));
+            let kubelet = created_at(&self.folder.join(KUBELET_SOCKET));
             let served = tokio::select! {
                 served = self.serve(kubelet, ready) => served,
                 Some(()) = self.hangup_while_disconnected(hangups.as_mut()) => Ok(()),
             };
             ready.store(false, Relaxed);
-            let mut pause = if self.service.streams.is_empty() { POLL } else { AFTER_A_STREAM };
-            std::mem::take(&mut *self.service.closing.lock()).cancel();
+            let mut pause = if self.streams.is_empty() { POLL } else { AFTER_A_STREAM };
+            std::mem::take(&mut *self.closing.lock()).cancel();
             match served.as_ref().err().and_then(|error| error.downcast_ref::<Status>()) {
                 Some(refusal) => {
-                    // That kubelet will never free the name.
+                    // This kubelet will never free the socket's name, so take a new name.
                     if refusal.message().contains("already connected") {
                         self.remove_socket();
                         *self.socket.lock() = format!("reeve-{:08x}.sock", fastrand::u32(..));
@@ -106,7 +101,7 @@ impl Plugin {
         let hangups = hangups?;
         loop {
             hangups.recv().await?;
-            if self.service.streams.is_empty() {
+            if self.streams.is_empty() {
                 return Some(());
             }
             tracing::info!("SIGHUP is ignored, since the kubelet is connected");
@@ -114,7 +109,7 @@ impl Plugin {
     }
 
     async fn while_kubelet_is(&self, kubelet: Option<SystemTime>, also: impl Fn() -> bool) {
-        while made(&self.folder.join(KUBELET_SOCKET)) == kubelet && also() {
+        while created_at(&self.folder.join(KUBELET_SOCKET)) == kubelet && also() {
             sleep(POLL).await;
         }
     }
@@ -123,14 +118,13 @@ impl Plugin {
         let _ = std::fs::remove_file(self.folder.join(&*self.socket.lock()));
     }
 
-    /// Returns when a kubelet has started, which clears the folder.
-    async fn serve(&self, kubelet: Option<SystemTime>, ready: &AtomicBool) -> Result<(), StdError> {
+    /// Serves and registers the plugin. Returns when a new kubelet starts, since that deletes the folder's sockets.
+    async fn serve(self: &Arc<Self>, kubelet: Option<SystemTime>, ready: &AtomicBool) -> Result<(), StdError> {
         let name = self.socket.lock().clone();
         let (ours, kubelets) = (self.folder.join(&name), self.folder.join(KUBELET_SOCKET));
         self.remove_socket();
         let connections = UnixListenerStream::new(UnixListener::bind(&ours)?);
-        let server =
-            Server::builder().serve_with_incoming(DevicePluginServer::from_arc(self.service.clone()), connections);
+        let server = Server::builder().serve_with_incoming(DevicePluginServer::from_arc(self.clone()), connections);
         let register = async {
             let endpoint =
                 Endpoint::from_shared(format!("unix://{}", kubelets.display()))?.timeout(REGISTRATION_DEADLINE);
@@ -148,15 +142,15 @@ impl Plugin {
         }
     }
 
-    /// Lets an Allocate under way answer, since a cut one fails its pod.
+    /// Lets a running Allocate finish, since an interrupted Allocate fails its pod.
     pub async fn stop(&self) {
         self.remove_socket();
-        let _ = timeout(Duration::from_secs(5), self.service.allocator.drain()).await;
+        let _ = timeout(Duration::from_secs(5), self.allocator.drain()).await;
     }
 }
 
 #[tonic::async_trait]
-impl DevicePlugin for Service {
+impl DevicePlugin for Plugin {
     type ListAndWatchStream = BoxStream<'static, Result<DeviceList, Status>>;
 
     async fn options(&self, _: Request<Empty>) -> Result<Response<Empty>, Status> {
@@ -165,14 +159,14 @@ impl DevicePlugin for Service {
 
     async fn list_and_watch(&self, _: Request<Empty>) -> Result<Response<Self::ListAndWatchStream>, Status> {
         let (open, closing, kept) = (self.streams.token(), self.closing.lock().clone(), self.kept_ids.clone());
-        let lists = WatchStream::new(self.table.clone()).map(move |table| {
+        let lists = WatchStream::new(self.allocator.table.clone()).map(move |table| {
             let _open = &open;
             Ok(DeviceList { devices: wire::devices(&table, &kept, true).collect() })
         });
         Ok(Response::new(lists.take_until(closing.cancelled_owned()).boxed()))
     }
 
-    /// A failure is a gRPC error. An answer that names no GPU would be replayed for the pod's whole life.
+    /// Fails with a gRPC error, because the kubelet would reuse a response without a GPU for the pod's whole life.
     async fn allocate(&self, request: Request<AllocateRequest>) -> Result<Response<AllocateResponse>, Status> {
         let mut containers = Vec::new();
         for container in request.into_inner().containers {
@@ -184,19 +178,6 @@ impl DevicePlugin for Service {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Checkpoint {
-    data: Data,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Data {
-    #[serde(deserialize_with = "null_as_default")]
-    pod_device_entries: Vec<Entry>,
-}
-
-#[derive(Deserialize)]
 struct Entry {
     #[serde(rename = "PodUID")]
     pod: String,
@@ -205,16 +186,17 @@ struct Entry {
     ids: HashMap<String, Vec<String>>,
 }
 
-/// The IDs of reserved units that `pods`, the node's GPU pods, have or may need. gpushare's plugin lists
-/// those units too, and a kubelet that restarts fails a pod whose IDs are no longer listed.
-pub(crate) fn reserved_ids_in_use(folder: &Path, table: &Table, pods: &[Arc<Pod>]) -> HashSet<String> {
+/// The device IDs in driver-reserved memory that the node's GPU `pods` hold or may need. gpushare's plugin lists that
+/// memory too, and a restarting kubelet fails any pod whose IDs are no longer listed.
+fn reserved_ids_in_use(folder: &Path, table: &Table, pods: &[Arc<Pod>]) -> HashSet<String> {
     let reserved = table.gpus.iter().flat_map(|gpu| (gpu.size..gpu.physical_size()).map(|unit| device_id(gpu, unit)));
     let mut reserved = HashSet::from_iter(reserved.filter(|_| !pods.is_empty()));
     let file = std::fs::read(folder.join("kubelet_internal_checkpoint")).unwrap_or_default();
-    if let Ok(Checkpoint { data }) = serde_json::from_slice(&file)
+    let checkpoint: Value = serde_json::from_slice(&file).unwrap_or_default();
+    if let Some(Ok(entries)) = checkpoint.pointer("/Data/PodDeviceEntries").map(Option::<Vec<Entry>>::deserialize)
         && !pods.iter().any(|pod| pod.awaits_memory())
     {
-        let live = data.pod_device_entries.iter().filter(|entry| pods.iter().any(|pod| *pod.facts.uid == entry.pod));
+        let live = entries.iter().flatten().filter(|entry| pods.iter().any(|pod| *pod.facts.uid == entry.pod));
         let held = HashSet::<&String>::from_iter(live.flat_map(|entry| entry.ids.values().flatten()));
         reserved.retain(|id| held.contains(id));
     }

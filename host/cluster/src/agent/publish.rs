@@ -12,10 +12,10 @@ use crate::api::{Cache, Client, NODES, Write};
 use crate::objects::{GPU_TABLE, Node, Row, Table};
 use crate::{METRICS, together};
 
-/// Time for the watch to show a write. It also limits the rate if another writer undoes it.
+/// Time for the watch to show our write. Also limits the rate if another writer keeps undoing the write.
 const AFTER_WRITE: Duration = Duration::from_secs(1);
 
-/// `retries` gets each GPU that the Node asks to have tried again.
+/// Sends to `retries` each failed GPU for which a Node annotation requests another check.
 pub async fn run(client: &Client, name: &str, mut table: watch::Receiver<Table>, retries: Sender<Row>) -> Infallible {
     let own_node = Cache::<Node>::new("nodes", NODES.all().with_field("metadata.name", name));
     let node_changed = Notify::new();
@@ -52,7 +52,7 @@ fn set_metrics(table: &Table) {
     METRICS.gpus.with_label_values(&["unhealthy"]).set((table.gpus.len() - healthy) as i64);
 }
 
-/// None if nothing differs.
+/// None if the Node is up to date.
 fn patch(node: &Node, table: &Table) -> Option<Value> {
     let count = table.gpus.len() as u64;
     let counts_are_right = [node.gpu_count, node.allocatable_gpu_count] == [Some(count); 2];

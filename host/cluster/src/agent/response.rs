@@ -4,7 +4,6 @@
 use std::collections::HashSet;
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use clap::Args;
@@ -13,9 +12,7 @@ use reeve_engine::flags::Switch;
 use serde::Deserialize;
 use tokio::sync::watch;
 
-use super::limits::Limiter;
 use super::wire::{CdiDevice, ContainerResponse, DeviceSpec};
-use crate::Result;
 use crate::objects::gpushare::{GPU_SIZE, INDEX, POD_SIZE};
 use crate::objects::{Meta, Pod, Row, Table};
 
@@ -32,10 +29,10 @@ pub(crate) struct RuntimeFlags {
     pub cdi_spec_dirs: Vec<PathBuf>,
     /// Name its device nodes too, so that it keeps them when its cgroup is updated
     #[arg(long, switch = "false")]
-    pub pass_device_specs: bool,
+    pass_device_specs: bool,
     /// The host's folder that has those nodes in its dev/
     #[arg(long, default_value = "/", value_name = "DIR")]
-    pub dev_root: PathBuf,
+    dev_root: PathBuf,
 }
 
 fn cdi_kind(text: &str) -> Result<String, &'static str> {
@@ -43,15 +40,10 @@ fn cdi_kind(text: &str) -> Result<String, &'static str> {
     is_kind.then(|| text.into()).ok_or("expected a kind such as nvidia.com/gpu")
 }
 
-pub(crate) struct Responder {
-    pub runtime: RuntimeFlags,
-    pub limiter: Option<Arc<Limiter>>,
-}
-
-impl Responder {
-    /// For a container of `pod` that asks for `request`. Programs divide an amount by the GPU's size, so the amounts
-    /// are those of one GPU.
-    pub fn respond(&self, node: &Meta, pod: &Pod, gpus: &[&Row], request: u64) -> Result<ContainerResponse> {
+impl RuntimeFlags {
+    /// The response for a container of `pod` that asks for `request`. The variables hold amounts per GPU, because
+    /// programs divide them by one GPU's size.
+    pub fn respond(&self, node: &Meta, pod: &Pod, gpus: &[&Row], request: u64) -> ContainerResponse {
         let list = |field: fn(&&Row) -> String| Vec::from_iter(gpus.iter().map(field)).join(",");
         let on_each = |amount: u64| amount / gpus.len().max(1) as u64;
         let mut response = ContainerResponse::default();
@@ -64,21 +56,20 @@ impl Responder {
         if node.labels.value("cgpu.disable.isolation") == Some("true") {
             response.envs.insert("CGPU_DISABLE".into(), "true".into());
         }
-        match &self.runtime.cdi_kind {
+        match &self.cdi_kind {
             Some(kind) => {
                 response.cdi_devices.extend(gpus.iter().map(|gpu| CdiDevice { name: format!("{kind}={}", gpu.uuid) }))
             }
             None => _ = response.envs.insert("NVIDIA_VISIBLE_DEVICES".into(), list(|gpu| gpu.uuid.clone())),
         }
-        if self.runtime.pass_device_specs {
-            response.devices = device_nodes(&self.runtime.dev_root, gpus);
+        if self.pass_device_specs {
+            response.devices = device_nodes(&self.dev_root, gpus);
         }
-        self.limiter.iter().try_for_each(|limiter| limiter.add(&mut response, pod, on_each(request)))?;
-        Ok(response)
+        response
     }
 }
 
-/// The agent's own container has the control devices that the host has.
+/// Looks for control devices in the agent's own `/dev`, which has the same control devices as the host's.
 fn device_nodes(root: &Path, gpus: &[&Row]) -> Vec<DeviceSpec> {
     let control = CONTROL_DEVICES.into_iter().filter(|name| Path::new("/dev").join(name).exists()).map(String::from);
     let spec = |name: String| DeviceSpec {
@@ -91,13 +82,14 @@ fn device_nodes(root: &Path, gpus: &[&Row]) -> Vec<DeviceSpec> {
 
 const POLL: Duration = Duration::from_secs(2);
 
-/// The specs of one kind, such as `nvidia.com/gpu`.
+/// The CDI specs of one device kind, such as `nvidia.com/gpu`.
 pub(crate) struct Specs {
     kind: String,
     folders: Vec<PathBuf>,
-    /// With the time of its last change.
+    /// Each spec file, with its modification time.
     files: Vec<(PathBuf, Option<SystemTime>)>,
-    device_names: HashSet<String>,
+    /// The devices that `files` define.
+    names: HashSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -113,20 +105,20 @@ struct Device {
 
 impl Specs {
     pub fn new(kind: &str, folders: &[PathBuf]) -> Self {
-        Self { kind: kind.into(), folders: folders.into(), files: Vec::new(), device_names: HashSet::new() }
+        Self { kind: kind.into(), folders: folders.into(), files: Vec::new(), names: HashSet::new() }
     }
 
-    /// `table` with each GPU unhealthy that no spec names, since a container that got it would not start.
+    /// Marks a GPU unhealthy if no spec names it, since a container with that GPU would not start.
     pub fn check(&mut self, mut table: Table) -> Table {
         self.refresh();
-        for gpu in table.gpus.iter_mut().filter(|gpu| gpu.healthy && !self.device_names.contains(&gpu.uuid)) {
+        for gpu in table.gpus.iter_mut().filter(|gpu| gpu.healthy && !self.names.contains(&gpu.uuid)) {
             let folders = Vec::from_iter(self.folders.iter().map(|folder| folder.display().to_string())).join(" or ");
             (gpu.healthy, gpu.problem) = (false, format!("no CDI spec in {folders} has {}={}", self.kind, gpu.uuid));
         }
         table
     }
 
-    /// Keeps `offered` as `found`, after the [`check`](Self::check).
+    /// Keeps `offered` equal to `found` with [`check`](Self::check) applied.
     pub async fn follow(mut self, mut found: watch::Receiver<Table>, offered: watch::Sender<Table>) -> Infallible {
         let mut reported = Vec::new();
         loop {
@@ -145,18 +137,16 @@ impl Specs {
     fn refresh(&mut self) {
         let entries = self.folders.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
         let is_spec = |file: &PathBuf| file.extension().is_some_and(|ending| ending == "json" || ending == "yaml");
-        let changed = |file: PathBuf| (file.clone(), file.metadata().and_then(|it| it.modified()).ok());
+        let changed = |file: PathBuf| (file.clone(), file.metadata().and_then(|metadata| metadata.modified()).ok());
         let files = Vec::from_iter(entries.map(|entry| entry.path()).filter(is_spec).map(changed));
         if files == self.files {
             return;
         }
-        self.device_names.clear();
+        self.names.clear();
         for (file, _) in &files {
             let text = std::fs::read(file).map_err(|error| error.to_string());
             match text.and_then(|text| reeve_engine::cases::read_yaml::<Spec>(&text)) {
-                Ok(spec) if spec.kind == self.kind => {
-                    self.device_names.extend(spec.devices.into_iter().map(|gpu| gpu.name))
-                }
+                Ok(spec) if spec.kind == self.kind => self.names.extend(spec.devices.into_iter().map(|gpu| gpu.name)),
                 Ok(_) => {}
                 Err(error) => tracing::warn!(error, "{} is no CDI spec", file.display()),
             }

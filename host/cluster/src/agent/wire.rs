@@ -10,10 +10,10 @@ use crate::{Error, Result};
 include!(concat!(env!("OUT_DIR"), "/v1beta1.Registration.rs"));
 include!(concat!(env!("OUT_DIR"), "/v1beta1.DevicePlugin.rs"));
 
-/// The kubelet keeps gRPC's default, and a device list cannot be split.
-const MAX_MESSAGE: u64 = 4 << 20;
+/// The kubelet keeps gRPC's default size limit, and a device list cannot be split across messages.
+const MAX_MESSAGE: usize = 4 << 20;
 
-/// Also the plugin's options, all of which are false.
+/// Also stands in for `DevicePluginOptions`, since all of reeve's options are false.
 #[derive(Message)]
 pub struct Empty {}
 
@@ -85,7 +85,7 @@ pub struct CdiDevice {
     pub name: String,
 }
 
-/// The IDs are gpushare's, because the kubelet has them in its checkpoint.
+/// Uses gpushare's ID format, because the kubelet's checkpoint may hold IDs from gpushare's plugin.
 pub(crate) fn device_id(gpu: &Row, unit: u64) -> String {
     format!("{}-_-{unit}", gpu.uuid)
 }
@@ -100,14 +100,14 @@ pub(crate) fn devices(table: &Table, kept: &HashSet<String>, healthy: bool) -> i
     })
 }
 
-/// The list is longest when every GPU is unhealthy, which is also when it matters most.
+/// Checks that the device list fits one message at its longest, which is when every GPU is unhealthy.
 pub(crate) fn check_size(table: &Table) -> Result<()> {
-    let mut left = Some(MAX_MESSAGE);
-    let mut fits = |device: Device| {
-        left = left.and_then(|left| left.checked_sub(prost::encoding::message::encoded_len(1, &device) as u64));
-        left.is_some()
+    let mut length = 0;
+    let fits = |device: Device| {
+        length += prost::encoding::message::encoded_len(1, &device);
+        length <= MAX_MESSAGE
     };
-    if devices(table, &HashSet::new(), false).all(&mut fits) {
+    if devices(table, &HashSet::new(), false).all(fits) {
         return Ok(());
     }
     let count: u64 = table.gpus.iter().map(|gpu| gpu.size).sum();

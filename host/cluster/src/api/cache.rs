@@ -1,8 +1,7 @@
 //! A list and a watch, kept in memory as small facts.
 //!
-//! kube's `watcher` hides bookmarks and the end of each request. Without those, a watch with nothing to report looks
-//! like one whose connection has silently died. Its `reflector` holds a second copy of everything during a relist, and
-//! has no index by node.
+//! kube's `watcher` hides bookmarks and the end of each request, so a quiet watch looks the same as a dead connection.
+//! kube's `reflector` holds a second copy of everything during a relist, and has no index by node.
 
 use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
@@ -18,6 +17,7 @@ use parking_lot::RwLock;
 use reeve_engine::Text;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use smart_default::SmartDefault;
 use tokio::io::AsyncBufReadExt;
 use tokio::sync::watch;
 use tokio_util::io::StreamReader;
@@ -48,6 +48,7 @@ pub(crate) struct Cache<T> {
     lists: AtomicU64,
 }
 
+#[derive(SmartDefault)]
 struct State<T> {
     /// By name, or by `namespace/name`.
     objects: HashMap<Text, Arc<T>>,
@@ -56,17 +57,10 @@ struct State<T> {
     fresh_until: Option<Instant>,
 }
 
-impl<T> Default for State<T> {
-    fn default() -> Self {
-        Self { objects: HashMap::new(), by_node: HashMap::new(), fresh_until: None }
-    }
-}
-
-/// Called with an object before and after a change, once the cache shows the change. Of a new or a deleted object,
-/// there is only one state.
+/// Called after the cache has changed, with the object's old and new state. A new or deleted object has one state.
 pub(crate) type OnChange<'a, T> = &'a (dyn Fn(&[&T]) + Sync);
 
-/// The `resourceVersion` to watch from. None calls for a list.
+/// The `resourceVersion` to watch from. None means that a list is needed first.
 type Position = Option<String>;
 
 impl<T: Reduced> Cache<T> {
@@ -101,7 +95,7 @@ impl<T: Reduced> Cache<T> {
         *self.phase.borrow()
     }
 
-    /// How often it has begun to list. While that stays the same, it misses no change.
+    /// How many lists have begun. While this count stays the same, the cache has missed no change.
     pub fn lists(&self) -> u64 {
         self.lists.load(Relaxed)
     }
@@ -110,12 +104,12 @@ impl<T: Reduced> Cache<T> {
         self.phase.subscribe()
     }
 
-    /// Waits for the first list, or for word that there is nothing to list.
+    /// Waits until the first list has finished, or the CRD is found to be missing.
     pub async fn synced(&self) {
         let _ = self.phases().wait_for(|phase| *phase != Phase::Unknown).await;
     }
 
-    /// The watch is up, and has been heard from as recently as a healthy one must be.
+    /// Whether the watch is up, and has not been silent for longer than a healthy watch can be.
     pub fn is_fresh(&self) -> bool {
         self.state.read().fresh_until.is_some_and(|until| Instant::now() < until)
     }
@@ -149,12 +143,12 @@ impl<T: Reduced> Cache<T> {
         }
     }
 
-    /// Lists once and does not watch, for a command that looks and leaves.
+    /// Lists once and does not watch, for one-shot commands.
     pub async fn list_once(&self, client: &Client) -> Result<()> {
         self.relist(client, &|_| ()).await.map(drop)
     }
 
-    /// Forgets all, once it is no longer run.
+    /// Empties the cache. Call this after [`run`](Self::run) has stopped.
     pub fn clear(&self) {
         *self.state.write() = State::default();
         self.enter(Phase::Unknown);
@@ -196,7 +190,7 @@ impl<T: Reduced> Cache<T> {
             #[serde(borrow)]
             object: &'a RawValue,
         }
-        let seconds = client.shared.watch_timeout.as_secs().max(1).to_string();
+        let seconds = client.connection.watch_timeout.as_secs().max(1).to_string();
         let path = self.path.clone().with("watch", "true").with("allowWatchBookmarks", "true");
         let path =
             path.with("timeoutSeconds", &seconds).with("resourceVersion", position.as_deref().unwrap_or_default());
@@ -219,7 +213,7 @@ impl<T: Reduced> Cache<T> {
                     let ErrorStatus { code, message, details } =
                         serde_json::from_str(event.object.get()).map_err(undecodable)?;
                     if let Some(seconds) = details["retryAfterSeconds"].as_u64() {
-                        client.shared.retry_after.note(&path, seconds);
+                        client.connection.retry_after.note(&path, seconds);
                     }
                     return Err(Error::Api { object: path.to_string(), code, message });
                 }
@@ -231,7 +225,7 @@ impl<T: Reduced> Cache<T> {
         }
     }
 
-    /// Returns the object's key and `resourceVersion`. One that does not decode keeps the facts it last had.
+    /// Returns the object's key and `resourceVersion`. An object that does not decode keeps its cached facts.
     fn apply(&self, raw: &RawValue, deleted: bool, on_change: OnChange<'_, T>) -> Result<(Text, Text)> {
         let identify = |metadata: &Meta| {
             let key = match &*metadata.namespace {
@@ -241,9 +235,8 @@ impl<T: Reduced> Cache<T> {
             (key, metadata.resource_version.clone())
         };
         let (identity, facts) = match serde_json::from_str::<Object<T::Spec, T::Status>>(raw.get()) {
-            Ok(object) => {
-                (identify(&object.metadata), Some(T::reduce(object)).filter(|it| !deleted && (self.keep)(it)))
-            }
+            Ok(object) if deleted => (identify(&object.metadata), None),
+            Ok(object) => (identify(&object.metadata), Some(T::reduce(object)).filter(self.keep)),
             Err(_) if deleted => (identify(&self.metadata(raw)?), None),
             Err(cause) => {
                 let identity = identify(&self.metadata(raw)?);
@@ -297,7 +290,7 @@ impl<T: Reduced> Cache<T> {
     }
 }
 
-/// A healthy watch ends after the watch timeout, so one that is silent for longer has lost its connection.
+/// How long a watch may be silent. A healthy watch ends at the watch timeout, so more means a lost connection.
 fn silence(client: &Client) -> Duration {
-    client.shared.watch_timeout.max(Duration::from_secs(1)).mul_f32(1.1) + Duration::from_secs(1)
+    client.connection.watch_timeout.max(Duration::from_secs(1)).mul_f32(1.1) + Duration::from_secs(1)
 }

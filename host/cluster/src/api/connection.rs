@@ -7,53 +7,35 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use k8s_openapi::jiff::Timestamp;
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use parking_lot::RwLock;
 use reeve_engine::flags::{default_flags, name, period};
 use tokio::sync::Mutex;
 
-use super::{Client, Shared};
+use super::Client;
+use super::headers::{Clock, RetryAfter};
 use crate::objects::MANAGER;
 use crate::{Error, Result, blocking, fail, with_causes};
 
-/// A plugin whose credentials are no good must not be run for every request.
+/// Keeps an exec plugin that gives bad credentials from being run for every request.
 const BETWEEN_RENEWALS: Duration = Duration::from_secs(2);
 
 pub(crate) struct Connection {
     pub server: String,
+    pub namespace: String,
+    pub limiter: Option<DefaultDirectRateLimiter>,
+    pub retry_after: RetryAfter,
+    pub clock: Clock,
+    pub request_timeout: Duration,
+    pub watch_timeout: Duration,
     config: Config,
     client: RwLock<Arc<kube::Client>>,
-    /// When the last renewal ended. It is held while the plugin runs.
+    /// When the last renewal ended. The lock is held while the exec plugin runs.
     renewed: Mutex<Option<Instant>>,
 }
 
 impl Connection {
-    pub fn new(mut config: Config) -> Result<Arc<Self>> {
-        crate::net::install_crypto();
-        let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
-        if !matches!(config.cluster_url.scheme_str(), Some("http" | "https")) {
-            fail!("the kubeconfig's server {server:?} must start with https://");
-        }
-        let proxy = config.proxy_url.as_ref().map(ToString::to_string).unwrap_or_default();
-        if proxy.starts_with("socks5") && proxy.contains('@') {
-            let advice = "use one that needs none, such as `ssh -D`, or go through `kubectl proxy`";
-            fail!("reeve cannot send a password to a SOCKS proxy; {advice}");
-        }
-        // kube would repeat writes too, where only the caller knows whether that is safe.
-        config.default_retry = false;
-        // The API server names the field manager after the user agent.
-        let agent = format!("{MANAGER}/{}", env!("CARGO_PKG_VERSION"));
-        config.headers.extend(agent.parse().map(|agent| (http::header::USER_AGENT, agent)));
-        // A public OIDC client has no secret, and kube renews no token without that field.
-        if let Some(provider) = config.auth_info.auth_provider.as_mut().filter(|it| it.name == "oidc") {
-            provider.config.entry("client-secret".into()).or_default();
-        }
-        let client = RwLock::new(build(&config, &server)?);
-        Ok(Arc::new(Self { server, config, client, renewed: Mutex::new(None) }))
-    }
-
     pub fn client(&self) -> Arc<kube::Client> {
         self.client.read().clone()
     }
@@ -64,7 +46,7 @@ impl Connection {
             return Ok(false);
         }
         let (this, stale) = (self.clone(), stale.clone());
-        // A task of its own, so that a plugin which outlasts this request still serves the next.
+        // Spawned, so that if the plugin outlasts this request, the next request still gets its credentials.
         let renewal = tokio::spawn(async move {
             let mut renewed = this.renewed.lock().await;
             let is_replaced = !Arc::ptr_eq(&this.client(), &stale);
@@ -84,11 +66,6 @@ impl Connection {
 fn build(config: &Config, server: &str) -> Result<Arc<kube::Client>> {
     let unusable = |error| Error::Failed(format!("the credentials for {server} are unusable: {}", with_causes(&error)));
     kube::Client::try_from(config.clone()).map(Arc::new).map_err(unusable)
-}
-
-/// Whether its certificate, from an exec plugin, has expired. kube renews a token by itself.
-pub(crate) fn has_expired(client: &kube::Client) -> bool {
-    client.valid_until().is_some_and(|until| until <= Timestamp::now())
 }
 
 /// How to reach a cluster: `kubeconfig` and `context`, then `KUBECONFIG`, then in-cluster, then `~/.kube/config`.
@@ -129,7 +106,7 @@ impl Default for Access {
 }
 
 impl Access {
-    /// Reads the configuration. It sends no request.
+    /// Reads the configuration and builds a client. Sends no request.
     pub async fn connect(&self) -> Result<Client> {
         self.connect_with(self.config().await?)
     }
@@ -159,18 +136,39 @@ impl Access {
         Config::from_custom_kubeconfig(merged.map_err(unusable)?, &options).await.map_err(unusable)
     }
 
-    pub(crate) fn connect_with(&self, config: Config) -> Result<Client> {
-        let namespace = self.namespace.clone().unwrap_or_else(|| config.default_namespace.clone());
-        let shared = Shared {
-            connection: Connection::new(config)?,
-            namespace,
+    pub(crate) fn connect_with(&self, mut config: Config) -> Result<Client> {
+        crate::net::install_crypto();
+        let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
+        if !matches!(config.cluster_url.scheme_str(), Some("http" | "https")) {
+            fail!("the kubeconfig's server {server:?} must start with https://");
+        }
+        let proxy = config.proxy_url.as_ref().map(ToString::to_string).unwrap_or_default();
+        if proxy.starts_with("socks5") && proxy.contains('@') {
+            let advice = "use one that needs none, such as `ssh -D`, or go through `kubectl proxy`";
+            fail!("reeve cannot send a password to a SOCKS proxy; {advice}");
+        }
+        // kube would repeat writes too, where only the caller knows whether that is safe.
+        config.default_retry = false;
+        // The API server names the field manager after the user agent.
+        let agent = format!("{MANAGER}/{}", env!("CARGO_PKG_VERSION"));
+        config.headers.extend(agent.parse().map(|agent| (http::header::USER_AGENT, agent)));
+        // A public OIDC client has no secret, and kube renews no token without that field.
+        if let Some(provider) = config.auth_info.auth_provider.as_mut().filter(|auth| auth.name == "oidc") {
+            provider.config.entry("client-secret".into()).or_default();
+        }
+        let connection = Connection {
+            client: RwLock::new(build(&config, &server)?),
+            server,
+            namespace: self.namespace.clone().unwrap_or_else(|| config.default_namespace.clone()),
             limiter: limiter(self.qps, self.burst),
-            retry_after: Default::default(),
-            clock: Default::default(),
+            retry_after: RetryAfter::default(),
+            clock: Clock::default(),
             request_timeout: self.request_timeout,
             watch_timeout: self.watch_timeout,
+            config,
+            renewed: Mutex::new(None),
         };
-        Ok(Client { shared: Arc::new(shared), write_deadline: None, is_dry_run: false })
+        Ok(Client { connection: Arc::new(connection), write_deadline: None, is_dry_run: false })
     }
 }
 

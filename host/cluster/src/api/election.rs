@@ -3,9 +3,9 @@
 //! Expiry is timed on this process's monotonic clock, from when it saw the Lease change. kube has no election, and
 //! kube-lease-manager compares `renewTime` with the local wall clock, so a skewed clock would give two leaders.
 //!
-//! A replica is *unfit* while it cannot load a policy. It gives the others a head start at a free Lease. If it leads
-//! all the same, it offers the Lease in an annotation, and gives it up once a fit standby has accepted. A standby
-//! can accept and then fail to lead, so each handover is followed by a pause: see [`BETWEEN_HANDOVERS`].
+//! A replica is *unfit* while it cannot load a policy, and then gives the others a head start at a free Lease. An unfit
+//! leader offers the Lease in an annotation, and gives the Lease up once a fit standby has accepted. A standby can
+//! accept and then fail to lead, so a pause follows each handover: see [`BETWEEN_HANDOVERS`].
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -26,7 +26,7 @@ use crate::{Error, Result};
 
 /// How long a stop waits for writes under way, and then for the Lease to be given up.
 const HANDOVER: Duration = Duration::from_secs(3);
-/// In lease durations. For the first, the replica that has handed over does not stand for election while it is unfit.
+/// In lease durations. During the first, a replica that has handed over and is still unfit does not try to lead.
 const BETWEEN_HANDOVERS: u32 = 10;
 pub const DEFAULT_LEASE: &str = "reeve";
 const HANDOVER_KEY: &str = "reeve.dev/handover";
@@ -94,12 +94,12 @@ impl Election {
 
 type IsFit<'a> = &'a (dyn Fn() -> bool + Sync);
 
-/// What came of one look at the Lease.
+/// The result of one attempt to acquire or renew the Lease.
 enum LeaseOutcome {
-    /// It is ours, by a write that was sent then.
+    /// We hold the Lease, by a write that was sent at this time.
     Won(Instant),
     Lost,
-    /// It is ours, and a fit standby has accepted it.
+    /// We hold the Lease, and a fit standby has accepted our offer to hand over.
     HandOver,
 }
 
@@ -108,13 +108,13 @@ struct Elector<'a> {
     election: &'a Election,
     client: &'a Client,
     identity: String,
-    /// The Lease's spec as it last stood, and when that was first seen.
+    /// The Lease's latest spec, and when this process first saw that spec.
     observed: Option<(LeaseSpec, Instant)>,
     handed_over: Option<Instant>,
 }
 
 impl Elector<'_> {
-    /// Returns when the winning write was sent.
+    /// Waits to win the Lease, and returns the time at which the winning write was sent.
     async fn acquire(&mut self) -> Instant {
         loop {
             let pause = match self.try_acquire_or_renew(false).await {
@@ -129,7 +129,7 @@ impl Elector<'_> {
         }
     }
 
-    /// Returns when the term is over.
+    /// Renews the Lease until the term is over.
     async fn hold(&mut self, mut renewed: Instant, write_deadline: &WriteDeadline, stop: &CancellationToken) {
         let Election { renew_deadline, retry_period, .. } = *self.election;
         loop {
@@ -178,7 +178,7 @@ impl Elector<'_> {
             return Ok(LeaseOutcome::Lost);
         }
         let (how, path) = match existing {
-            // It carries the `resourceVersion` that was read, so of two replicas only one succeeds.
+            // The write carries the `resourceVersion` that was read, so of two replicas only one succeeds.
             Some(_) => (Write::Replace, self.path()),
             None => (Write::Create, LEASES.within(self.client.namespace())),
         };
@@ -210,13 +210,13 @@ impl Elector<'_> {
         lapse + 2 * self.election.retry_period
     }
 
-    /// The spec that counts, and since when it has been unchanged.
+    /// Returns the Lease's last known spec, and since when that spec has been unchanged.
     fn observe(&mut self, lease: Option<&Lease>) -> (LeaseSpec, Instant) {
         let spec = lease.map(|lease| lease.spec.clone().unwrap_or_default());
         let observed = match (spec, self.observed.take()) {
             (Some(spec), Some(last)) if spec == last.0 => last,
             (Some(spec), _) => (spec, Instant::now()),
-            // Deleting the Lease does not stop its holder, so what was last seen still has to lapse.
+            // Deleting the Lease does not stop its holder, so the last spec seen still has to lapse.
             (None, last) => last.unwrap_or((LeaseSpec::default(), Instant::now())),
         };
         self.observed.insert(observed).clone()
@@ -255,18 +255,12 @@ fn claimed(spec: LeaseSpec, age: Duration, identity: &str, duration: Duration, n
     Some(LeaseSpec { renew_time: Some(now), lease_duration_seconds, ..ours })
 }
 
-/// Keeps a leader's writes inside the time for which it certainly holds the Lease. Until it is set, no write is allowed.
+/// Allows a leader's writes only while the leader certainly holds the Lease. Allows none until a deadline is set.
 #[derive(Default)]
 pub(crate) struct WriteDeadline {
     deadline: Mutex<Option<Instant>>,
-    /// Each write under way holds it for reading.
+    /// Each write under way holds a read guard, so that `drain` can wait for them all.
     writes: RwLock<()>,
-}
-
-/// Held for as long as one write is under way.
-pub(crate) struct WritePermit<'a> {
-    pub left: Duration,
-    _write: RwLockReadGuard<'a, ()>,
 }
 
 impl WriteDeadline {
@@ -274,10 +268,11 @@ impl WriteDeadline {
         *self.deadline.lock() = Some(deadline);
     }
 
-    pub async fn permit(&self) -> Result<WritePermit<'_>> {
+    /// Returns the time left, and a guard to hold until the write has ended.
+    pub async fn permit(&self) -> Result<(Duration, RwLockReadGuard<'_, ()>)> {
         let write = self.writes.read().await;
         let left = self.deadline.lock().and_then(|deadline| deadline.checked_duration_since(Instant::now()));
-        left.map(|left| WritePermit { left, _write: write }).ok_or(Error::NotLeading)
+        Ok((left.ok_or(Error::NotLeading)?, write))
     }
 
     /// Allows no further write, and returns once those under way have ended.

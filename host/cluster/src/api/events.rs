@@ -1,6 +1,6 @@
-//! Kubernetes Events: sent in the background, at a limited rate, and not again while the last one is recent.
+//! Kubernetes Events, sent in the background at a limited rate. A recent warning is not repeated.
 //!
-//! kube's `Recorder` has no rate limit, and sends past this crate's client: its dry run, deadlines and metrics.
+//! kube's `Recorder` has no rate limit, and would bypass the dry run, deadlines and metrics of reeve's client.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ pub(crate) struct Events {
     client: Client,
     /// The gist of the last message for each object and reason.
     recent: Arc<Mutex<HashMap<String, (String, Instant)>>>,
-    /// A limit for each reason, so that a flood of one hides no other.
+    /// A rate limit for each reason, so that a flood with one reason does not hide the other reasons.
     limits: Arc<Mutex<HashMap<&'static str, Option<DefaultDirectRateLimiter>>>>,
 }
 
@@ -64,7 +64,7 @@ impl Events {
         Self { client: client.clone(), recent: Arc::default(), limits: Arc::default() }
     }
 
-    /// Something that was done. It is told each time, since it happens once for each change.
+    /// Sends a Normal Event for an action. Repeats are sent too, since each stands for a separate change.
     pub fn done(&self, subject: Subject, reason: &'static str, message: &str) {
         tracing::info!(object = subject.name, reason, "{}", one_line(message));
         if self.has_room(reason, 100) {
@@ -72,12 +72,12 @@ impl Events {
         }
     }
 
-    /// Something that is wrong, and may be found so again and again.
+    /// Sends a Warning Event, unless the same warning was sent recently.
     pub fn warn(&self, subject: Subject, reason: &'static str, message: &str) {
         self.warn_of(subject, reason, message, message);
     }
 
-    /// Like [`warn`](Self::warn), for a message whose figures change. It is a new warning only if its `gist` is.
+    /// Like [`warn`](Self::warn), for a message whose figures change. Only a changed `gist` makes a new warning.
     pub fn warn_of(&self, subject: Subject, reason: &'static str, gist: &str, message: &str) {
         let mut recent = self.recent.lock();
         let key = format!("{subject:?} {reason}");

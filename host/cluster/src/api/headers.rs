@@ -1,4 +1,4 @@
-//! What the API server's headers say: `Retry-After`, and in `Date` the time.
+//! Two headers of the API server's responses: `Retry-After`, and `Date`, from which reeve takes the time.
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicI64;
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 /// The API server asks for 32 s at most. A proxy that asks for a day must not stop reeve for that long.
 const LONGEST: Duration = Duration::from_secs(60);
 
-/// Holds back every request of the same class, so that each caller's loop obeys it.
+/// Delays every request of the class that got a `Retry-After`, so that no caller has to handle the header.
 #[derive(Default)]
 pub(crate) struct RetryAfter {
     until: Mutex<HashMap<RequestClass, Instant>>,
@@ -23,7 +23,7 @@ pub(crate) struct RetryAfter {
 
 impl RetryAfter {
     pub fn note(&self, path: &Path, seconds: u64) {
-        // That speaks of one pod's disruption budget. Evictions have a rate and pauses of their own.
+        // An eviction's `Retry-After` concerns one pod's disruption budget. Evictions have their own rate and pauses.
         if path.class().subresource == Some("eviction") {
             return;
         }
@@ -31,7 +31,7 @@ impl RetryAfter {
         self.until.lock().entry(path.class()).and_modify(|last| *last = until.max(*last)).or_insert(until);
     }
 
-    /// Says whether it had to wait. It fails after `patience`, so that the caller keeps its own deadline.
+    /// Returns whether there was a wait. Fails after `patience`, so that the caller keeps its own deadline.
     pub async fn wait(&self, path: &Path, patience: Duration) -> Result<bool> {
         let (deadline, mut has_waited) = (Instant::now() + patience, false);
         let until = || self.until.lock().get(&path.class()).copied().filter(|until| *until > Instant::now());
@@ -55,11 +55,11 @@ const SECOND: i64 = 1_000_000_000;
 
 /// The API server's clock, in nanoseconds since the Unix epoch.
 #[derive(Default)]
-pub struct Clock {
+pub(crate) struct Clock {
     offset: AtomicI64,
 }
 
-pub fn local_time() -> i64 {
+pub(crate) fn local_time() -> i64 {
     Utc::now().timestamp_nanos_opt().unwrap_or(i64::MAX)
 }
 
@@ -68,8 +68,8 @@ impl Clock {
         local_time().saturating_add(self.offset.load(Relaxed))
     }
 
-    /// A header only bounds the offset: it has whole seconds, and was written between `sent` and `received`. The
-    /// offset moves no further than it must, so it stays zero while the two clocks agree.
+    /// `date` only bounds the offset: the header has whole seconds, and was written between `sent` and `received`. The
+    /// offset moves as little as possible, so it stays zero while the two clocks agree.
     pub fn observe(&self, date: &str, sent: i64, received: i64) {
         let Ok(Some(date)) = DateTime::parse_from_rfc2822(date).map(|date| date.timestamp_nanos_opt()) else { return };
         self.offset.fetch_min(date.saturating_add(SECOND).saturating_sub(sent), Relaxed);

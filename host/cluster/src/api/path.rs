@@ -1,7 +1,7 @@
 //! Where objects live in the API. Names and selectors are escaped here and nowhere else.
 //!
-//! kube's `Request` builder has no `timeout` for a write, and no metadata-only reply for a create or a subresource.
-//! It yields a bare URL, where an error here has to name the object, and a 404 has to be matched against that name.
+//! kube's `Request` builder has no `timeout` for a write, and no metadata-only reply for a create or a subresource. It
+//! also yields a bare URL, whereas reeve needs the object's name for error messages and to interpret a 404.
 
 use std::fmt::{self, Write};
 
@@ -63,7 +63,7 @@ pub(crate) struct Path {
     metadata_only: bool,
 }
 
-/// Requests that the server sheds alike. A refused list or watch of Leases says nothing about renewing one.
+/// Requests that the server throttles together. A refused list or watch of Leases must not delay a Lease's renewal.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct RequestClass {
     plural: &'static str,
@@ -122,7 +122,7 @@ impl Path {
         self.name.as_deref() == Some(name)
     }
 
-    /// For a custom resource: its `GROUP/VERSION`, and where discovery lists what is served under that.
+    /// For a custom resource: its `GROUP/VERSION`, and the discovery path that lists that version's resources.
     pub(crate) fn custom_group(&self) -> Option<(&'static str, Self)> {
         let is_custom = [CNRS.plural, POLICIES.plural].contains(&self.resource.plural);
         let version = self.resource.prefix.strip_prefix("/apis/").filter(|_| is_custom)?;

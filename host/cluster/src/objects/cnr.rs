@@ -25,12 +25,12 @@ pub(crate) struct Cnr {
     pub uid: Text,
     pub resource_version: Text,
     pub terminating: bool,
-    /// Without the `marks`.
+    /// All labels but the `marks`, which record reeve's taints.
     pub labels: Pairs,
     pub marks: Pairs,
     /// The value of `reeve.dev/copied-labels`.
     pub copied: Text,
-    /// The same by `managedFields`, since Katalyst's overcommit reporter erases every annotation that is not its own.
+    /// The keys in `copied`, by `managedFields`: Katalyst's overcommit reporter erases all annotations but its own.
     pub own_labels: Text,
     pub owners: Vec<OwnerReference>,
     /// As stored, so that fields and shapes unknown to reeve are written back unchanged.
@@ -79,7 +79,7 @@ impl Cnr {
         keys.filter(|key| !key.is_empty() && !key.starts_with(marks::PREFIX)).collect()
     }
 
-    /// Katalyst's agent posts status every few seconds. That changes only the `resourceVersion`, and no decision.
+    /// Whether only the `resourceVersion` differs, as when Katalyst's agent posts status every few seconds.
     pub fn is_new_version_of(&self, earlier: &Self) -> bool {
         *self == Self { resource_version: self.resource_version.clone(), ..earlier.clone() }
     }

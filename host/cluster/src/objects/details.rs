@@ -12,14 +12,13 @@ use serde_json::Value;
 use super::intern::intern;
 use super::{Object, Reduced, cnr, quantity};
 
-/// The details of the Node or the CNR of this name.
 #[derive(PartialEq)]
 pub(crate) struct Details<T> {
     pub name: Text,
     pub value: Arc<T>,
 }
 
-/// The fields that are wanted of a Node's status, or of a CNR's. The others are never built.
+/// The status fields that reeve needs of a Node or a CNR. The other fields are never decoded.
 #[derive(Default, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Status {
@@ -50,10 +49,10 @@ impl Reduced for Details<CnrDetails> {
     type Status = Status;
 
     fn reduce(Object { metadata, spec, status }: Object<Value, Status>) -> Self {
-        let property = |it: &Value| Property {
-            property_name: text(&it["propertyName"]),
-            property_values: list(&it["propertyValues"], text),
-            property_quantity: quantity(&it["propertyQuantity"]),
+        let property = |entry: &Value| Property {
+            property_name: text(&entry["propertyName"]),
+            property_values: list(&entry["propertyValues"], text),
+            property_quantity: quantity(&entry["propertyQuantity"]),
         };
         let condition = |condition: &Value| {
             let [kind, status, reason] = ["type", "status", "reason"].map(|field| text(&condition[field]));
@@ -76,7 +75,7 @@ fn list<T>(value: &Value, read: impl Fn(&Value) -> T) -> Vec<T> {
     value.as_array().into_iter().flatten().map(read).collect()
 }
 
-/// It leaves out what is no quantity, which a CRD without a schema lets through.
+/// Skips values that are not quantities, which a CRD without a schema lets through.
 fn quantities(value: &Value) -> Quantities {
     let entries = value.as_object().into_iter().flatten();
     let sorted = BTreeMap::from_iter(entries.filter_map(|(name, amount)| Some((intern(name), quantity(amount)?))));

@@ -1,4 +1,4 @@
-//! What gpushare's annotations on a pod say, and the ones that reeve writes.
+//! Reads and writes gpushare's annotations on a pod.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ const ASSUME_TIME: &str = "ALIYUN_COM_GPU_MEM_ASSUME_TIME";
 const SERVED: &str = "reeve.dev/served";
 /// The label in which a pod asks for several GPUs.
 const COUNT: &str = "aliyun.com/gpu-count";
-/// Alibaba's managed scheduler writes these three in place of the others. Only the first can name several GPUs.
+/// Alibaba's managed scheduler writes these three instead of `ALIYUN_COM_*`. Only `ALLOCATION` can name several GPUs.
 const ALLOCATION: &str = "scheduler.framework.gpushare.allocation";
 const ALLOCATION_ASSIGNED: &str = "scheduler.framework.gpushare.assigned";
 const ALLOCATION_TIME: &str = "scheduler.framework.gpushare.assume-time";
@@ -31,7 +31,7 @@ pub(crate) struct Request {
 }
 
 impl Pod {
-    /// An error says why no node can ever serve it.
+    /// An error says why no node can ever serve the pod.
     pub fn request(&self) -> Result<Request, String> {
         let count = self.facts.labels.value(COUNT).unwrap_or("1");
         let unreadable = |_| format!("the label {COUNT} must be a number of GPUs, not {:?}", one_line(count));
@@ -55,14 +55,14 @@ impl Pod {
         if shares.is_empty() {
             shares.extend(self.annotation(INDEX).and_then(|index| Some((index.parse().ok()?, 0))));
         }
-        // The allocation has no place for init containers, and the index has no amount.
+        // Spread the unlisted memory evenly: `ALLOCATION` omits init containers, and `INDEX` gives no amount.
         let unlisted = shares.values().fold(self.gpu_memory, |left, share| left.saturating_sub(*share));
         let more = unlisted.div_ceil(shares.len().max(1) as u64);
         shares.values_mut().for_each(|share| *share = share.saturating_add(more));
         shares
     }
 
-    /// When it was placed; once it is assigned, when it was served.
+    /// When the pod was placed or, once it is assigned, when it was served.
     pub fn assume_time(&self) -> Option<Instant> {
         self.annotation(ASSUME_TIME).or(self.annotation(ALLOCATION_TIME))?.parse().ok()
     }
@@ -75,7 +75,7 @@ impl Pod {
         self.gpu_memory > 0 && !self.ended
     }
 
-    /// The kubelet has still to call Allocate for it.
+    /// Whether the kubelet has yet to call Allocate for one of the pod's containers.
     pub fn awaits_memory(&self) -> bool {
         self.uses_gpu() && !self.admitted && self.next_container().is_some()
     }
@@ -91,17 +91,17 @@ impl Pod {
         self.gpu_containers.get(self.served().len())
     }
 
-    /// The annotations that its Binding carries. `gpus` has the size of each GPU that it gets.
+    /// The annotations for the pod's Binding. `gpus` has the size of each GPU that the pod gets.
     pub fn placed(&self, gpus: &Shares, now: Instant) -> Annotations {
         let mut annotations = self.placement(gpus, false, now);
-        // A pod made from a copy of another brings that one's list of served containers along.
+        // A copied pod may carry the original's list of served containers.
         if self.annotation(SERVED).is_some() {
             annotations.insert(SERVED.into(), String::new());
         }
         annotations
     }
 
-    /// The annotations to merge in when its next container is served.
+    /// The annotations to merge in when the pod's next container is served.
     pub fn advanced(&self, gpus: &Shares, time: Instant) -> Annotations {
         let served = self.gpu_containers.iter().take(self.served().len() + 1).map(|container| &*container.name);
         let served = Vec::from_iter(served);
@@ -111,7 +111,7 @@ impl Pod {
     }
 
     fn placement(&self, gpus: &Shares, is_assigned: bool, time: Instant) -> Annotations {
-        // With no index, a plugin that knows only one GPU for a pod refuses it.
+        // Several GPUs get an empty index, so that a device plugin which supports one GPU per pod refuses the pod.
         let index = gpus.keys().next().filter(|_| gpus.len() == 1);
         let mut annotations = Annotations::from([
             (INDEX.into(), index.map(u32::to_string).unwrap_or_default()),
@@ -131,7 +131,7 @@ impl Pod {
 
     fn allocation(&self, gpus: &Shares) -> String {
         let divided = |amount: u64| Shares::from_iter(gpus.keys().map(|gpu| (*gpu, amount / gpus.len() as u64)));
-        let listed = self.gpu_containers.iter().filter_map(|it| Some((it.position?, divided(it.gpu_memory))));
+        let listed = self.gpu_containers.iter().filter_map(|each| Some((each.position?, divided(each.gpu_memory))));
         let mut by_container = BTreeMap::from_iter(listed);
         if by_container.is_empty() {
             by_container.insert(0, divided(0));

@@ -11,13 +11,13 @@ use serde_with::{As, Map, Same};
 
 /// Often larger than the rest of the object, and of use to no decision.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-/// What a text costs beside its letters.
+/// The bytes that a string costs beyond its characters.
 const OVERHEAD: usize = 64;
 
 #[derive(Default)]
 struct Texts {
     known: HashSet<Text>,
-    /// A CNR mostly has the very labels of its Node.
+    /// Whole maps are shared too, since a CNR usually has the same labels as its Node.
     maps: HashSet<Pairs>,
     /// Bytes that may still be added before unused texts are dropped.
     budget: usize,
@@ -37,7 +37,7 @@ impl Texts {
 
 static TEXTS: LazyLock<Mutex<Texts>> = LazyLock::new(Mutex::default);
 
-pub fn intern(text: &str) -> Text {
+pub(crate) fn intern(text: &str) -> Text {
     let mut texts = TEXTS.lock();
     if let Some(known) = texts.known.get(text) {
         return known.clone();
@@ -52,11 +52,11 @@ pub fn intern(text: &str) -> Text {
 #[derive(Deserialize)]
 struct Raw<'a>(#[serde(borrow)] Cow<'a, str>);
 
-pub fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Text, D::Error> {
+pub(crate) fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Text, D::Error> {
     Raw::deserialize(from).map(|Raw(text)| intern(&text))
 }
 
-pub fn pairs<'de, D: Deserializer<'de>>(from: D) -> Result<Pairs, D::Error> {
+pub(crate) fn pairs<'de, D: Deserializer<'de>>(from: D) -> Result<Pairs, D::Error> {
     let raw: Option<Vec<(Raw, Raw)>> = As::<Option<Map<Same, Same>>>::deserialize(from)?;
     let kept = raw.iter().flatten().filter(|(Raw(key), _)| key != LAST_APPLIED);
     let mut pairs = Vec::from_iter(kept.map(|(Raw(key), Raw(value))| (intern(key), intern(value))));

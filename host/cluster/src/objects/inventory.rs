@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{GPU_CORDONS, GPU_TABLE, Node, Pod, Shares};
 use crate::{Error, Result};
 
-/// More than any machine has. It bounds what a wrong `gpu-count` can cost.
+/// More GPUs than any machine has. Bounds the work that a wrong `gpu-count` can cause.
 const MAX_GPUS: u64 = 256;
 
 /// What one `aliyun.com/gpu-mem` stands for.
@@ -39,16 +39,16 @@ pub(crate) struct Row {
     pub uuid: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub model: String,
-    /// What pods may have in all.
+    /// The memory that pods may have in all, in the table's unit.
     pub size: u64,
     /// The units beyond `size`, which the driver reserves in whole or in part.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub reserved: u64,
     pub healthy: bool,
-    /// Why it is not healthy.
+    /// Why the GPU is unhealthy.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub problem: String,
-    /// When it failed, if the agent can be asked to try it again.
+    /// When the GPU failed. Set only if the agent can be asked to check the GPU again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failed: Option<String>,
 }
@@ -84,8 +84,8 @@ impl Table {
         Self::read(node)?.ok()
     }
 
-    /// Without a table, as under gpushare's own plugin, the GPUs are equal and numbered from 0. With one that does not
-    /// parse, any of them may be unhealthy.
+    /// The node's GPUs. Without a table, as under gpushare's own plugin, they are equal and numbered from 0. If the
+    /// table does not parse, any GPU may be unhealthy, so all count as unhealthy.
     pub fn rows(node: &Node) -> Vec<Row> {
         let problem = match Self::read(node) {
             Some(Ok(table)) => return table.within(node.gpu_memory),
@@ -98,8 +98,8 @@ impl Table {
         (0..count as u32).map(row).collect()
     }
 
-    /// The kubelet's capacity goes on counting a GPU that the agent has lost, so a smaller total is no sign of an old
-    /// table. A larger one is, and so is one in another unit. Those still say which GPUs there are, but not their sizes.
+    /// Scales the sizes to `capacity` if the table is stale: its total is larger, or is in another unit. A smaller
+    /// total alone is normal, because the kubelet's capacity still counts a GPU that the agent has lost.
     fn within(mut self, capacity: u64) -> Vec<Row> {
         let total = self.gpus.iter().map(|row| u128::from(row.size)).sum::<u128>().max(1);
         let capacity = u128::from(capacity);
@@ -111,7 +111,7 @@ impl Table {
     }
 }
 
-/// What `pod` holds of each GPU. On a node with one GPU, it counts against that without an extender too.
+/// What `pod` holds of each GPU. On a node with one GPU, a pod holds that GPU even if no extender placed the pod.
 pub(crate) fn shares(pod: &Pod, rows: &[Row]) -> Shares {
     match rows {
         [only] => [(only.index, pod.gpu_memory)].into(),
@@ -119,7 +119,7 @@ pub(crate) fn shares(pod: &Pod, rows: &[Row]) -> Shares {
     }
 }
 
-/// A `share` of `pod` in MiB. Annotations that give it more in all than it asks for are not believed.
+/// Converts a `share` of `pod` to MiB. If the annotations exceed the pod's request, an even split counts instead.
 pub(crate) fn share_in_mebibytes(pod: &Pod, share: u64, unit: Unit) -> u64 {
     let shares = pod.shares();
     let even = pod.gpu_memory.div_ceil(shares.len().max(1) as u64);
@@ -128,7 +128,7 @@ pub(crate) fn share_in_mebibytes(pod: &Pod, share: u64, unit: Unit) -> u64 {
     (if is_inflated { even } else { share }).saturating_mul(unit.mebibytes())
 }
 
-/// Each GPU with the pods that hold part of it, by name, and their shares. A cordoned GPU is not healthy.
+/// Each GPU with its pods, sorted by name, and their shares. A cordoned GPU counts as unhealthy.
 pub(crate) fn gpus<'a, P: Borrow<Pod>>(node: &Node, pods: &'a [P]) -> Vec<(Row, Vec<(&'a Pod, u64)>)> {
     let (rows, cordons) = (Table::rows(node), Cordons::of(node));
     let mut pods = Vec::from_iter(pods.iter().map(|pod| (pod.borrow(), shares(pod.borrow(), &rows))));
@@ -159,7 +159,7 @@ pub(crate) fn offer(node: &Node, pods: &[impl Borrow<Pod>]) -> Option<Offer> {
     (!gpus.is_empty()).then(|| Offer { node: node.facts.clone(), gpus })
 }
 
-/// The reasons, by UUID; by index where no agent has published UUIDs. An error says why the annotation is unreadable.
+/// Why each GPU is cordoned: by UUID, or by index if no agent has published UUIDs. Err if the annotation is unreadable.
 pub(crate) struct Cordons(Result<BTreeMap<String, String>, String>);
 
 impl Cordons {
@@ -168,7 +168,7 @@ impl Cordons {
         Self(stored.map_err(|cause| format!("the annotation {GPU_CORDONS} is not a JSON map of reasons: {cause}")))
     }
 
-    /// None unless `gpu` is cordoned. An annotation that cannot be read may name any GPU.
+    /// None unless `gpu` is cordoned. An unreadable annotation cordons every GPU, since it could name any.
     pub fn reason(&self, gpu: &Row) -> Option<&str> {
         match &self.0 {
             Ok(reasons) => reasons.iter().find(|(name, _)| is_named(gpu, name)).map(|(_, reason)| &**reason),
@@ -185,8 +185,8 @@ pub(crate) fn is_named(gpu: &Row, name: &str) -> bool {
     name.parse() == Ok(gpu.index) || !name.is_empty() && name.eq_ignore_ascii_case(&gpu.uuid)
 }
 
-/// The annotation with `gpu` cordoned for `reason`, or with no reason uncordoned. None once no GPU is cordoned.
-/// An empty reason keeps the earlier one.
+/// The cordon annotation after cordoning `gpu`, or after uncordoning it if `reason` is None. Returns None once no GPU
+/// is cordoned. An empty reason keeps the earlier reason.
 pub(crate) fn changed_cordons(node: &Node, gpu: &str, reason: Option<&str>) -> Result<Option<String>> {
     let (name, rows) = (&node.facts.name, Table::rows(node));
     let mut reasons = Cordons::of(node).0.map_err(|flaw| {
@@ -200,7 +200,7 @@ pub(crate) fn changed_cordons(node: &Node, gpu: &str, reason: Option<&str>) -> R
             let key = if row.uuid.is_empty() { row.index.to_string() } else { row.uuid.clone() };
             reasons.extend(reason.map(|reason| (key, reason)));
         }
-        // It was taken out of the machine.
+        // Uncordoning a GPU that has been taken out of the machine.
         None if reason.is_none() && reasons.remove(gpu).is_some() => {}
         None if rows.is_empty() => return Err(no_gpus(name)),
         None => {

@@ -13,7 +13,7 @@ use super::PodId;
 pub(crate) const BIND_KEY: &str = "reeve.dev/gpu-lock";
 pub(crate) const HOLDERS: &str = "reeve.dev/lock-holders";
 pub(crate) const HAMI_KEY: &str = "hami.io/mutex.lock";
-/// The keys of Volcano, HAMi and reeve.
+/// The lock keys that Volcano, HAMi and reeve use.
 const WELL_KNOWN: [&str; 7] =
     ["gpu", "hamivgpu", "vgpu4pd", HAMI_KEY, "4pd.io/mutex.lock", "cambricon.com/dsmlu.lock", BIND_KEY];
 
@@ -31,7 +31,7 @@ impl Format {
         if [HAMI_KEY, BIND_KEY].contains(&key) { Self::Owned } else { Self::Plain }
     }
 
-    /// With nanoseconds, so that no value repeats.
+    /// The value for a new lock. The time has nanoseconds, so that no value repeats.
     pub(crate) fn value(self, now: Instant, owner: Option<&PodId>) -> String {
         let stamp = DateTime::from_timestamp_nanos(now).to_rfc3339_opts(SecondsFormat::Nanos, true);
         match (self, owner) {
@@ -43,7 +43,7 @@ impl Format {
     }
 }
 
-/// One entry of `reeve.dev/lock-holders`. It counts only while the lock has this `value`.
+/// One entry of `reeve.dev/lock-holders`. The entry is valid only while the lock has this `value`.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -61,7 +61,7 @@ impl Holder {
         Some(self.owner.as_ref()?.parse::<PodId>().ok()?.with_uid(self.uid.as_deref()))
     }
 
-    /// Keeps the lock's value, so that its age runs on, and its token if it has one.
+    /// The holder after reentering `lock`. Keeps the lock's value, so that its age runs on, and any token.
     pub fn reentering(self, lock: &Lock) -> Self {
         Self { value: lock.value.clone(), token: lock.token.clone().unwrap_or(self.token), ..self }
     }
@@ -75,7 +75,7 @@ pub struct Lock {
     /// None if the value is unreadable.
     pub stamped: Option<Instant>,
     pub owner: Option<PodId>,
-    /// None unless reeve took it.
+    /// None unless reeve took the lock.
     pub(crate) token: Option<String>,
 }
 
@@ -93,14 +93,14 @@ impl Lock {
         Some(Self { key: key.into(), value: value.into(), stamped, owner: recorded.or(named), token })
     }
 
-    /// The last one that reeve took on `key`, if a program other than reeve has since removed or replaced it.
+    /// The last lock that reeve took on `key`, if another program has since removed or replaced that lock.
     pub(crate) fn lost(annotations: &Pairs, key: &str) -> Option<Self> {
         let holder = records(annotations).remove(key).filter(|holder| annotations.value(key) != Some(&holder.value))?;
         let (owner, Holder { value, token, .. }) = (holder.owner(), holder);
         Some(Self { key: key.into(), value, stamped: None, owner, token: Some(token) })
     }
 
-    /// Those on well-known keys, on keys that reeve took, and on `more`.
+    /// The locks on well-known keys, on keys that reeve took, and on the keys in `more`.
     pub(crate) fn all(annotations: &Pairs, more: &[String]) -> Vec<Self> {
         let recorded = holders(annotations);
         let keys: BTreeSet<_> = recorded.keys().chain(more).map(String::as_str).chain(WELL_KNOWN).collect();
@@ -116,7 +116,7 @@ fn records(annotations: &Pairs) -> BTreeMap<String, Holder> {
     annotations.value(HOLDERS).and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
 }
 
-/// The entries that still belong to their lock.
+/// The entries of `reeve.dev/lock-holders` whose lock still has the recorded value.
 pub(crate) fn holders(annotations: &Pairs) -> BTreeMap<String, Holder> {
     let mut holders = records(annotations);
     holders.retain(|key, holder| annotations.value(key) == Some(&holder.value));
@@ -125,7 +125,7 @@ pub(crate) fn holders(annotations: &Pairs) -> BTreeMap<String, Holder> {
 
 /// The annotations to merge so that `holder` has the lock, or nobody does.
 pub(crate) fn annotations_patch(annotations: &Pairs, key: &str, holder: Option<Holder>) -> Value {
-    // The entry of a lock that was lost is how its holder finds out.
+    // Keep the entry of a lost lock, so that its holder can learn of the loss.
     let mut holders = records(annotations);
     holders.retain(|other, recorded| other != key || annotations.value(key) != Some(&recorded.value));
     let value = holder.as_ref().map(|holder| holder.value.clone());

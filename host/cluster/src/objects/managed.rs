@@ -9,10 +9,10 @@ use serde_json::value::RawValue;
 
 use super::{intern, null_as_default, timestamp};
 
-/// reeve's name as a writer.
+/// reeve's field manager name.
 pub(crate) const MANAGER: &str = "reeve";
 
-/// Too large to cache, so it is decoded from a live reply.
+/// An object's `managedFields`. They are too large to cache, so they are decoded from a live reply.
 #[derive(Deserialize)]
 pub(crate) struct Managed {
     pub metadata: ManagedMeta,
@@ -41,13 +41,13 @@ impl Manager {
         self.fields.get("f:spec").is_some()
     }
 
-    /// Whether it wrote `key` of `map`, which is `labels` or `annotations`.
+    /// Whether this manager wrote `key` of `map`, which is `labels` or `annotations`.
     pub fn wrote(&self, map: &str, key: &str) -> bool {
         self.fields["f:metadata"][format!("f:{map}")].get(format!("f:{key}")).is_some()
     }
 }
 
-/// This runs for every object, so only reeve's own entries are decoded.
+/// The keys of reeve's labels, comma-separated. This runs for every object, so it decodes only reeve's entries.
 pub(crate) fn own_labels<'de, D: Deserializer<'de>>(from: D) -> Result<Text, D::Error> {
     #[derive(Deserialize)]
     struct Entry {

@@ -11,7 +11,7 @@ pub(crate) const GPU_TABLE: &str = "reeve.dev/gpus";
 /// The annotation that names the node's cordoned GPUs.
 pub(crate) const GPU_CORDONS: &str = "reeve.dev/cordoned-gpus";
 
-/// It leaves out heartbeats and the `resourceVersion`, so a Node that only posts its status is unchanged.
+/// Leaves out heartbeats and the `resourceVersion`, so that a routine status update does not count as a change.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Node {
     pub facts: reeve_engine::Node,
@@ -70,9 +70,9 @@ impl Reduced for Node {
             terminating: metadata.deletion_timestamp.is_some(),
             cordoned: spec.unschedulable,
             conditions: status.conditions.into_iter().map(condition).collect(),
-            gpu_memory: status.capacity.memory.unwrap_or_default().0,
-            gpu_count: status.capacity.count.map(|count| count.0),
-            allocatable_gpu_count: status.allocatable.count.map(|count| count.0),
+            gpu_memory: status.capacity.memory.unwrap_or_default(),
+            gpu_count: status.capacity.count,
+            allocatable_gpu_count: status.allocatable.count,
         }
     }
 }

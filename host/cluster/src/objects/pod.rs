@@ -17,22 +17,22 @@ pub(crate) struct Pod {
     pub facts: reeve_engine::Pod,
     pub resource_version: Text,
     pub node: Option<Text>,
-    /// Where the scheduler has preempted for it, until it is bound.
+    /// The node on which the scheduler has preempted for this pod. None once the pod is bound.
     pub nominated_node: Option<Text>,
     /// Succeeded or Failed: its containers are gone.
     pub ended: bool,
     pub terminating: bool,
-    /// The kubelet has let it in, which comes after every Allocate.
+    /// The kubelet has admitted the pod, which happens after all of the pod's Allocate calls.
     pub admitted: bool,
-    /// As Katalyst has it: a status for each container, and all of them ready.
+    /// Katalyst's definition: every container has a status, and is ready.
     pub ready: bool,
-    /// A DaemonSet's or a static pod, which would be back as soon as it was evicted.
+    /// A DaemonSet's pod or a static pod. Either would come straight back after an eviction.
     pub daemon_or_static: bool,
     /// Kubernetes' effective request.
     pub gpu_memory: u64,
-    /// Even an amount of 0 makes the scheduler leave the bind to the extender.
+    /// A container lists `aliyun.com/gpu-mem`. Even an amount of 0 makes the scheduler leave the bind to the extender.
     pub names_gpu_memory: bool,
-    /// Those that ask for GPU memory, in the order in which the kubelet allocates.
+    /// The containers that ask for GPU memory, in the order in which the kubelet allocates.
     pub gpu_containers: Vec<Container>,
     /// The name and the runtime's ID of each container that runs.
     pub running: Vec<(String, String)>,
@@ -51,7 +51,7 @@ pub(crate) enum OwnLimit {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Container {
     pub name: String,
-    /// In `spec.containers`. None for an init container.
+    /// The index in `spec.containers`. None for an init container.
     pub position: Option<usize>,
     pub gpu_memory: u64,
 }
@@ -141,7 +141,7 @@ struct ContainerStatus {
 
 impl ContainerSpec {
     fn gpu_memory(&self) -> u64 {
-        self.resources.limits.memory.unwrap_or_default().0
+        self.resources.limits.memory.unwrap_or_default()
     }
 
     fn own_limit(&self) -> OwnLimit {
@@ -234,7 +234,7 @@ impl PodId {
         Self { uid: uid.map(String::from), ..self }
     }
 
-    /// The same name, and no UID that says otherwise.
+    /// Whether the names match, and the UIDs too if both are known.
     pub(crate) fn is(&self, other: &Self) -> bool {
         (&self.namespace, &self.name) == (&other.namespace, &other.name)
             && self.uid.as_ref().zip(other.uid.as_ref()).is_none_or(|(one, other)| one == other)

@@ -14,7 +14,7 @@ const LEASE_PREFIX: &str = "reeve-gpu-usage-";
 pub(crate) struct Reading {
     pub node: Text,
     pub time: Instant,
-    /// A live agent writes again before this.
+    /// A running agent publishes a new reading before this time.
     pub expires: Instant,
     pub gpus: Vec<GpuReading>,
 }
@@ -22,12 +22,12 @@ pub(crate) struct Reading {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GpuReading {
     pub index: u32,
-    /// Why it could not be read whole. All else is then empty.
+    /// Why the GPU could not be read. The fields below are then empty.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flaw: Option<String>,
     pub total: u64,
     pub used: u64,
-    /// Each that has a share of it.
+    /// The pods that have a share of this GPU.
     pub pods: Vec<PodReading>,
     pub unshared: Vec<UnsharedProcess>,
 }
@@ -38,9 +38,9 @@ pub(crate) struct GpuReading {
 pub(crate) struct PodReading {
     pub uid: Text,
     pub used: u64,
-    /// None within its share.
+    /// For how long the pod has used more than its share. None while the pod is within its share.
     pub over_for_millis: Option<u64>,
-    /// Whether the driver holds each of its running containers to its share. None if none was read back.
+    /// Whether the driver limits each running container to its share. None if no limit was read back.
     pub limited: Option<bool>,
 }
 

@@ -1,7 +1,7 @@
-//! A label for each of reeve's taints, since Katalyst's agent can erase the annotation that lists them.
+//! Marks: a label for each of reeve's taints, since Katalyst's agent can erase the annotation that lists the taints.
 //!
-//! That agent can also write a removed taint back from its cache, so a mark outlasts its taint. Its value is then the
-//! time of the removal, in seconds; before, it is empty.
+//! Katalyst's agent can also write a removed taint back from its cache, so a mark outlasts its taint. A mark's value is
+//! empty while the taint stands, and afterwards the time of the removal, in seconds.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use super::taints::STOCK;
 use crate::objects::Cnr;
 
 pub(crate) const PREFIX: &str = "taint.reeve.dev/";
-/// The agent renews its cache at least every 7.5 minutes.
+/// How long a mark outlasts its taint. Katalyst's agent renews its cache at least every 7.5 minutes.
 const KEPT_SECONDS: i64 = 600;
 const SECOND: Instant = 1_000_000_000;
 
@@ -22,12 +22,12 @@ fn key(identity: [&str; 3]) -> String {
     format!("{PREFIX}{}", &digest[digest.len() - 16..])
 }
 
-/// Until the mark of a removed taint is due to go.
+/// The seconds until the mark of a removed taint expires.
 fn seconds_left(value: &str, now: Instant) -> i64 {
     value.parse::<i64>().map_or(0, |removed| removed.saturating_add(KEPT_SECONDS).saturating_sub(now / SECOND))
 }
 
-/// A stored CNR can have the stock taint without its mark. That taint is adopted anyway, so the mark is not worth a write.
+/// Whether `changes` only add the stock taint's mark. That taint is adopted anyway, so its mark is not worth a write.
 pub(crate) fn only_marks_stock(changes: &BTreeMap<String, Option<String>>) -> bool {
     changes.iter().all(|(changed, value)| value.as_deref() == Some("") && *changed == key(STOCK))
 }
@@ -54,7 +54,7 @@ impl Cnr {
             let kept = (seconds_left(value, now) > 0).then(|| value.to_string());
             marks.insert(key.to_string(), if value.is_empty() { removed() } else { kept });
         }
-        // The first removal's time stays, so that a writer who wants an equal taint gets it in the end.
+        // Keep the time of the first removal, so that the mark expires and another writer can own an equal taint.
         let for_the_first_time = before.iter().filter(|taint| !self.was_removed(taint));
         marks.extend(for_the_first_time.map(|taint| (key(taint.identity()), removed())));
         marks.extend(after.iter().map(|taint| (key(taint.identity()), Some(String::new()))));

@@ -11,11 +11,11 @@ use crate::objects::{Cnr, Object, Reduced};
 
 pub(crate) const RECORD: &str = "reeve.dev/taints";
 pub(crate) const CRD_NAME: &str = "customnoderesources.node.katalyst.kubewharf.io";
-/// The annotation that gives a pod its level.
+/// The annotation that gives a pod its QoS level.
 pub(crate) const QOS_LEVEL: &str = "katalyst.kubewharf.io/qos_level";
 pub(crate) const RECLAIMED: &str = "reclaimed_cores";
 const OLD_SUFFIX: &str = "ForReclaimedTasks";
-/// What Katalyst's controller writes. reeve takes over from it, and so adopts this one.
+/// The taint that Katalyst's controller writes. reeve replaces that controller, and so adopts this taint.
 pub(crate) const STOCK: [&str; 3] = ["node.kubernetes.io/unschedulable", "NoSchedule", RECLAIMED];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,7 +57,7 @@ impl Shape {
     }
 }
 
-/// Either shape, whichever CRD is installed: an upgrade leaves stored entries as they were.
+/// Reads a taint of either shape, whichever CRD is installed: a CRD upgrade leaves stored entries as they were.
 pub(crate) fn read(entry: &Value) -> Taint {
     let text = |field: &str| entry[field].as_str().unwrap_or_default();
     let (effect, qos_level) = match (text("effect").strip_suffix(OLD_SUFFIX), text("qosLevel")) {
@@ -78,7 +78,7 @@ pub(crate) fn keeps_off(taint: &Taint, level: &str) -> bool {
 #[serde(default)]
 pub(crate) struct Record {
     taints: Vec<Value>,
-    /// The policy's latest.
+    /// The latest reason that the policy gave.
     pub reason: String,
 }
 
@@ -92,7 +92,7 @@ pub(crate) fn among(taints: &[Taint], taint: &Taint) -> bool {
     taints.iter().any(|each| each.identity() == taint.identity())
 }
 
-/// In whatever order.
+/// Compares two lists of taints, ignoring order.
 fn is_same(some: &[Taint], others: &[Taint]) -> bool {
     some.len() == others.len() && some.iter().all(|taint| others.contains(taint))
 }
@@ -102,7 +102,7 @@ impl Cnr {
         self.taint_record.as_ref().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
     }
 
-    /// The taints that are on the CNR and are ours: recorded or marked, or with `adopt` the stock one.
+    /// reeve's taints on the CNR: those in the record or with a mark, and with `adopt` also [`STOCK`].
     pub fn our_taints(&self, adopt: bool, now: Instant) -> Vec<Taint> {
         let recorded = self.taint_record().taints();
         let mut ours = Vec::new();
@@ -121,20 +121,20 @@ impl Cnr {
         let (mut list, mut record) = (Vec::new(), Vec::new());
         for entry in &self.taints {
             let taint = read(entry);
+            let is_unwritten = |each: &&Taint| each.identity() == taint.identity() && !among(&record, each);
             if !among(ours, &taint) {
                 list.push(entry.clone());
-            } else if let Some(kept) = wanted.iter().find(|it| it.identity() == taint.identity() && !among(&record, it))
-            {
+            } else if let Some(kept) = wanted.iter().find(is_unwritten) {
                 list.push(shape.spell(kept, entry.clone()));
                 record.push(kept.clone());
             }
         }
-        // One that another writer put there first stays theirs.
+        // A wanted taint that another writer added first stays that writer's.
         for added in self.lacks(wanted) {
             list.push(shape.spell(&added, json!({})));
             record.push(added);
         }
-        // An annotation that was erased is not restored: its eraser would do it again.
+        // An erased record is not restored, because the same writer would erase it again.
         let is_recorded = self.taint_record.is_none() || is_same(&record, &self.taint_record().taints());
         let marks = self.mark_changes(ours, &record, now);
         let is_marked = marks.is_empty() || self.taint_record.is_some() && only_marks_stock(&marks);
@@ -145,7 +145,7 @@ impl Cnr {
         for entry in list.iter_mut().filter(|entry| shape == Shape::QosLevel && entry.get("qosLevel").is_none()) {
             *entry = shape.spell(&Taint { qos_level: RECLAIMED.into(), ..read(entry) }, entry.clone());
         }
-        // Katalyst's agent sorts the list, and writes back its cached copy if that changes anything.
+        // Sort as Katalyst's agent does. Otherwise that agent sorts the list, and writes back its own cached copy.
         list.sort_by_key(|entry| ["key", "qosLevel", "effect"].map(|field| entry[field].as_str().map(String::from)));
         let reason = one_line(reason);
         let taints = record.iter().map(|taint| Shape::QosLevel.spell(taint, json!({}))).collect();
@@ -154,14 +154,14 @@ impl Cnr {
         Some(json!({"metadata": {"labels": marks, "annotations": {RECORD: record}}, "spec": {"taints": list}}))
     }
 
-    /// The patch that gives the recorded taints another reason; None if there are none, or they have that one.
+    /// The patch that changes the record's reason. None if no taint is recorded, or the reason is the same.
     pub fn reason_patch(&self, reason: &str) -> Option<Value> {
         let (record, reason) = (self.taint_record(), one_line(reason));
         let differs = !record.taints.is_empty() && record.reason != reason;
         differs.then(|| json!({"metadata": {"annotations": {RECORD: json!(Record { reason, ..record }).to_string()}}}))
     }
 
-    /// Those of `wanted` that nobody has put on the CNR.
+    /// The taints in `wanted` that are not on the CNR.
     pub fn lacks(&self, wanted: &[Taint]) -> Vec<Taint> {
         let present: Vec<_> = self.taints.iter().map(read).collect();
         wanted.iter().filter(|taint| !among(&present, taint)).cloned().collect()
