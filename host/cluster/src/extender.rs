@@ -1,4 +1,4 @@
-//! The port on which every replica answers the scheduler. The jobs bring the routes.
+//! The scheduler extender's HTTP server, which every replica runs. `gpu` and `cnr_filter` supply the routes.
 
 pub(crate) mod certificates;
 pub(crate) mod cnr_filter;

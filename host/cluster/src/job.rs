@@ -29,20 +29,20 @@ pub(crate) use queue::{Queue, RETRIES};
 pub(crate) use report::Report;
 pub(crate) use term::Term;
 
-/// A value of the type is the subject of one decision on a node: the node's labels, one of its locks, a pod to place.
+/// Each value is the *subject* of one decision on a node, such as the node's labels, a lock or a pod to place.
 pub(crate) trait Job: Sized + Send + Sync {
     const KIND: Kind;
-    /// What it needs of a node's state.
+    /// The parts of a node's state that the job reads.
     const PARTS: &[Part];
-    /// The parts whose change makes its loop look at a node again.
+    /// A change to one of these parts makes the job's loop reconcile the node.
     const WAKES: &[Part] = &[Part::Node];
-    /// The kinds whose policies it asks.
+    /// The kinds whose policies the job asks.
     const ASKS: &[Kind] = &[Self::KIND];
 
     /// The policy's answer, after the host's rules.
     type Outcome: Send;
 
-    /// Whether a controller with these flags asks the kind. This and the next default to what a GPU kind needs.
+    /// Whether a controller with these flags asks the kind. The defaults of `is_on` and `skips` suit the GPU kinds.
     fn is_on(scope: &Scope) -> bool {
         scope.shares_gpus
     }
@@ -54,22 +54,22 @@ pub(crate) trait Job: Sized + Send + Sync {
         has_no_gpus.then_some("the node shares no GPU")
     }
 
-    /// The real subjects on a node. `pending` are the pods to consider, out of those that have no node yet.
+    /// The real subjects on a node. `pending` are the unscheduled pods to consider.
     fn subjects(state: &NodeState, pending: &[Arc<Pod>], now: Instant) -> Vec<(About, Self)>;
 
-    /// More subjects for a trial, for a kind whose real subjects come and go. This may add to `state` what they need.
+    /// Synthetic subjects for a trial, if real ones are short-lived. This may add to `state` what they need.
     fn made_up(_state: &mut NodeState, _now: Instant) -> Vec<(About, Self)> {
         Vec::new()
     }
 
-    /// The one path from a node's state to an outcome. It does no I/O but through `asker`.
+    /// The only path from a node's state to an outcome. All I/O goes through `asker`.
     fn evaluate(&self, state: &NodeState, asker: &Asker<'_>) -> impl Future<Output = Result<Self::Outcome>> + Send;
 
-    /// How things stand once the host has carried out `outcome`, or, with None, after a failed call. Rate limits, the
-    /// guard and queues only delay a write, so they do not count here.
+    /// The end state once the host has carried out `outcome`, which is None after a failed call. Rate limits, the guard
+    /// and queues only delay a write, so they do not count here.
     fn effects(&self, state: &NodeState, outcome: Option<&Self::Outcome>) -> Effects;
 
-    /// The part of `outcome` that the host cannot carry out. A trial counts that as a failure.
+    /// Describes any part of `outcome` that the host cannot carry out. A trial counts such a flaw as a failure.
     fn flaw(_outcome: &Self::Outcome) -> Option<String> {
         None
     }
@@ -94,9 +94,9 @@ pub(crate) trait Job: Sized + Send + Sync {
 pub(crate) struct About {
     /// Such as `CNR node-1`.
     pub object: String,
-    /// How a summary names the effects, where their own names will not do.
+    /// What a summary calls the subject's effects. With None, it uses each effect's own name.
     pub topic: Option<String>,
-    /// The pods that it concerns, for `explain --pod`.
+    /// The pods that the subject concerns, for `explain --pod`.
     pub pods: Vec<PodId>,
 }
 

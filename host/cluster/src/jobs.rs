@@ -16,7 +16,7 @@ pub(crate) use gpu_placement::{Fit, GpuPlacement, Unschedulable, place_on};
 pub(crate) use lock_expiry::locks::check_key;
 pub use lock_expiry::locks::{Claim, Locked, Locks, Proof};
 
-/// Evaluates an expression in which the given name is the `Job` of a `Kind`.
+/// Evaluates `$body` with `$job` as an alias for the `Job` type of `$kind`.
 macro_rules! with_job {
     ($kind:expr, $job:ident => $body:expr) => {
         with_job!($kind, $job => $body;
@@ -40,7 +40,7 @@ macro_rules! with_job {
 }
 pub(crate) use with_job;
 
-/// The kinds whose policies a decision of `kind` takes.
+/// The kinds whose policies are needed for a decision of `kind`.
 pub fn kinds_asked(kind: Kind) -> &'static [Kind] {
     with_job!(kind, J => J::ASKS)
 }

@@ -44,11 +44,11 @@ pub(crate) enum Part {
     TaintShape,
     Agents,
     GpuPods,
-    /// The GPU pods that have no node yet. They are in no state, but are the subjects of some kinds.
+    /// GPU pods that have no node yet. No `NodeState` holds them, but some kinds decide about them.
     PendingPods,
     Locks,
     Reading,
-    /// What a revision imports. It is read for each call, and is in no state either.
+    /// A fact that a revision imports. It is fetched for each call, and not kept in `NodeState`.
     Import(Fact),
 }
 
@@ -69,7 +69,7 @@ pub(crate) struct NodeState {
     /// The pods for which the scheduler has preempted here.
     pub nominated: Vec<Arc<Pod>>,
     gpu_pods: Vec<Arc<Pod>>,
-    /// These two follow from the Node and its GPU pods. The extender needs them of every node for each pod.
+    /// `offer` and `obstacle` are derived and cached: the extender needs both, of every node, for each pod.
     offer: OnceLock<Option<Arc<Offer>>>,
     obstacle: OnceLock<Option<Obstacle>>,
 }
@@ -94,7 +94,6 @@ impl NodeState {
         self.gpu_pods.iter().filter(|pod| pod.node.is_some())
     }
 
-    /// The same node with other GPU pods.
     pub fn with_gpu_pods(&self, gpu_pods: impl IntoIterator<Item = Arc<Pod>>) -> Self {
         let (offer, obstacle) = Default::default();
         Self { gpu_pods: gpu_pods.into_iter().collect(), offer, obstacle, ..self.clone() }
@@ -122,7 +121,7 @@ impl NodeState {
         obstacle.as_ref().filter(|obstacle| pod.is_none_or(|pod| obstacle.holds_up(pod)))
     }
 
-    /// Why the node takes no GPU pod, once its [`obstacle`](Self::obstacle) has stood for longer than a bind may take.
+    /// Why the node takes no GPU pod, if its [`obstacle`](Self::obstacle) is older than the bind timeout.
     pub fn stuck(&self, pod: Option<&Pod>, now: Instant) -> Option<String> {
         self.obstacle(pod)?.stuck(self.scope.bind_timeout, now)
     }

@@ -24,9 +24,9 @@ use compare::{Comparison, Difference, Groups, Outcome};
 const NODES_AT_ONCE: usize = 2;
 /// Each pending pod is tried on each node, so a long backlog is cut short.
 const MAX_PENDING_PODS: usize = 20;
-/// The leader judges a slower revision by the nodes that were tried.
+/// After this long the trial stops, and the leader judges the revision by the nodes tried so far.
 const TIME_LIMIT: Duration = Duration::from_secs(20);
-/// For each node. A policy with huge answers must not fill the leader's memory.
+/// The most changes kept for each node. A policy with huge answers must not fill the leader's memory.
 const CHANGES_KEPT: usize = 64;
 
 pub(crate) struct Trial<'a> {
@@ -47,7 +47,7 @@ pub(crate) struct TrialResult {
     pub changes: Groups,
     /// For `taints`: the settings of the disruption guard.
     pub healthz: Option<Healthz>,
-    /// These two are kept only for a plan.
+    /// `objects` and `differences` are filled only for a plan.
     pub objects: HashSet<String>,
     pub differences: BTreeSet<Difference>,
 }
@@ -65,8 +65,8 @@ pub(crate) struct NodeResult {
     pub troubled: [bool; 2],
 }
 
-/// A node's place in the order in which trials, and steps of a percent, take nodes. It depends on the name alone, so
-/// any first part of that order is a fair sample.
+/// The sort key by which trials and percentage steps pick nodes. It is a hash of the name, so any prefix of the order
+/// is a fair sample.
 pub(crate) fn rank(node: &str) -> String {
     short_digest(node.as_bytes(), 16)
 }
@@ -134,7 +134,7 @@ impl Trial<'_> {
 
     async fn compare<J: Job>(&self, node: Arc<Node>, pending: &[Arc<Pod>], askers: &[Asker<'_>]) -> Result<Comparison> {
         let (mut state, mut comparison) = (self.source.watched(node, J::PARTS).await?, Comparison::default());
-        // An agent that is down counts as down past its grace, which is when a policy shows what it does.
+        // Treat an agent that is down as past its grace period, since only then does a policy act.
         for agent in &mut state.agents {
             agent.since = self.now.saturating_sub_unsigned(agent.grace.saturating_add(1));
         }
@@ -149,7 +149,7 @@ impl Trial<'_> {
         Ok(comparison)
     }
 
-    /// A revision that is at a step can fail on a real lock or pod that no trial has seen.
+    /// Adds the failures of real calls: during a rollout, a revision can fail on a lock or pod that no trial saw.
     fn add_real_failures(&self, results: &mut [NodeResult]) {
         let before = self.in_force.revision.as_ref().and_then(|revision| self.policies.failing(revision));
         let after = self.policies.failing(&self.candidate);

@@ -1,4 +1,4 @@
-//! The extender's certificates: issued by a private CA for a cluster that has no issuer, and reloaded while it runs.
+//! The extender's certificates: issuing them from a private CA where a cluster has no issuer, and reloading them.
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
@@ -58,7 +58,7 @@ fn lifetime(text: &str) -> Result<Duration, String> {
 }
 
 impl Certificates {
-    /// Returns whether the Secret has changed, and that in words.
+    /// Returns whether the Secret has changed, and a phrase that says so.
     pub async fn run(&self, client: &Client) -> Result<(bool, &'static str)> {
         Ok(match self.renew {
             true if self.renew(client).await? => (true, "is renewed"),
@@ -82,8 +82,8 @@ impl Certificates {
         client.retry(attempt).await
     }
 
-    /// Replaces both certificates once a third of the lifetime is left, and says whether it did. The CA stays,
-    /// because kube-scheduler reads that only when it starts.
+    /// Replaces both certificates if less than a third of the lifetime is left, and returns whether it did. The CA
+    /// stays, because kube-scheduler reads the CA only at startup.
     async fn renew(&self, client: &Client) -> Result<bool> {
         let path = SECRETS.within(client.namespace()).named(&self.secret);
         let attempt = || async {
@@ -172,7 +172,7 @@ fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
     if read.is_empty() { Err(unusable(file)("it holds no certificate in PEM")) } else { Ok(read) }
 }
 
-/// Of the first certificate in `pem`.
+/// When the first certificate in `pem` expires.
 pub(crate) fn expiry(pem: &[u8]) -> Option<SystemTime> {
     let certificate = CertificateDer::from_pem_slice(pem).ok()?;
     Some(x509_parser::parse_x509_certificate(&certificate).ok()?.1.validity().not_after.to_datetime().into())

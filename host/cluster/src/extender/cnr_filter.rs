@@ -26,14 +26,14 @@ use crate::objects::cnr::taints::{self, QOS_LEVEL, among, keeps_off};
 use crate::objects::{Cnr, Meta, null_as_default};
 use crate::state::{Part, Source};
 
-/// A change to any Node's annotations makes a recent scheduler try again the pods that an extender has refused.
-/// One to a CNR does not.
+/// A Node annotation that reeve changes to wake the scheduler. A recent scheduler retries the pods that an extender
+/// refused when any Node's annotations change, but not when a CNR changes.
 const WAKE_UP: &str = "reeve.dev/cnr-taints-changed";
 const BETWEEN_WAKE_UPS: Duration = Duration::from_secs(1);
 
 pub(crate) struct CnrFilter {
     source: Arc<Source>,
-    /// Few CNRs have a taint, and a call can name every node.
+    /// Only the CNRs that have a taint. They are few, and a call can name every node.
     tainted: Mutex<HashMap<Text, Tainted>>,
     /// The last node whose taints changed after they had kept a pod off.
     changed: watch::Sender<Text>,
@@ -65,7 +65,7 @@ impl CnrFilter {
         nodes.iter().map(refusal).collect()
     }
 
-    /// A [`Listener`] of the source.
+    /// Called for each change that the source's watches show.
     pub fn changed(&self, part: Part, name: &Text) {
         if part != Part::Cnr {
             return;
@@ -81,7 +81,7 @@ impl CnrFilter {
             .extend(now.filter(|cnr| !cnr.taints.is_empty()).map(|cnr| (name.clone(), Tainted { cnr, has_refused })));
     }
 
-    /// Without this, a pod could wait for the scheduler's own retry, after five minutes.
+    /// Sets [`WAKE_UP`] when taints change. Otherwise a pod could wait five minutes for the scheduler's own retry.
     pub async fn wake_the_scheduler(&self, client: &Client) -> Infallible {
         let mut changed = self.changed.subscribe();
         loop {
@@ -104,7 +104,6 @@ async fn filter(State(filter): State<Arc<CnrFilter>>, body: Bytes) -> Response {
     messages::filtered(counted("cnr-filter", outcome))
 }
 
-/// A pod that is to be scheduled.
 #[derive(Deserialize)]
 pub(crate) struct PendingPod {
     #[serde(default)]
@@ -140,7 +139,7 @@ impl Toleration {
 }
 
 impl PendingPod {
-    /// Why, for the scheduler's Event.
+    /// Why a taint of `cnr` keeps the pod off, for the scheduler's Event.
     pub fn kept_off_by(&self, cnr: &Cnr) -> Option<String> {
         let level = || self.metadata.annotations.value(QOS_LEVEL).unwrap_or("shared_cores");
         let is_tolerated = |taint: &Taint| self.spec.tolerations.iter().any(|it| it.tolerates(taint));

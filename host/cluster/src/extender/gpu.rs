@@ -30,7 +30,7 @@ pub(crate) struct GpuExtender {
     client: Client,
     policies: Policies,
     source: Arc<Source>,
-    /// Each is built when first asked for, and dropped when the node, one of its pods or its queue changes.
+    /// A cache by node. An entry is dropped when the node, its pods or its reservations change.
     states: Mutex<HashMap<Text, Arc<NodeState>>>,
     queues: BindQueues,
     binds: TaskTracker,
@@ -44,7 +44,7 @@ impl GpuExtender {
         Arc::new(Self { client, policies, source, states, queues, binds, stopping })
     }
 
-    /// A [`Listener`] of the source.
+    /// Called for each change that the source's watches show.
     pub fn changed(&self, part: Part, node: &Text) {
         if part == Part::GpuPods {
             // A pod enters the cache before its reservation is released, so it never goes uncounted.
@@ -64,13 +64,13 @@ impl GpuExtender {
         let _ = timeout(DRAIN, self.binds.wait()).await;
     }
 
-    /// Asks `gpu-placement`. An error if no revision is in force.
+    /// An asker for `gpu-placement`, or an error if no revision is in force.
     fn asker(&self) -> Result<Asker<'_>> {
         let asker = Asker::watching(&self.source, &self.policies, Kind::GpuPlacement);
         if asker.in_force.revision.is_some() { Ok(asker) } else { Err(asker.suspended()) }
     }
 
-    /// A node by the watches, with the binds that are under way. None unless it shares GPUs.
+    /// A node's watched state, with the binds that are under way. None unless the node shares GPUs.
     fn state(&self, name: &str) -> Option<Arc<NodeState>> {
         let mut states = self.states.lock();
         if let Some(state) = states.get(name) {
@@ -86,7 +86,7 @@ impl GpuExtender {
         self.states.lock().remove(name);
     }
 
-    /// The watch never shows a pod that came and went while the watch was broken.
+    /// Drops old reservations: the watch never shows a pod that came and went while the watch was broken.
     fn release_overdue(&self) {
         for (node, overdue) in self.queues.overdue() {
             self.queues.release(&node, |uid| *uid == overdue);
@@ -95,7 +95,7 @@ impl GpuExtender {
     }
 }
 
-/// `state` with those of the `reserved` pods that it does not have already. None unless the node shares GPUs.
+/// Adds the `reserved` pods that `state` lacks. None unless the node shares GPUs.
 fn with_reserved(state: &NodeState, mut reserved: Vec<Arc<Pod>>) -> Option<NodeState> {
     reserved.retain(|pod| state.gpu_pods().iter().all(|other| other.facts.uid != pod.facts.uid));
     Some(state.with_gpu_pods(state.gpu_pods().iter().cloned().chain(reserved))).filter(|state| state.offer().is_some())
@@ -104,8 +104,8 @@ fn with_reserved(state: &NodeState, mut reserved: Vec<Arc<Pod>>) -> Option<NodeS
 const REPORT_PERIOD: Duration = Duration::from_secs(2);
 
 impl GpuExtender {
-    /// The leader's Events. The scheduler writes none for a node that it passed over, and never asks the extender about
-    /// a pod that wants more than any node has.
+    /// Writes, on the leader, the Events that the scheduler does not: it reports no node that it passed over, and never
+    /// asks the extender about a pod that wants more than any node has.
     pub async fn report(&self, events: &Events) -> Infallible {
         loop {
             self.release_overdue();

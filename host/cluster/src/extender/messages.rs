@@ -1,4 +1,4 @@
-//! The scheduler's call of a filter, and the answer to it.
+//! The request and the response of the scheduler's filter call.
 //!
 //! The scheduler throws away the body of any answer but a 200, so a refusal is a 200 with `Error`.
 
@@ -35,7 +35,7 @@ struct Filtered<'a> {
     nodes: Option<NodeList<'a>>,
     node_names: Option<Vec<Text>>,
     failed_nodes: BTreeMap<Text, String>,
-    /// Those of `failed_nodes` where the scheduler need not try to preempt.
+    /// The subset of `failed_nodes` where preemption cannot help.
     failed_and_unresolvable_nodes: BTreeMap<Text, String>,
     error: String,
 }
@@ -43,7 +43,7 @@ struct Filtered<'a> {
 /// The nodes that the scheduler asks about.
 pub(crate) struct Candidates<'a> {
     pub names: Vec<Text>,
-    /// If it sent whole Nodes, it wants those back.
+    /// If the scheduler sent whole Nodes, it expects whole Nodes back.
     whole: Option<NodeList<'a>>,
 }
 
@@ -62,7 +62,7 @@ pub(crate) fn counted<T>(verb: &str, result: Result<T>) -> Result<T> {
     result.inspect_err(|error| tracing::warn!(%error, "the scheduler's {verb} failed"))
 }
 
-/// The body of a filter or of prioritize.
+/// Parses the body of a filter or prioritize request.
 pub(crate) fn read<'a, Pod: Deserialize<'a>>(body: &'a [u8]) -> Result<(Pod, Candidates<'a>)> {
     #[derive(Deserialize)]
     struct Named {

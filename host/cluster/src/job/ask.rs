@@ -15,9 +15,9 @@ use crate::{Error, Result};
 /// What becomes of the answers.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose<'a> {
-    /// The host acts on them, so the calls are counted and logged.
+    /// The host acts on the answers, so the calls are counted and logged.
     Act,
-    /// They are only compared, and leave no trace. The policies are told this time.
+    /// The answers are only compared, and are neither counted nor logged. The policies are told this time.
     Trial(Instant),
     /// Each call is added to this list.
     Explain(&'a Mutex<Vec<Explained>>),
@@ -33,7 +33,7 @@ pub struct Explained {
     pub host: Vec<String>,
 }
 
-/// Asks the revisions of one kind. It keeps those that it was made with, so a swap does not affect an outcome midway.
+/// Asks the revisions of one kind. It keeps a snapshot of them, so a swap cannot affect an outcome midway.
 #[derive(Clone)]
 pub(crate) struct Asker<'a> {
     pub in_force: InForce,
@@ -60,7 +60,7 @@ impl<'a> Asker<'a> {
         Self { in_force: self.policies.in_force(kind), kind, ..*self }
     }
 
-    /// Asks `revision` about every node.
+    /// An asker that uses `revision` for every node, whatever is in force.
     pub fn with(&self, revision: Option<Arc<Revision>>) -> Self {
         Self { in_force: InForce { revision, ..InForce::default() }, ..*self }
     }
@@ -95,7 +95,7 @@ impl<'a> Asker<'a> {
             Purpose::Act => {
                 let (policies, asked, is_batch) = (self.policies.clone(), revision.clone(), states.len() > 1);
                 let record = move |input: &D, call: &Call<D::Answer>| {
-                    // A batch is the host's choice. If it fails, only the calls for its single nodes count.
+                    // The host chose to batch, so a failed batch is not recorded. The retries for single nodes are.
                     if call.answer.is_ok() || !is_batch {
                         policies.record(&asked, now, input, call);
                         observe_decision(D::KIND, call.answer.as_ref().err(), call.took);

@@ -12,14 +12,14 @@ use serde::{Deserialize, Serialize};
 use crate::api::{Client, Path, limiter};
 use crate::objects::{MANAGER, Managed, Manager};
 
-/// This many can be a coincidence.
+/// A streak is paused from this length on. A shorter streak can be a coincidence.
 const TOLERATED: u32 = 3;
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(900);
-/// A write that is due this soon after the pause has ended was most likely caused by the last one.
+/// A write that is due this soon after a pause was most likely caused by the previous write.
 const AT_ONCE: Duration = Duration::from_secs(2);
 
-/// Over all objects: how many writes a second may follow from facts that have had their write already.
+/// A limit over all objects on repeats: different writes that follow from unchanged facts.
 const REPEATS_PER_SECOND: f64 = 8.0;
 const REPEATS_AT_ONCE: u32 = 4;
 
@@ -41,11 +41,11 @@ pub(crate) struct Attempt {
 struct Streak {
     last: Attempt,
     written: Instant,
-    /// Writes in a row that were the same, or that followed at once on the same facts.
+    /// How many writes in a row were identical, or followed at once on unchanged facts.
     length: u32,
-    /// The next one was due at once, and has had to wait for the limit on repeats.
+    /// The next write was due at once, but had to wait for the limit on repeats.
     delayed: bool,
-    /// Why one of them had to wait.
+    /// Why a write of this streak was paused.
     cause: Option<Cause>,
 }
 
@@ -59,7 +59,7 @@ pub(crate) enum Cause {
     /// The very same write is needed again, so someone undid it.
     Undone,
     NeverSettles,
-    /// Other objects have used up the limit on repeats. Nothing need be wrong with this one.
+    /// Other objects have used up the limit on repeats. This object may be fine.
     Limited,
 }
 
@@ -122,7 +122,6 @@ impl WriteBackoff {
 }
 
 impl Cause {
-    /// For `explain`.
     pub fn describe(&self) -> String {
         let is_undone = *self == Self::Undone;
         let why = if is_undone { "another writer keeps undoing this write" } else { "each write calls for another" };

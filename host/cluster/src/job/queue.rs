@@ -1,4 +1,4 @@
-//! A work queue of nodes to reconcile. Each is in the queue once, and with one worker at a time.
+//! A work queue of nodes to reconcile. A node is queued at most once, and has at most one worker.
 //!
 //! kube's `Controller` needs a store of whole objects. Its `scheduler` alone is only the timers: the workers are
 //! private to it, and it has no backoff for each key, no order of arrival, and no depth to report.
@@ -19,7 +19,7 @@ use crate::api::limiter;
 use crate::{Error, METRICS, Result};
 
 const WORKERS: usize = 16;
-/// A policy that says "at once" must not keep the host spinning.
+/// The shortest requeue delay, so that a policy that says "ask again at once" cannot keep the host spinning.
 const SOONEST: Duration = Duration::from_secs(1);
 const LATEST: Duration = Duration::from_secs(24 * 3600);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
@@ -54,14 +54,14 @@ impl Queue {
         }
     }
 
-    /// The first that no worker has.
+    /// Removes the first waiting node that no worker is busy with.
     fn take(&self, busy: &HashSet<Text>) -> Option<Text> {
         let mut waiting = self.waiting.lock();
         let position = waiting.order.iter().position(|node| !busy.contains(node))?;
         waiting.order.remove(position).inspect(|node| _ = waiting.members.remove(node))
     }
 
-    /// `reconcile` returns when to look again, if ever. After an error that is soon, then ever less so.
+    /// `reconcile` returns when to requeue the node, if ever. An error requeues the node with exponential backoff.
     pub async fn run<F>(&self, reconcile: impl Fn(Text) -> F) -> Infallible
     where
         F: Future<Output = Result<Option<Duration>>>,
@@ -69,7 +69,7 @@ impl Queue {
         let (mut working, mut busy) = (FuturesUnordered::new(), HashSet::new());
         let (mut timers, mut timer_of) = (DelayQueue::<Text>::new(), HashMap::new());
         let mut failures = HashMap::<Text, u32>::new();
-        // One fault can fail every node; the metrics keep the count.
+        // One fault can fail every node, so warnings are rate-limited. The metrics keep the full count.
         let complaints = limiter(1.0, 20);
         loop {
             while let Some(node) = (busy.len() < WORKERS).then(|| self.take(&busy)).flatten() {

@@ -33,7 +33,7 @@ pub(crate) struct Report {
     pub waiting: Waiting,
 }
 
-/// What decides one kind.
+/// The revision that decides one kind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Running {
     pub kind: Kind,
@@ -45,11 +45,11 @@ pub struct Running {
     pub problem: Option<String>,
 }
 
-/// Why nodes do not have their writes yet. Each map is by node, and is cut at [`NODES_REPORTED`].
+/// Why writes to nodes are delayed. Each map is by node, and has at most [`NODES_REPORTED`] entries.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Waiting {
-    /// Since when, by agent.
+    /// When each agent went down.
     pub agents_down: BTreeMap<Text, BTreeMap<Text, reeve_engine::Instant>>,
     pub paused_labels: BTreeMap<Text, Cause>,
     pub paused_taints: BTreeMap<Text, Cause>,
@@ -57,7 +57,6 @@ pub(crate) struct Waiting {
     pub uncounted: bool,
 }
 
-/// The first [`NODES_REPORTED`] entries.
 pub(crate) fn cut<T>(by_node: BTreeMap<Text, T>) -> BTreeMap<Text, T> {
     by_node.into_iter().take(NODES_REPORTED).collect()
 }
@@ -67,7 +66,7 @@ impl Report {
         json!(self) == json!(Self::default())
     }
 
-    /// No report reads as that of a controller with default flags and no policy folder.
+    /// A missing report stands for a controller with default flags and no policy folder.
     pub async fn read(client: &Client) -> Result<Self> {
         let path = CONFIG_MAPS.within(client.namespace()).named(CONFIG_MAP);
         let stored: Option<ConfigMap> = client.retry(|| client.get_whole(&path)).await?;
@@ -112,7 +111,7 @@ pub(crate) async fn publish(term: &Term<'_>) -> Infallible {
     }
 }
 
-/// Only a kind whose calls fail, or that `--policy-dir` has. Of any other, the Policy object says all.
+/// None unless the kind's calls fail or `--policy-dir` has the kind. Otherwise its Policy object says everything.
 fn describe(policies: &Policies, kind: Kind) -> Option<Running> {
     let in_force = policies.in_force(kind);
     let failure = in_force.revision.as_deref().and_then(|revision| policies.failing(revision));

@@ -16,7 +16,7 @@ use crate::state::{NodeState, Part, Source};
 use crate::{Error, Result, result_label, together};
 
 pub(crate) struct Term<'a> {
-    /// It refuses to write once the term is over.
+    /// This client refuses to write once the replica no longer leads.
     pub client: Client,
     pub events: Events,
     pub policies: &'a Policies,
@@ -39,8 +39,8 @@ impl Term<'_> {
         outcome
     }
 
-    /// The loop of a job. It calls `reconcile` for every node at the start and after each swap. It calls `reconcile`
-    /// for one node when a part in [`Job::WAKES`] changes there, or a fact that the revision imports.
+    /// The loop of a job. It reconciles every node at the start and after each swap of revisions. It reconciles a
+    /// single node when a part in [`Job::WAKES`], or an imported fact, changes there.
     pub async fn reconcile<J: Job, F>(&self, queue: &Arc<Queue>, reconcile: impl Fn(Text) -> F + Send) -> Infallible
     where
         F: Future<Output = Result<Option<Duration>>> + Send,

@@ -17,9 +17,9 @@ use crate::{Error, Result};
 
 /// Keeps one call far inside the limits on fuel and memory, and lets a long list use several cores.
 const OFFERS_PER_CALL: usize = 125;
-/// For asking node by node. A policy that is slow to fail on every node must not hold up the scheduler.
+/// The timeout when nodes are retried singly, so that a policy that is slow to fail cannot hold up the scheduler.
 const ONE_BY_ONE: Duration = Duration::from_secs(5);
-/// In gpushare's words.
+/// The same message as gpushare's.
 pub(crate) const NO_GPUS: &str = "The node is not for GPU share, need skip";
 
 /// One pod to place.
@@ -118,7 +118,7 @@ pub(crate) async fn place(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -
     choose_gpus(pod, &states, asker).await
 }
 
-/// Keeps room from `pod` for the nominated pods of its priority or more, by making them tenants.
+/// Places the nominated pods of at least `pod`'s priority on the node, so that `pod` cannot take their room.
 pub(crate) async fn with_nominated(pod: &Pod, state: &NodeState, asker: &Asker<'_>) -> NodeState {
     let mut state = state.clone();
     let mut nominated = std::mem::take(&mut state.nominated);
@@ -154,7 +154,7 @@ async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec
         fits.push(offer.map(|()| Fit { gpus: Shares::new(), score: u8::MAX }));
     }
     let revision = |node: &Open| asker.revision(node.state).ok();
-    // A call goes to one revision, so the nodes of a rollout's step go together.
+    // A call goes to a single revision, so during a rollout the nodes are grouped by revision.
     if asker.in_force.canary.is_some() {
         open.sort_by_cached_key(|node| revision(node).map(Arc::as_ptr).map(|revision| revision.addr()));
     }
@@ -188,7 +188,7 @@ async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec
     fits
 }
 
-/// The node's offer, if the node would have room with no pods. So the policy never gets an offer with no GPU left.
+/// The node's GPUs, if the pod would fit on the empty node. So the policy never gets an offer with no GPU left.
 fn usable_offer(Request { gpus, share }: Request, state: &NodeState) -> Result<Arc<Offer>, Unschedulable> {
     let offer = state.offer().ok_or_else(|| Unschedulable::Unresolvable(NO_GPUS.into()))?;
     let usable = offer.gpus.iter().filter(|gpu| gpu.healthy && gpu.total >= share).count() as u64;
@@ -200,8 +200,8 @@ fn batch_size(revision: &Revision) -> usize {
     revision.largest_batch.load(Relaxed).min(OFFERS_PER_CALL)
 }
 
-/// One answer for each node. If the call fails, each node is asked about alone: one node's offer can make a call fail,
-/// and must cost the pod only that node.
+/// One answer for each node. If the call fails, each node is retried singly: one node's offer can make a call fail, and
+/// must cost the pod only that node.
 async fn ask_batch(pod: &Pod, request: u64, batch: &[Open<'_>], asker: &Asker<'_>) -> Vec<Result<Placement>> {
     let error = match ask(pod, request, batch, asker).await {
         Ok(placements) => return placements.into_iter().map(Ok).collect(),

@@ -74,7 +74,7 @@ impl Job for GpuPreemption {
             Err(Unschedulable::Unresolvable(why)) => return Ok(Err(why)),
             Err(_) => {}
         }
-        // A second call can come while the victims of the first are going, and must cost no further pod.
+        // The scheduler may ask again while earlier victims are terminating. That must cost no further pod.
         let (mut victims, mut fit) = (Vec::new(), place_on(pod, &state.without(&[]), placement).await);
         if fit.is_err() {
             match self.ask_for_victims(state, asker).await? {

@@ -17,7 +17,7 @@ use crate::objects::{Pod, PodId, Reading, Row, Table, inventory};
 use crate::state::{NodeState, Part, read_gpu_pods, readings_namespace};
 use crate::{METRICS, Result, together};
 
-/// No pod is evicted on an older reading.
+/// A reading that is older than this never causes an eviction.
 const FRESH: Duration = Duration::from_secs(10);
 
 /// One GPU, as the last reading found it.
@@ -27,7 +27,7 @@ pub(crate) struct GpuUsage(Input);
 type Judged<'a> = (&'a Tenant, &'a str);
 
 impl GpuUsage {
-    /// Each GPU that has tenants and was read whole.
+    /// Each GPU that has tenants (pods with a share of it) and was measured without error.
     fn on(state: &NodeState) -> Vec<Self> {
         let (Some(reading), Some(table)) = (&state.reading, Table::published(&state.node)) else { return Vec::new() };
         let subject = |(row, tenants): (Row, Vec<(&Pod, u64)>)| {
@@ -52,7 +52,7 @@ impl GpuUsage {
         })
     }
 
-    /// A reading costs a GPU at most one pod: of the tenants that the policy would evict, the one furthest over its share.
+    /// At most one pod for each GPU and reading: of those that the policy would evict, the furthest over its share.
     fn victim<'a>(&'a self, verdicts: &'a [Verdict], may_go: impl Fn(&Tenant) -> bool) -> Option<Judged<'a>> {
         let to_evict = |(tenant, verdict): (&'a Tenant, &'a Verdict)| match verdict {
             Verdict::Evict(reason) if may_go(tenant) => Some((tenant, &**reason)),
@@ -61,7 +61,7 @@ impl GpuUsage {
         self.0.gpu.tenants.iter().zip(verdicts).filter_map(to_evict).max_by_key(|(tenant, _)| tenant.excess())
     }
 
-    /// Why no pod of the GPU is evicted just now. This needs no memory of earlier evictions, so it holds across leaders.
+    /// Why no pod of the GPU is evicted just now. This keeps no state, so it holds across a change of leader.
     fn obstacle(&self, state: &NodeState, now: Instant) -> Option<&'static str> {
         let reading = state.reading.as_ref()?;
         let stays = |uid: &Text| state.gpu_pods().iter().any(|pod| pod.facts.uid == *uid && !pod.terminating);
@@ -152,7 +152,7 @@ impl Job for GpuUsage {
 }
 
 const POLL: Duration = Duration::from_secs(2);
-/// A pod that a disruption budget keeps must not use up the rate, or stand in the way of the next pod.
+/// A pod whose eviction was refused is skipped this long, so it neither uses up the rate nor blocks other pods.
 const AFTER_REFUSAL: Duration = Duration::from_secs(120);
 
 struct Reconciler<'a> {
@@ -198,7 +198,7 @@ impl Reconciler<'_> {
         self.refused.lock().retain(|_, when| when.elapsed() < AFTER_REFUSAL);
         let victim = gpu.victim(verdicts, |tenant| !self.refused.lock().contains_key(&tenant.pod.uid));
         let (Some(rate), Some((tenant, reason))) = (&self.rate, victim) else { return Ok(()) };
-        // The watch is asked first, so that the live reads too are limited by the rate.
+        // Check the watched state first, so that the rate limits the live reads too.
         if gpu.obstacle(state, client.now()).is_some() || rate.check().is_err() {
             return Ok(());
         }

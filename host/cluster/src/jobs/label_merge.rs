@@ -63,7 +63,7 @@ impl Job for LabelMerge {
 
     async fn evaluate(&self, state: &NodeState, asker: &Asker<'_>) -> Result<Change> {
         let mut change = asker.ask(self.0.clone(), &[state]).await?;
-        // A mark makes a taint reeve's to remove, so no policy may set one.
+        // A mark is a label that tells reeve it may remove a taint, so no policy may set a mark.
         let is_mark = |(key, _): &(Text, Text)| key.starts_with(marks::PREFIX);
         if change.set.iter().any(is_mark) {
             change.set = change.set.iter().filter(|label| !is_mark(label)).cloned().collect();
@@ -155,7 +155,7 @@ async fn delete_if_orphaned(client: &Client, cnr: &Cnr) -> Result<()> {
     if client.get::<Meta>(&NODES.named(&cnr.name).metadata_only(true)).await?.is_some() {
         return Ok(());
     }
-    // A new Node of this name adopts the CNR by a patch, which changes its version.
+    // Conditional on the version: a new Node of this name adopts the CNR by a patch, which must stop the delete.
     let options = delete_if(&cnr.uid, Some(&cnr.resource_version));
     if found(client.write(Write::Delete, &CNRS.named(&cnr.name), &options).await)?.is_some() && !client.is_dry_run {
         tracing::info!("deleted CNR {}, whose Node is gone", cnr.name);

@@ -1,5 +1,5 @@
-//! `lock-expiry`: whether a lock on a Node is still in force. The leader removes an expired lock on a key that it
-//! reaps. On any key, the next caller takes an expired lock over.
+//! `lock-expiry`: whether a lock on a Node is still in force. The leader *reaps* (removes) expired bind locks and
+//! expired locks on the keys of `--reap-locks`. On any key, the next caller takes an expired lock over.
 
 pub(crate) mod locks;
 mod rules;
@@ -21,12 +21,11 @@ use crate::state::{NodeState, Part, Scope, Source, StandingLock};
 use crate::{METRICS, Result};
 use locks::Locks;
 
-/// Owners are read this often, not watched: locks are few and brief, and pods are many.
+/// Owner pods are polled this often, not watched: locks are few and brief, and pods are many.
 const OWNER_POLL: Duration = Duration::from_secs(2);
 
-/// One lock.
 pub(crate) struct LockExpiry {
-    /// The name of its effect.
+    /// The lock's name in [`Effects`].
     what: String,
     lock: lock_expiry::Lock,
 }
@@ -87,7 +86,7 @@ impl Job for LockExpiry {
         asker.ask(Input { node: state.node.facts.clone(), lock: self.lock.clone() }, &[state]).await
     }
 
-    /// A lock that is held now may be over by the time that a revision is in force, so the time left counts.
+    /// The effect includes the time left, since a lock held now may expire before the revision goes in force.
     fn effects(&self, _: &NodeState, verdict: Option<&Verdict>) -> Effects {
         let effect = |verdict: &Verdict| match verdict {
             Verdict::Expire(_) => "expired".into(),
@@ -144,7 +143,7 @@ async fn reap(term: &Term<'_>, node: &str, watched: &Lock) -> Result<Option<Dura
     Locks::new(client, policies).remove(&metadata, &standing).await?;
     if !client.is_dry_run {
         METRICS.locks_expired.inc();
-        // Where the device plugin does not give the bind lock back, every bind ends in this way.
+        // No Event for a finished bind: with a device plugin that never releases the lock, every bind ends here.
         if key != BIND_KEY || standing.owner != OwnerState::Done {
             events.done(Subject::node(&state.node), "LockExpired", &format!("Removed the lock {key}: {reason}"));
         }

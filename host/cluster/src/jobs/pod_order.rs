@@ -32,7 +32,7 @@ fn next_request(pod: &Pod) -> u64 {
 impl Job for PodOrder {
     const KIND: Kind = Kind::PodOrder;
     const PARTS: &[Part] = &[Part::NodeStatus, Part::GpuPods];
-    /// The likeliest pod.
+    /// The pod that the Allocate is most likely for.
     type Outcome = Option<Arc<Pod>>;
 
     fn is_on(_: &Scope) -> bool {

@@ -116,7 +116,6 @@ impl Job for Taints {
     }
 }
 
-/// None if there are no taints.
 fn list(taints: &[Taint]) -> Option<String> {
     (!taints.is_empty()).then(|| Vec::from_iter(taints.iter().map(Taint::to_string)).join(", "))
 }
@@ -161,18 +160,18 @@ impl Evaluation {
         self
     }
 
-    /// Only once the wanted taints are on the CNR, and one of them keeps reclaimed pods off. Else an evicted pod could
-    /// come straight back.
+    /// True only once the wanted taints are on the CNR and a taint keeps reclaimed pods off. Otherwise an evicted pod
+    /// could come straight back.
     pub fn may_evict(&self) -> bool {
         self.evicts() && self.cnr.is_some() && self.additions().is_empty()
     }
 
-    /// Whether pods are to be evicted once the taints stand.
+    /// Whether pods are to be evicted once the taints are on the CNR.
     pub fn evicts(&self) -> bool {
         self.verdict.evict_reclaimed_pods && self.verdict.taints.iter().any(|taint| keeps_off(taint, RECLAIMED))
     }
 
-    /// A first removal never waits. Nor does clearing our record after another writer has removed the taint.
+    /// Backoff never delays a taint's first removal, nor clearing reeve's record of a taint that another removed.
     pub fn may_back_off(&self) -> bool {
         let removals = self.removals();
         let has_returned = |taint: &Taint| self.cnr.as_ref().is_some_and(|cnr| cnr.was_removed(taint));

@@ -69,7 +69,7 @@ impl Agents {
         self.watched.iter().all(|agent| agent.pods.is_fresh())
     }
 
-    /// A node's agents by the watches. While the Node `exists`, this notes when each went down or came up.
+    /// A node's agents, from the watches. If the Node `exists`, records when each agent went down or came up.
     pub fn observe(&self, node: &Text, exists: bool, now: Instant) -> Vec<Agent> {
         let mut states = self.states.lock();
         let last = states.remove(node).unwrap_or_default();
@@ -89,7 +89,7 @@ impl Agents {
         Ok(agents)
     }
 
-    /// Since when each agent that is down has been, by node and agent.
+    /// When each agent that is now down went down, by node and agent.
     pub fn down(&self) -> BTreeMap<Text, BTreeMap<Text, Instant>> {
         let mut down = BTreeMap::<Text, BTreeMap<Text, Instant>>::new();
         for (node, agents) in self.states.lock().iter() {

@@ -50,8 +50,8 @@ impl Cnrs {
         Ok(client.get(&CNRS.named(name).metadata_only(self.metadata_only)).await?.map(Arc::new))
     }
 
-    /// Merges `patch` into `cnr` unless that has changed, or makes a CNR of it where there was none. One that has a
-    /// `kind` is applied.
+    /// Writes `patch`, on condition that `cnr` is still current; creates the CNR if `cnr` is None. A patch with a
+    /// `kind` is sent as a server-side apply, any other as a merge patch.
     pub async fn write(&self, client: &Client, name: &Text, cnr: Option<&Cnr>, mut patch: Value) -> Result<()> {
         if !client.is_dry_run {
             self.superseded.lock().insert(name.clone());
@@ -70,11 +70,11 @@ impl Cnrs {
             (patch["apiVersion"], patch["kind"]) = (API_VERSION.into(), KIND.into());
             patch["metadata"]["name"] = json!(name);
         }
-        // An apply would otherwise make a CNR that has just been deleted anew.
+        // Without the UID, an apply would recreate a CNR that has just been deleted.
         if let (Write::Apply, Some(cnr)) = (how, cnr) {
             patch["metadata"]["uid"] = json!(cnr.uid);
         }
-        // Without this, a CRD of the older shape would silently drop a taint's `qosLevel`.
+        // Without strict validation, a CRD that lacks `qosLevel` would silently drop that field from a taint.
         let strictness = if patch.get("spec").is_some() { "Strict" } else { "" };
         client.write(how, &path.with("fieldValidation", strictness).metadata_only(true), &patch).await.map(drop)
     }

@@ -1,4 +1,4 @@
-//! What keeps GPU pods from starting: a node that does not move, or a request that no GPU can meet. No I/O.
+//! What keeps GPU pods from starting: a stuck node, or a request that no GPU can meet. No I/O.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,7 +26,7 @@ impl Obstacle {
             return Some(Self { since: since(pod), what: not_served(pod), lock_owner: None });
         }
         let lock = Lock::read(&state.node.facts.annotations, BIND_KEY)?;
-        // The owner has its memory, so the next bind takes the lock over.
+        // The lock's owner is bound and has its memory, so the next bind takes the lock over.
         if pods().any(|pod| lock.is_owned_by(&pod.id())) {
             return None;
         }
@@ -43,7 +43,7 @@ impl Obstacle {
         i128::from(now) - i128::from(self.since) > age.as_nanos() as i128
     }
 
-    /// Why the node is stuck, once this has stood for longer than a bind may take.
+    /// Why the node is stuck, if the obstacle is older than `bind_timeout`.
     pub fn stuck(&self, bind_timeout: Duration, now: Instant) -> Option<String> {
         let timeout = humantime::format_duration(bind_timeout);
         self.is_older_than(bind_timeout, now).then(|| format!("stuck for over {timeout}: {}", self.what))
@@ -54,7 +54,6 @@ pub(crate) fn not_served(pod: &Pod) -> String {
     format!("pod {pod} has not had its GPU memory from the kubelet yet")
 }
 
-/// The largest GPU of a cluster.
 pub(crate) struct LargestGpu {
     size: u64,
     unit: Option<Unit>,
@@ -67,7 +66,7 @@ impl LargestGpu {
         (size > 0).then(|| Self { size, unit: Table::published(node).map(|table| table.unit) })
     }
 
-    /// Why `pod` can never be placed as it is written.
+    /// Why no node can ever meet `pod`'s request.
     pub fn rules_out(&self, pod: &Pod) -> Option<String> {
         let share = match pod.request() {
             Ok(request) => request.share,

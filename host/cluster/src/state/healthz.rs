@@ -101,7 +101,7 @@ impl Healthz {
     }
 }
 
-/// A flag gives a map each time that it is repeated. The report has one map.
+/// Each repeat of a flag gives a map, but the report stores them merged into a single map.
 mod merged {
     use std::collections::BTreeMap;
 
@@ -146,14 +146,14 @@ fn share(text: &str) -> Result<f64, String> {
 /// However small the cluster, this many nodes may be in trouble.
 const ALWAYS_ALLOWED: usize = 2;
 
-/// When many nodes are in trouble at once, the cause is most likely elsewhere. The guard then stops taints and evictions.
+/// Stops taints and evictions while many nodes are in trouble at once, since the nodes are then rarely the cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
 #[serde(default, rename_all = "camelCase")]
 #[display("{}tripped: {troubled} of {nodes} nodes have an agent down or are wanted tainted{}",
     if *holds_evictions { "" } else { "not " }, self.effect().map(|effect| format!(", so {effect}")).unwrap_or_default())]
 pub struct Guard {
     pub nodes: usize,
-    /// Those that have an agent down, or are wanted tainted.
+    /// The nodes that have an agent down, or that the policy wants tainted.
     pub troubled: usize,
     pub holds_taints: bool,
     pub holds_evictions: bool,

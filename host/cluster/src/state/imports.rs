@@ -15,16 +15,16 @@ use crate::objects::Reduced;
 use crate::objects::details::Details;
 use crate::{Result, together};
 
-/// A revision goes in force a moment after its trial, and should not need a second list.
+/// An unneeded watch is kept this long: a revision goes in force just after its trial, and should not list again.
 const LINGER: Duration = Duration::from_secs(3);
 
-/// Watches of their own, so that the other watches stay as small as the built-ins need.
+/// Imported facts have separate watches, so that the main caches hold only what the built-ins need.
 pub(crate) struct Imports {
     nodes: OnDemand<NodeDetails>,
     cnrs: OnDemand<CnrDetails>,
 }
 
-/// Keeps a watch running until it is dropped.
+/// The watch runs for as long as a `Demand` for it exists.
 pub(crate) type Demand = watch::Receiver<()>;
 
 impl Imports {
@@ -36,12 +36,12 @@ impl Imports {
         together!(self.nodes.watch(client, &changed), self.cnrs.watch(client, &changed))
     }
 
-    /// Starts the watches that `in_force` calls for. The facts about GPUs are in the node's state already.
+    /// Starts the watches that `in_force` needs. GPU facts need none: they come from the node's state.
     pub fn demand(&self, in_force: &InForce) -> [Option<Demand>; 2] {
         [self.nodes.demand(in_force), self.cnrs.demand(in_force)]
     }
 
-    /// Demands what the revisions of `kind` read, as they come and go.
+    /// Keeps the watches running that the revisions of `kind` need, across swaps.
     pub async fn follow(&self, policies: &Policies, kind: Kind) -> Infallible {
         let (mut changes, mut _demands) = (policies.subscribe(kind), [None, None]);
         loop {
@@ -57,18 +57,18 @@ impl Imports {
         OptionFuture::from(cnrs.as_ref().map(|_| self.cnrs.cache.synced())).await;
     }
 
-    /// Lists in place of the watches, for a command.
+    /// Fills the caches with one list each, for a command that runs no watches.
     pub async fn list_once(&self, client: &Client, in_force: &InForce) -> Result<()> {
         OptionFuture::from(in_force.reads(Fact::Node).then(|| self.nodes.cache.list_once(client))).await.transpose()?;
         OptionFuture::from(in_force.reads(Fact::Cnr).then(|| self.cnrs.cache.list_once(client))).await.unwrap_or(Ok(()))
     }
 
-    /// Whether a watch that `in_force` calls for may have missed a change.
+    /// Whether a watch that `in_force` needs may have missed a change.
     pub fn is_stale(&self, in_force: &InForce) -> bool {
         self.nodes.is_stale(in_force) || self.cnrs.is_stale(in_force)
     }
 
-    /// What the watches that are running have shown of a node.
+    /// A node's imported facts, from the running watches only.
     pub fn watched(&self, node: &Text) -> NodeFacts {
         NodeFacts { node: self.nodes.get(node), cnr: self.cnrs.get(node), ..NodeFacts::new(node) }
     }

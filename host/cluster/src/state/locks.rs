@@ -1,4 +1,4 @@
-//! Reads a Node's lock, for how long the lock has stood, and its owner. Locks are few and brief, so these reads are live.
+//! Reads a Node's lock, its age and its owner pod. Locks are few and brief, so these reads are live.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -34,7 +34,7 @@ pub(crate) struct StandingLock {
 struct Sighting {
     value: String,
     since: Instant,
-    /// Its time in `managedFields`. That moves when the lock is taken anew, and when its writer changes any other field.
+    /// The lock's time in `managedFields`. It moves when the lock is retaken, or its writer changes any other field.
     written: Option<Instant>,
     watch: Option<u64>,
 }
@@ -51,13 +51,13 @@ impl LockReader {
         Self { client: client.clone(), first_seen: Arc::default() }
     }
 
-    /// A lock that is given back and taken again with the same value is a new one.
+    /// Forgets the node's released locks, so that a lock retaken with the same value counts as new.
     pub fn forget_released(&self, node: &reeve_engine::Node) {
         self.first_seen.lock().retain(|(name, key), _| **name != *node.name || node.annotations.value(key).is_some());
     }
 
-    /// With `watch`, the caller vouches that [`forget_released`](Self::forget_released) has heard of every change to the
-    /// Node for as long as that number has stayed the same.
+    /// `watch` counts the Node watch's lists, and is None if that watch is stale. While the count stays the same,
+    /// [`forget_released`](Self::forget_released) has seen every change to the Node.
     pub async fn read(&self, node: &str, key: &str, watch: Option<u64>) -> Result<LockedNode> {
         let path = NODES.named(node).metadata_only(true);
         let reply = self.client.read(&path).await?;
@@ -81,7 +81,7 @@ impl LockReader {
         Ok(LockedNode { metadata, lock, standing_since })
     }
 
-    /// An owner that cannot be read is an error, never "gone".
+    /// Reads the lock's owner pod. A failed read is an error, and never counts as "the owner is gone".
     pub async fn standing(&self, node: &LockedNode, lock: &Lock) -> Result<StandingLock> {
         let standing =
             |owner, owner_pod| StandingLock { lock: lock.clone(), since: node.standing_since, owner, owner_pod };

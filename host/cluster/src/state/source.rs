@@ -23,7 +23,7 @@ pub(crate) type Listener = dyn Fn(Part, &Text) + Send + Sync;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Reads {
-    /// A part whose watch may be behind is read live all the same.
+    /// From the watches. A part whose watch may be stale is still read live.
     Watched,
     Live,
 }
@@ -50,13 +50,13 @@ pub(crate) async fn read_gpu_pods(client: &Client, node: &str) -> Result<Vec<Arc
     Ok(client.list(&Path::pods_on(node), Pod::uses_gpu).await?.into_iter().map(Arc::new).collect())
 }
 
-/// For a read that only some roles are given the right to, because only some flags call for it.
+/// Treats a 403 as an empty result. RBAC grants some reads only when the flags that need them are set.
 fn unless_forbidden<T: Default>(read: Result<T>) -> Result<T> {
     if let Err(Error::Api { code: 403, .. }) = read { Ok(T::default()) } else { read }
 }
 
 impl Source {
-    /// A source of states with at most these `parts`. It sends no request yet.
+    /// Only the given `parts` are ever watched or read. This sends no request.
     pub fn new(client: &Client, scope: Scope, parts: &[Part]) -> Self {
         let gpu_pods = Cache::new("gpu-pods", PODS.all().with("fieldSelector", UNENDED)).keeping(Pod::uses_gpu);
         Self {
@@ -95,7 +95,7 @@ impl Source {
         self.nodes.all().iter().for_each(|node| self.notify(part, &node.facts.name));
     }
 
-    /// Runs the watches. Every replica does, so that a new leader already knows for how long each agent has been down.
+    /// Runs on every replica, so that a new leader already knows how long each agent has been down.
     pub async fn watch(&self) -> Infallible {
         let client = &self.client;
         let node_changed = |states: &[&Node]| {
@@ -144,7 +144,7 @@ impl Source {
         OptionFuture::from(self.has(Part::GpuPods).then(|| self.gpu_pods.synced())).await;
     }
 
-    /// Lists in place of the watches, for a command that looks at the whole cluster once.
+    /// Fills the caches with one list each, for a command that runs no watches.
     pub async fn list(&self) -> Result<()> {
         let client = &self.client;
         self.nodes.list_once(client).await?;
@@ -170,7 +170,7 @@ impl Source {
         self.nodes.is_fresh() && parts.iter().all(is_fresh) && !self.imports.is_stale(in_force)
     }
 
-    /// The node with only its GPU pods, by the watches. It sends no request.
+    /// A state with only the Node and its watched GPU pods. This sends no request.
     pub fn cached(&self, node: Arc<Node>) -> NodeState {
         let pods = self.gpu_pods.on_node(&node.facts.name);
         let (gpu_pods, nominated) = pods.into_iter().partition(|pod| pod.node.is_some());

@@ -1,4 +1,4 @@
-//! GPU use by node, GPU and pod, and where the agents' readings of it are. It serialises as gpushare's inspect route does.
+//! GPU use by node, GPU and pod, in the JSON of gpushare's inspect route; and where agents store their readings.
 
 use reeve_engine::Instant;
 use serde::Serialize;
@@ -21,9 +21,9 @@ pub struct NodeUsage {
     pub gpus: Vec<DeviceUsage>,
     /// None where reeve's agent does not run.
     pub unit: Option<Unit>,
-    /// Pods that are bound here, with what they hold on none of its GPUs. That counts in `used`.
+    /// Bound pods whose GPU memory is, at least in part, on none of the node's GPUs. That part counts in `used`.
     pub unplaced: Vec<PodUsage>,
-    /// Why it takes no GPU pod just now.
+    /// Why the node takes no GPU pod just now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stuck: Option<String>,
     /// None where the agent's readings were not looked at, or may not be read.
@@ -51,16 +51,16 @@ pub struct DeviceUsage {
     pub total: u64,
     #[serde(rename = "usedGPU")]
     pub used: u64,
-    /// False for a cordoned one too.
+    /// Also false for a cordoned GPU.
     pub healthy: bool,
-    /// Why the agent does not offer it.
+    /// Why the agent does not offer the GPU to the kubelet.
     pub problem: Option<String>,
-    /// The reason, which may be empty.
+    /// The reason for the cordon, which may be empty.
     pub cordoned: Option<String>,
     pub pods: Vec<PodUsage>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unshared: Vec<UnsharedProcess>,
-    /// Why the agent could not read its use.
+    /// Why the agent could not measure the GPU's use.
     pub unmeasured: Option<String>,
 }
 
@@ -71,12 +71,12 @@ pub struct PodUsage {
     pub namespace: String,
     #[serde(rename = "usedGPU")]
     pub used: u64,
-    /// What its processes really use.
+    /// What the pod's processes really use.
     #[serde(rename = "measuredMiB")]
     pub measured: Option<u64>,
     #[serde(rename = "overShare", skip_serializing_if = "std::ops::Not::not")]
     pub is_over_share: bool,
-    /// Whether the driver holds it to its share, if that was read back.
+    /// Whether the driver limits the pod to its share. None if the limit was not read back.
     pub limited: Option<bool>,
 }
 

@@ -15,13 +15,13 @@ const ERROR: &str = "error";
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Difference {
-    /// It is about a lock or a pod that does not exist.
+    /// The object is a lock or a pod that the trial made up.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub made_up: bool,
     pub object: String,
     /// Such as `label pool`, or `error` for a failed call.
     pub what: String,
-    /// None: absent.
+    /// None if the revision has no such effect.
     pub in_force: Option<String>,
     pub candidate: Option<String>,
 }
@@ -89,7 +89,7 @@ impl Comparison {
     }
 }
 
-/// The same for every node that has this change, so a label's value is left out.
+/// Describes a difference. A label's value is left out, so that nodes with the same change form one group.
 fn summary(Difference { what, in_force, candidate, .. }: &Difference, topic: Option<&str>) -> String {
     if let Some(topic) = topic {
         let [before, after] = [in_force, candidate].map(|value| value.as_deref().unwrap_or("none"));
@@ -107,7 +107,7 @@ fn summary(Difference { what, in_force, candidate, .. }: &Difference, topic: Opt
     }
 }
 
-/// Nodes by what they have in common.
+/// Node names, grouped by a change or an error that they share.
 #[derive(Default)]
 pub(crate) struct Groups(BTreeMap<String, Vec<Text>>);
 
@@ -116,7 +116,7 @@ impl Groups {
         groups.into_iter().for_each(|group| self.0.entry(group).or_default().push(node.clone()));
     }
 
-    /// The largest first.
+    /// The largest group comes first.
     fn sorted(&self) -> impl Iterator<Item = (String, Vec<String>)> {
         let mut groups = Vec::from_iter(self.0.clone());
         groups.sort_by_key(|(_, nodes)| std::cmp::Reverse(nodes.len()));

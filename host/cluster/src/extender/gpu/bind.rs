@@ -21,8 +21,8 @@ use crate::state::NodeState;
 use crate::state::diagnosis::not_served;
 use crate::{Error, Result, fail};
 
-/// A bind that waits reads for itself when the watches have shown nothing for this long. They may be broken, and a
-/// lock expires with no event.
+/// A waiting bind does a live read when the watches have shown nothing for this long. The watches may be broken, and a
+/// lock's expiry causes no watch event.
 const RECHECK: Duration = Duration::from_secs(1);
 const AFTER_FAILURE: Duration = Duration::from_millis(100);
 
@@ -35,7 +35,7 @@ struct Bind<'a> {
     changes: watch::Receiver<()>,
     deadline: Instant,
     may_hold_lock: bool,
-    /// What it last had to wait for.
+    /// What the bind last waited for, for the message at the deadline.
     obstacle: String,
 }
 
@@ -85,7 +85,7 @@ impl GpuExtender {
         outcome.map(drop)
     }
 
-    /// Lets the filter count the pod, on the GPUs that it would get after those that are queued before it.
+    /// Makes the filter count the pod, on the GPUs that it would get after the pods queued before it.
     async fn reserve(&self, pod: &Pod, node: &str) {
         if let (Some(state), Ok(asker)) = (self.state(node), self.asker())
             && let Ok(fit) = place_on(pod, &state, &asker).await
@@ -100,7 +100,7 @@ impl GpuExtender {
 impl Bind<'_> {
     /// Returns the pod as it was bound, or None if another replica has bound it.
     async fn attempt_until_deadline(&mut self, turn: &Turn, mut pod: Arc<Pod>) -> Result<Option<Pod>> {
-        // A pod that has the node's lock from an earlier bind goes first, since the others wait for it.
+        // A pod that holds the node's lock from an earlier bind skips the queue, since the other binds wait for it.
         let lock = self.extender.state(self.node).and_then(|state| Lock::read(&state.node.facts.annotations, BIND_KEY));
         let has_lock = lock.is_some_and(|lock| lock.is_owned_by(&self.id));
         let _turn = if has_lock { None } else { Some(self.wait(turn.mutex.lock()).await?) };
@@ -125,8 +125,8 @@ impl Bind<'_> {
         }
     }
 
-    /// Fails at the deadline, or when the extender stops. Only waits are cut short in this way: a write that was
-    /// dropped midway could land after the lock had been given back.
+    /// Awaits `event`, but fails at the deadline or when the extender stops. Never pass a write: a write that was
+    /// dropped midway could land after the lock had been released.
     async fn wait<T>(&self, event: impl Future<Output = T>) -> Result<T> {
         let Self { extender, node, obstacle, deadline, .. } = self;
         match extender.stopping.run_until_cancelled(timeout_at(*deadline, event)).await {
@@ -142,7 +142,7 @@ impl Bind<'_> {
         Ok(self.wait(timeout(RECHECK, changes.changed())).await?.is_ok())
     }
 
-    /// Sends no request.
+    /// Waits, with no request, until the watches show no obstacle on the node or stay silent for [`RECHECK`].
     async fn await_idle_by_watch(&mut self, pod: &Pod) -> Result<()> {
         loop {
             self.changes.mark_unchanged();
@@ -189,7 +189,7 @@ impl Bind<'_> {
 
     async fn place_and_bind(&self, pod: &Pod, state: &NodeState) -> Result<Pod> {
         let client = &self.extender.client;
-        // A bind must not go by a watch that may be broken.
+        // Imported facts are read live, since a bind must not rely on a watch that may be broken.
         let fit = place_on(pod, state, &Asker::live(client, &self.extender.policies, Kind::GpuPlacement)).await;
         let fit = fit.map_err(|why| Error::Failed(format!("pod {pod} does not fit on node {}: {why}", self.node)))?;
         let now = client.now();

@@ -30,7 +30,7 @@ pub(crate) fn needs_binding(pod: &Pod, asked_for: &PodId, node: &str) -> Result<
     }
 }
 
-/// A pod of the node that the kubelet has still to ask for. An Allocate names no pod, so `pod` must not join it.
+/// A bound pod whose Allocate may still come. An Allocate names no pod, so `pod` must not be bound until then.
 pub(crate) fn must_wait_for<'a>(pod: &Pod, state: &'a NodeState, now: Instant) -> Option<&'a Pod> {
     let has_several_gpus = state.offer().is_some_and(|offer| offer.gpus.len() > 1);
     let is_in_the_way =

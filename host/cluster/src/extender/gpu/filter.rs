@@ -1,4 +1,4 @@
-//! Where a pod would fit, and how well, by the watches and the binds that are under way. The bind looks again.
+//! Filters and scores nodes by the watches and the binds under way. The bind checks again with live reads.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -55,8 +55,8 @@ impl GpuExtender {
         join_all(Vec::from_iter(refreshed)).await;
     }
 
-    /// For a pod that fits nowhere. A policy that fails on all nodes gives an error, after which the scheduler soon tries
-    /// again. A policy that fails on a single node must not, since the scheduler does not preempt after an error.
+    /// The answer for a pod that fits nowhere. If the policy fails on all nodes it is an error, so the scheduler soon
+    /// retries. A failure on a single node is no error, since the scheduler does not preempt after an error.
     fn explained(&self, pod: &Pod, verdicts: Vec<Verdict>) -> Result<Vec<Verdict>> {
         let nodes = self.source.nodes.all();
         let largest = LargestGpu::of(nodes.iter().map(|node| &**node));
@@ -89,9 +89,9 @@ async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], asker: &Asker
     states.iter().map(verdict).collect()
 }
 
-/// A queue that is this much longer than the shortest outweighs the policy.
+/// A node ranks last, whatever the policy's score, if its queue is this much longer than the shortest.
 const LONG_QUEUE: usize = 8;
-/// So does one whose first pod has waited for this long.
+/// A node also ranks last if the first pod in its queue has waited for this long.
 const SLOW: Duration = Duration::from_secs(3);
 
 /// A node that has room for the pod.
@@ -109,7 +109,7 @@ impl Candidate {
 }
 
 /// The policy's scores, lowered for nodes that cannot take a pod at once. None is a node with no room. A short queue
-/// only breaks a tie: were it to outweigh the policy, a burst would open a GPU on every idle node.
+/// only breaks a tie: if it outweighed the policy, a burst of pods would spread to every idle node.
 pub(crate) fn scores(nodes: &[Option<Candidate>]) -> Vec<u8> {
     let moving = || nodes.iter().flatten().filter(|node| !node.is_slow);
     let shortest_by_score: [_; 11] = std::array::from_fn(|score| {

@@ -20,7 +20,7 @@ pub(crate) struct Victims {
 }
 
 impl GpuExtender {
-    /// The nodes of `proposals` where some victims would let `pod` start, each with those.
+    /// The revised victims on each node of `proposals`. A node is left out if no victims would let `pod` start.
     pub(crate) async fn preempt(&self, pod: &Arc<Pod>, proposals: BTreeMap<Text, Victims>) -> BTreeMap<Text, Victims> {
         let revise = async |(node, proposed): (Text, Victims)| match self.victims_on(&node, pod, proposed).await {
             Ok(victims) => Some((node, victims)).filter(|(_, victims)| !victims.uids.is_empty()),
@@ -32,7 +32,7 @@ impl GpuExtender {
         self.release_overdue();
         let revised = join_all(Vec::from_iter(proposals.into_iter().map(revise))).await;
         let mut revised = BTreeMap::from_iter(revised.into_iter().flatten());
-        // Where the victims of an earlier call are going, the scheduler must not pick new ones on another node.
+        // While earlier victims are terminating on one node, the scheduler must not pick more on another.
         let costs_no_pod = |node: &Text, victims: &Victims| {
             let is_going = |uid: &Text| {
                 self.source.gpu_pods.on_node(node).iter().any(|pod| pod.facts.uid == *uid && pod.terminating)

@@ -1,6 +1,6 @@
 //! This replica's binds that are under way: what they will take of each node, and whose turn it is.
 //!
-//! None of it is needed for safety. It keeps the filter from sending more pods to a GPU than will fit.
+//! Safety does not depend on this module. It keeps the filter from sending more pods to a GPU than will fit.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -15,8 +15,8 @@ use crate::objects::Pod;
 
 /// The scheduler binds in the background, so the next pod's filter can overtake a bind by up to about this.
 const BIND_DELAY: Duration = Duration::from_millis(50);
-/// Past this many binds, the filter answers later. The scheduler would otherwise queue them faster than the API server
-/// takes them, until they time out.
+/// With this many binds under way, the filter delays its answer. The scheduler would otherwise queue binds faster than
+/// the API server takes them, until they time out.
 const MANY_BINDS: usize = 128;
 const LONGEST_DELAY: Duration = Duration::from_millis(250);
 /// How long a bound pod is counted here, if the watch never shows it.
@@ -35,14 +35,14 @@ pub(crate) struct BindQueues {
 /// Shared by the binds to one node.
 #[derive(Default)]
 pub(crate) struct Turn {
-    /// It is fair, so pods are bound in the order of their reservations.
+    /// This mutex is fair, so pods are bound in the order of their reservations.
     pub mutex: tokio::sync::Mutex<()>,
-    /// The watches have shown a change of the node or of one of its pods.
+    /// Signalled when the watches show a change to the node or its pods.
     pub changes: watch::Sender<()>,
 }
 
 struct Reservation {
-    /// With the annotations that it is expected to get. It names its node once it is bound.
+    /// The pod with the annotations that it is expected to get. Its `node` is set once it is bound.
     pod: Arc<Pod>,
     made: Instant,
 }
@@ -73,7 +73,7 @@ impl BindQueues {
         here.push(Reservation { pod: pod.into(), made: Instant::now() });
     }
 
-    /// Replaces a reservation with the pod as it was bound, unless the watch has shown that already.
+    /// Updates a reservation to the pod as it was bound, unless the watch has ended the reservation already.
     pub fn bound(&self, node: &str, pod: Pod) {
         let mut reservations = self.reservations.lock();
         if let Some(it) = reservations.get_mut(node).into_iter().flatten().find(|it| it.pod.facts.uid == pod.facts.uid)
@@ -82,7 +82,6 @@ impl BindQueues {
         }
     }
 
-    /// Ends the reservations of the pods whose UID `is_released`.
     pub fn release(&self, node: &str, is_released: impl Fn(&Text) -> bool) {
         let mut reservations = self.reservations.lock();
         let Some(here) = reservations.get_mut(node) else { return };

@@ -1,4 +1,4 @@
-//! gpushare's routes.
+//! The GPU extender's HTTP routes, under the paths that gpushare uses.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -54,7 +54,7 @@ async fn filter(extender: Shared, body: Bytes) -> Response {
     messages::filtered(placed.map(|(candidates, verdicts)| (candidates, verdicts.into_iter().map(refusal).collect())))
 }
 
-/// Its answer has no place for an error, and the scheduler goes on without the scores.
+/// The response has no error field. After an HTTP error the scheduler goes on without the scores.
 async fn prioritize(extender: Shared, body: Bytes) -> Response {
     match place(&extender, "prioritize", &body).await {
         Ok((Candidates { names, .. }, verdicts)) => {
@@ -66,7 +66,7 @@ async fn prioritize(extender: Shared, body: Bytes) -> Response {
     }
 }
 
-/// Its answer has no place for an error either. Anything but a 200 ends the scheduler's attempt with no victim.
+/// The response has no error field. Any status but 200 ends the scheduler's attempt with no victim.
 async fn preempt(extender: Shared, body: Bytes) -> Response {
     #[derive(Deserialize)]
     #[serde(rename_all = "PascalCase")]
@@ -119,7 +119,7 @@ async fn bind(extract::State(extender): Shared, body: Bytes) -> Json<Value> {
         #[serde(rename = "Node", alias = "node")]
         node: String,
     }
-    // A task of its own, so that a scheduler that hangs up cannot leave the lock behind.
+    // Spawned, so that a scheduler that hangs up cannot cancel the bind and leave the lock behind.
     let bound = extender.binds.clone().spawn(async move {
         let Arguments { name, namespace, uid, node } = serde_json::from_slice(&body).map_err(unreadable)?;
         extender.bind(&PodId { namespace, name, uid: uid.filter(|uid| !uid.is_empty()) }, &node).await

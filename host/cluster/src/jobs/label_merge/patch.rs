@@ -9,14 +9,14 @@ use serde_json::{Map, Value, json};
 use crate::objects::cnr::{COPIED, KIND};
 use crate::objects::{Cnr, Node, OwnerReference};
 
-/// None if nothing differs. It is a merge patch, unless it has a `kind`: then it is for server-side apply.
+/// None if nothing differs. A patch with a `kind` is for server-side apply; any other is a merge patch.
 pub(crate) fn patch(node: &Node, cnr: &Cnr, change: &Change) -> Option<Value> {
     if let Some(adoption) = adoption(cnr, change) {
         return Some(adoption);
     }
     let mut metadata = Map::new();
     let labels = changed_labels(cnr, change);
-    // Restoring an annotation that was erased is never worth a write: its eraser would do it again.
+    // Never write only to restore an erased annotation: whoever erased it would do so again.
     let is_news = |keys: &String| !labels.is_empty() || *keys != Vec::from_iter(cnr.copied_keys()).join(",");
     let keys = (!change.set.is_empty() || !change.remove.is_empty()).then(|| copied_keys(cnr, change, &change.remove));
     if !labels.is_empty() {
@@ -38,13 +38,13 @@ fn changed_labels<'a>(cnr: &Cnr, change: &'a Change) -> BTreeMap<&'a str, Option
     set.chain(removed).filter(|(key, value)| cnr.labels.value(key) != *value).collect()
 }
 
-/// Takes over labels that have their value already, as after a move from Katalyst. A merge patch would not make them
-/// reeve's in `managedFields`. Whatever else differs is left for the next write.
+/// Takes ownership of labels that already have the wanted value, as after a move from Katalyst. A merge patch would not
+/// make them reeve's in `managedFields`. Any other difference is left for the next write.
 fn adoption(cnr: &Cnr, change: &Change) -> Option<Value> {
     let mut in_place = change.set.iter().filter(|(key, value)| cnr.labels.value(key) == Some(value)).peekable();
     let copied = in_place.peek().map(|_| cnr.copied_keys())?;
     in_place.find(|(key, _)| !copied.contains(&**key))?;
-    // An apply removes what the last one had and this one lacks.
+    // An apply removes each label that the previous apply had and this apply lacks.
     let kept = cnr.labels.iter().filter(|(key, _)| copied.contains(&**key));
     let labels = BTreeMap::from_iter(kept.chain(change.set.iter()).map(|(key, value)| (&**key, &**value)));
     Some(json!({"kind": KIND, "metadata": {"labels": labels, "annotations": {COPIED: copied_keys(cnr, change, &[])}}}))
@@ -60,7 +60,7 @@ fn copied_keys(cnr: &Cnr, change: &Change, removed: &[Text]) -> String {
     Vec::from_iter(keys).join(",")
 }
 
-/// The new list, unless the Node is in it already. It equals Katalyst's entry, so that neither rewrites it.
+/// The CNR's new owners, unless the Node is an owner already. The entry equals Katalyst's, so neither rewrites it.
 fn owners(node: &Node, cnr: &Cnr) -> Option<Vec<OwnerReference>> {
     let ours = OwnerReference {
         api_version: "v1".into(),

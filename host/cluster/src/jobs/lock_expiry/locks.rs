@@ -24,17 +24,18 @@ use crate::{Error, METRICS, Result, found};
 /// Changed on an unbound pod to make a late Binding of it fail.
 const BIND_FENCE: &str = "reeve.dev/bind-fence";
 
-/// HAMi judges a lock expired on one read, and removes whatever it finds on later ones, for up to 2.25 s.
+/// The pause between removing an expired HAMi lock and taking it. Once HAMi has judged a lock expired, it removes
+/// whichever lock it finds for up to 2.25 s.
 const HAMIS_TAKEOVER: Duration = Duration::from_secs(3);
 
 /// Who wants a lock, and how.
 #[derive(Clone, Debug, Default)]
 pub struct Claim {
-    /// The pod that the lock is for. When it is done, the lock is over.
+    /// The pod that the lock is for. The lock expires when this pod is done.
     pub owner: Option<PodId>,
-    /// How long to keep trying while another holds it.
+    /// How long to keep trying while another caller holds the lock.
     pub wait: Duration,
-    /// By default, the one that the key's other users read.
+    /// The format of the annotation's value. By default, the format that the key's other users expect.
     pub format: Option<Format>,
 }
 
@@ -43,7 +44,7 @@ pub struct Claim {
 pub enum Proof {
     Token(String),
     Owner(PodId),
-    /// Good only for a lock that records no holder.
+    /// Releases only a lock that records no holder.
     None,
     Force,
 }
@@ -56,7 +57,7 @@ pub struct Locked {
     pub key: String,
     pub value: String,
     pub owner: Option<String>,
-    /// None if the value is unreadable; negative if it lies ahead.
+    /// None if the value is unreadable; negative if its time is in the future.
     pub age_seconds: Option<i64>,
 }
 
@@ -81,7 +82,7 @@ impl Locks {
     }
 
     /// Takes the lock if it is free or expired, and returns its token. The owner of a lock may take it again.
-    /// [`Error::Refused`] if another holds it.
+    /// [`Error::Refused`] if another caller holds the lock.
     pub async fn acquire(&self, node: &str, key: &str, claim: &Claim) -> Result<String> {
         check_key(key)?;
         if let Some(owner) = &claim.owner {
@@ -107,7 +108,7 @@ impl Locks {
         }
     }
 
-    /// `call` is the same for each attempt of one `acquire`. With `removes_first` an expired lock is only removed.
+    /// `call` is an ID shared by all attempts of one `acquire`. With `removes_first` an expired lock is only removed.
     async fn try_acquire(&self, node: &str, key: &str, claim: &Claim, call: &str, removes_first: bool) -> Taken {
         let node = self.reader.read(node, key, None).await?;
         let recorded = lock::holders(&node.metadata.annotations).remove(key);
@@ -141,8 +142,8 @@ impl Locks {
         Ok(token)
     }
 
-    /// Removes the caller's own lock; false if there was none. [`Error::Refused`] if it is another's, or if
-    /// another program has ended it.
+    /// Removes the caller's own lock; false if there was none. [`Error::Refused`] if another caller holds the lock, or
+    /// if another program has removed the caller's lock.
     pub async fn release(&self, node: &str, key: &str, proof: &Proof) -> Result<bool> {
         check_key(key)?;
         let (first_seen, maybe_stored) = (OnceLock::new(), AtomicBool::new(false));
@@ -151,7 +152,7 @@ impl Locks {
             let holds_it = locked.lock.as_ref().is_some_and(|lock| rules::may_release(lock, proof));
             let lost =
                 Lock::lost(&locked.metadata.annotations, key).filter(|_| !holds_it && !matches!(proof, Proof::Force));
-            // A device plugin gives the lock back for its owner, so that one is not lost once the owner is done.
+            // A device plugin releases a lock on its owner's behalf, so a lock whose owner is done is not lost.
             if let Some(lost) = lost.filter(|lost| rules::may_release(lost, proof))
                 && self.reader.standing(&locked, &lost).await?.owner != OwnerState::Done
             {
@@ -159,7 +160,7 @@ impl Locks {
             }
             let Some(lock) = &locked.lock else { return Ok(maybe_stored.load(Relaxed)) };
             if *first_seen.get_or_init(|| lock.value.clone()) != lock.value {
-                // The lock has changed hands since the first attempt, which may be what freed it.
+                // The lock has changed hands since the first attempt, whose write may have been what freed it.
                 let taken = rules::not_yours(node, lock, "another caller has just taken it");
                 return if maybe_stored.load(Relaxed) { Ok(true) } else { Err(taken) };
             }
@@ -178,7 +179,7 @@ impl Locks {
         self.client.retry(attempt).await
     }
 
-    /// Each node's locks, on the keys of Volcano, HAMi and reeve, on those that reeve took, and on `more_keys`.
+    /// Each node's locks: on the keys of Volcano, HAMi and reeve, on any key that reeve locked, and on `more_keys`.
     pub async fn list(&self, more_keys: &[String]) -> Result<Vec<Locked>> {
         more_keys.iter().try_for_each(|key| check_key(key))?;
         let is_locked = |node: &Meta| !Lock::all(&node.annotations, more_keys).is_empty();
@@ -192,7 +193,7 @@ impl Locks {
         Ok(nodes.into_iter().flat_map(locks_of).collect())
     }
 
-    /// After a bind that failed: gives up `pod`'s bind lock, unless a live read shows it bound here after all.
+    /// Releases `pod`'s bind lock after a failed bind, unless a live read shows that the pod was bound after all.
     pub(crate) async fn abandon(&self, node: &str, pod: &PodId) -> Result<()> {
         let attempt = || async {
             let node = self.reader.read(node, BIND_KEY, None).await?;
@@ -209,8 +210,8 @@ impl Locks {
         self.write_holder(node, &standing.lock.key, None).await
     }
 
-    /// Before a bind lock ends: its binder may only be paused, and still send its Binding. A Binding carries the pod's
-    /// `resourceVersion`, so changing the pod makes the server refuse it.
+    /// Call this before ending a bind lock: its holder may only be paused, and still send its Binding. A Binding
+    /// carries the pod's `resourceVersion`, so changing the pod makes the API server refuse the Binding.
     async fn invalidate_binding(&self, standing: &StandingLock) -> Result<()> {
         match &standing.owner_pod {
             Some(pod) if standing.lock.key == BIND_KEY && standing.owner == OwnerState::Unbound => {

@@ -1,4 +1,4 @@
-//! From a standing lock and the verdict of `lock-expiry` to what a caller may do. No I/O.
+//! What a caller may do about an existing lock, given the verdict of `lock-expiry`. No I/O.
 
 use std::time::Duration;
 
@@ -10,16 +10,15 @@ use crate::jobs::{Claim, Proof};
 use crate::objects::lock::{Format, Holder};
 use crate::objects::{BIND_KEY, Lock, PodId};
 
-/// What a caller does about a lock that stands.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Acquire {
-    /// Another holds it, for up to this many nanoseconds.
+    /// Another caller holds the lock, for up to this many nanoseconds.
     Wait(u64),
-    /// It has expired.
+    /// The lock has expired.
     TakeOver,
-    /// It is the caller's, with this token, and nothing is written.
+    /// The caller holds the lock already, with this token. Nothing is written.
     AlreadyHeld(String),
-    /// It is the caller's, and this call is recorded on it.
+    /// The caller holds the lock already. This call is recorded on the lock.
     Reenter,
 }
 
@@ -28,9 +27,9 @@ pub(crate) fn acquire(lock: &Lock, owner: OwnerState, verdict: &Verdict, caller:
     match (verdict, is_callers) {
         (Verdict::Hold(left), false) => Acquire::Wait(*left),
         (Verdict::Expire(_), false) => Acquire::TakeOver,
-        // The caller's own lock has aged out, so anyone could take it. It needs a new time.
+        // The caller's own lock has expired, so anyone could take it. Taking it over renews its timestamp.
         (Verdict::Expire(_), true) if owner != OwnerState::Done => Acquire::TakeOver,
-        // Two replicas may be binding the same pod. The second one's write makes a release by the first conflict.
+        // Two replicas may be binding the same pod. Writing here makes a release by the other replica conflict.
         (_, true) if lock.key == BIND_KEY => Acquire::Reenter,
         (_, true) => lock.token.clone().map_or(Acquire::Reenter, Acquire::AlreadyHeld),
     }

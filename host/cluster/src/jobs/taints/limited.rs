@@ -23,7 +23,7 @@ const TICK: Duration = Duration::from_millis(250);
 const AFTER_FAILURE: Duration = Duration::from_secs(2);
 /// A dry run never gets its taint, and would otherwise log the same write again and again.
 const AFTER_DRY_RUN: Duration = Duration::from_secs(600);
-/// Reclaimed pods are listed this often, not watched: few nodes are ever being emptied.
+/// Reclaimed pods are listed this often, not watched, since few nodes are ever being emptied.
 const REVISIT: Duration = Duration::from_secs(10);
 
 impl Reconciler<'_> {
@@ -89,7 +89,7 @@ impl Reconciler<'_> {
         Ok(())
     }
 
-    /// The guard, and whether its count is complete: the watches are fresh, and each node's revision has seen it.
+    /// The guard, and whether its count is complete: watches are fresh, and each node's revision has been asked.
     fn guard(&self) -> (Guard, bool) {
         let (source, in_force) = (self.term.source, self.term.policies.in_force(Kind::Taints));
         let (mut nodes, desired) = (source.nodes.all(), self.desired.lock());
@@ -135,8 +135,8 @@ impl Reconciler<'_> {
     }
 }
 
-/// A failure of the whole fleet shows one node at a time. Nothing is acted on sooner than this, so that the guard
-/// has seen the rest.
+/// The wait before any taint or eviction. A fleet-wide failure shows one node at a time, and the guard must first see
+/// the other nodes.
 pub(crate) const SETTLE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
@@ -144,11 +144,11 @@ pub(crate) struct DesiredTaints(HashMap<Text, Desired>);
 
 #[derive(Default)]
 struct Desired {
-    /// The one that was asked.
+    /// The ID of the revision that was asked.
     revision: Option<String>,
-    /// It wants a taint or an eviction.
+    /// The policy wants a taint or an eviction.
     troubled: bool,
-    /// Since when each action has been waiting. After a postponement that lies in the future.
+    /// When each action began to wait. For a postponed action, the time is in the future.
     waiting: HashMap<Action, Instant>,
 }
 
@@ -159,7 +159,7 @@ pub(crate) enum Action {
 }
 
 impl DesiredTaints {
-    /// `evaluation` is None after a failed call. That node counts for the guard as it did, and gets no action.
+    /// `evaluation` is None after a failed call. The node then gets no action, and counts for the guard as before.
     pub fn note(&mut self, node: &Text, revision: Option<String>, evaluation: Option<&Evaluation>, now: Instant) {
         let desired = self.0.entry(node.clone()).or_default();
         desired.revision = revision;
@@ -187,14 +187,14 @@ impl DesiredTaints {
         self.0.get(node).is_some_and(|desired| desired.revision.as_deref() == Some(revision))
     }
 
-    /// The node that has waited longest for `action`, if that is at least [`SETTLE`].
+    /// The node that has waited longest for `action`, if it has waited for at least [`SETTLE`].
     pub fn next(&self, action: Action, now: Instant) -> Option<Text> {
         let waiting = self.0.iter().filter_map(|(node, desired)| Some((*desired.waiting.get(&action)?, node)));
         let (since, node) = waiting.min()?;
         (now.duration_since(since) >= SETTLE).then(|| node.clone())
     }
 
-    /// Puts a node behind those that are waiting, so that it cannot hold them up.
+    /// Moves a node to the back of the line, so that it cannot hold up the other nodes.
     pub fn postpone(&mut self, action: Action, node: &str, until: Instant) {
         if let Some(since) = self.0.get_mut(node).and_then(|desired| desired.waiting.get_mut(&action)) {
             *since = until;

@@ -26,7 +26,7 @@ use crate::objects::Cnr;
 use crate::state::{Healthz, NodeState};
 use crate::{METRICS, Result, found, result_label, together};
 
-/// A reason may quote a number that changes every few seconds.
+/// Limits writes that change only the reason, which may quote a number that changes every few seconds.
 const BETWEEN_REASONS: Duration = Duration::from_secs(60);
 
 pub(super) struct Reconciler<'a> {
@@ -95,7 +95,7 @@ impl Reconciler<'_> {
         Ok(evaluation)
     }
 
-    /// Gives the CNR the verdict's taints. Returns when to look again, as when another writer keeps undoing the write.
+    /// Writes the verdict's taints to the CNR. Returns when to requeue the node, such as after a backoff.
     pub async fn write(&self, evaluation: &Evaluation) -> Result<Option<Duration>> {
         let Term { client, events, source, .. } = self.term;
         let Some(cnr) = &evaluation.cnr else { return Ok(None) };
