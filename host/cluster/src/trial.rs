@@ -164,17 +164,16 @@ impl Trial<'_> {
 }
 
 async fn outcome<J: Job>(subject: &J, made_up: bool, state: &NodeState, asker: &Asker<'_>) -> Result<Outcome> {
-    let (outcome, error, is_excused) = match subject.evaluate(state, asker).await {
-        Ok(outcome) => (Some(outcome), None, false),
-        Err(Error::Suspended { .. }) => (None, None, false),
-        // A policy may well decline a made-up lock or pod, which lacks something that all real ones have.
-        Err(Error::Decision { cause, .. }) => {
-            (None, Some(cause.to_string()), made_up && matches!(cause, CallError::Declined(_)))
-        }
+    let (outcome, failure) = match subject.evaluate(state, asker).await {
+        Ok(outcome) => (Some(outcome), None),
+        Err(Error::Suspended { .. }) => (None, None),
+        Err(Error::Decision { cause, .. }) => (None, Some(cause)),
         Err(error) => return Err(error),
     };
     let outcome = outcome.as_ref();
-    let error = error.or_else(|| J::flaw(outcome?));
+    // A policy may well decline a made-up lock or pod, which lacks something that all real ones have.
+    let is_excused = made_up && matches!(failure, Some(CallError::Declined(_)));
+    let error = failure.map(|cause| cause.to_string()).or_else(|| J::flaw(outcome?));
     let fails = error.is_some() && !is_excused;
     Ok(Outcome { effects: subject.effects(state, outcome), error, fails, is_troubled: subject.is_troubled(outcome) })
 }

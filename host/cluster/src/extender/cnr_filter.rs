@@ -72,13 +72,12 @@ impl CnrFilter {
         }
         let (mut tainted, now) = (self.tainted.lock(), self.source.cnrs.cache.get(name));
         let refused_by = tainted.remove(name).filter(|before| before.has_refused).map(|before| before.cnr);
-        let has_refused =
-            refused_by.as_ref().zip(now.as_ref()).is_some_and(|(before, now)| before.taints == now.taints);
+        let has_refused = matches!((&refused_by, &now), (Some(before), Some(now)) if before.taints == now.taints);
         if refused_by.is_some() && !has_refused && self.source.nodes.get(name).is_some() {
             self.changed.send_replace(name.clone());
         }
-        tainted
-            .extend(now.filter(|cnr| !cnr.taints.is_empty()).map(|cnr| (name.clone(), Tainted { cnr, has_refused })));
+        let with_taints = now.filter(|cnr| !cnr.taints.is_empty());
+        tainted.extend(with_taints.map(|cnr| (name.clone(), Tainted { cnr, has_refused })));
     }
 
     /// Sets [`WAKE_UP`] when taints change. Otherwise a pod could wait five minutes for the scheduler's own retry.
@@ -142,9 +141,9 @@ impl PendingPod {
     /// Why a taint of `cnr` keeps the pod off, for the scheduler's Event.
     pub fn kept_off_by(&self, cnr: &Cnr) -> Option<String> {
         let level = || self.metadata.annotations.value(QOS_LEVEL).unwrap_or("shared_cores");
-        let is_tolerated = |taint: &Taint| self.spec.tolerations.iter().any(|it| it.tolerates(taint));
-        let taint =
-            cnr.taints.iter().map(taints::read).find(|taint| keeps_off(taint, level()) && !is_tolerated(taint))?;
+        let is_tolerated = |taint: &Taint| self.spec.tolerations.iter().any(|toleration| toleration.tolerates(taint));
+        let mut taints = cnr.taints.iter().map(taints::read);
+        let taint = taints.find(|taint| keeps_off(taint, level()) && !is_tolerated(taint))?;
         let record = cnr.taint_record();
         let reason = Some(&record.reason).filter(|reason| !reason.is_empty() && among(&record.taints(), &taint));
         let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();

@@ -26,6 +26,8 @@ use crate::state::{LargestGpu, NodeState, Part, Source};
 use crate::{METRICS, Result};
 use queue::BindQueues;
 
+const REPORT_PERIOD: Duration = Duration::from_secs(2);
+
 pub(crate) struct GpuExtender {
     client: Client,
     policies: Policies,
@@ -93,17 +95,7 @@ impl GpuExtender {
             self.forget_state(&node);
         }
     }
-}
 
-/// Adds the `reserved` pods that `state` lacks. None unless the node shares GPUs.
-fn with_reserved(state: &NodeState, mut reserved: Vec<Arc<Pod>>) -> Option<NodeState> {
-    reserved.retain(|pod| state.gpu_pods().iter().all(|other| other.facts.uid != pod.facts.uid));
-    Some(state.with_gpu_pods(state.gpu_pods().iter().cloned().chain(reserved))).filter(|state| state.offer().is_some())
-}
-
-const REPORT_PERIOD: Duration = Duration::from_secs(2);
-
-impl GpuExtender {
     /// Writes, on the leader, the Events that the scheduler does not: it reports no node that it passed over, and never
     /// asks the extender about a pod that wants more than any node has.
     pub async fn report(&self, events: &Events) -> Infallible {
@@ -132,6 +124,12 @@ impl GpuExtender {
             events.warn(Subject::pod(&pod.facts), "InvalidGpuRequest", &why);
         }
     }
+}
+
+/// Adds the `reserved` pods that `state` lacks. None unless the node shares GPUs.
+fn with_reserved(state: &NodeState, mut reserved: Vec<Arc<Pod>>) -> Option<NodeState> {
+    reserved.retain(|pod| state.gpu_pods().iter().all(|other| other.facts.uid != pod.facts.uid));
+    Some(state.with_gpu_pods(state.gpu_pods().iter().cloned().chain(reserved))).filter(|state| state.offer().is_some())
 }
 
 fn report_unhealthy_gpus(state: &NodeState, events: &Events) {

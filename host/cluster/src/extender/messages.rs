@@ -74,12 +74,10 @@ pub(crate) fn read<'a, Pod: Deserialize<'a>>(body: &'a [u8]) -> Result<(Pod, Can
     }
     let Arguments { pod, nodes, names } = serde_json::from_slice(body).map_err(unreadable)?;
     let pod = pod.ok_or_else(|| Error::Invalid("the request has no Pod".into()))?;
-    let name = |node: &&RawValue| serde_json::from_str::<Named>(node.get()).map(|node| node.metadata.name);
+    let name = |node: &&RawValue| Ok(serde_json::from_str::<Named>(node.get()).map_err(unreadable)?.metadata.name);
     let (names, whole) = match (names, nodes) {
         (Some(names), _) => (names, None),
-        (None, Some(nodes)) => {
-            (nodes.items.iter().map(name).collect::<Result<_, _>>().map_err(unreadable)?, Some(nodes))
-        }
+        (None, Some(nodes)) => (nodes.items.iter().map(name).collect::<Result<_>>()?, Some(nodes)),
         (None, None) => return Err(Error::Invalid("the request has neither NodeNames nor Nodes".into())),
     };
     Ok((pod, Candidates { names, whole }))

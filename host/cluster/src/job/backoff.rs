@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 use reeve_engine::Text;
 use serde::{Deserialize, Serialize};
 
-use crate::api::{Client, Path, limiter};
+use super::Term;
+use crate::api::{CNRS, Client, Subject, limiter};
 use crate::objects::{MANAGER, Managed, Manager};
 
 /// A streak is paused from this length on. A shorter streak can be a coincidence.
@@ -104,7 +105,7 @@ impl WriteBackoff {
     pub fn wrote(&self, client: &Client, name: &Text, last: Attempt) {
         if !client.is_dry_run {
             let mut streaks = self.streaks.lock();
-            let earlier = streaks.get(name).filter(|it| it.goes_on_with(last));
+            let earlier = streaks.get(name).filter(|streak| streak.goes_on_with(last));
             let (length, cause) = earlier.map_or((1, None), |streak| (streak.length + 1, streak.cause));
             streaks.insert(name.clone(), Streak { last, written: Instant::now(), length, delayed: false, cause });
         }
@@ -130,23 +131,25 @@ impl Cause {
 }
 
 impl Pause {
-    /// An Event's reason and message. `what` is the part of `object` that keeps being rewritten.
-    pub async fn explain(&self, client: &Client, object: Path, what: &str) -> Option<(&'static str, String)> {
-        if self.cause == Cause::Limited {
-            return None;
-        }
-        if self.cause == Cause::NeverSettles {
-            return Some(("WritesNeverSettle", format!("Each write of {what} calls for another; writing less often")));
-        }
-        let managed = client.read(&object.metadata_only(true)).await.and_then(|reply| reply.decode::<Managed>());
-        let managers = managed.as_ref().map_or(&[][..], |managed| &managed.metadata.managers);
-        let is_rival = |manager: &&Manager| manager.name != MANAGER && manager.subresource.is_empty();
-        // `managedFields` keeps no trace of a writer that only removes.
-        let writer = match managers.iter().filter(is_rival).max_by_key(|manager| manager.time) {
-            Some(manager) => format!("most likely {}", manager.name),
-            None => "which only the audit log can name".into(),
+    /// Explains the pause in an Event on `subject`. `what` is the part of the CNR `name` that keeps being rewritten.
+    pub async fn warn(&self, term: &Term<'_>, subject: Subject, name: &str, what: &str) {
+        let (reason, why) = match self.cause {
+            Cause::Limited => return,
+            Cause::NeverSettles => ("WritesNeverSettle", format!("Each write of {what} calls for another")),
+            Cause::Undone => {
+                let writer = other_writer(&term.client, name).await;
+                ("WriteUndone", format!("Another writer, {writer}, keeps undoing reeve's write of {what}"))
+            }
         };
-        let message = format!("Another writer, {writer}, keeps undoing reeve's write of {what}; writing less often");
-        Some(("WriteUndone", message))
+        term.events.warn(subject, reason, &format!("{why}; writing less often"));
     }
+}
+
+async fn other_writer(client: &Client, cnr: &str) -> String {
+    let managed = client.read(&CNRS.named(cnr).metadata_only(true)).await.and_then(|reply| reply.decode::<Managed>());
+    let managers = managed.iter().flat_map(|managed| &managed.metadata.managers);
+    let is_rival = |manager: &&Manager| manager.name != MANAGER && manager.subresource.is_empty();
+    // `managedFields` keeps no trace of a writer that only removes.
+    let latest = managers.filter(is_rival).max_by_key(|manager| manager.time);
+    latest.map_or("which only the audit log can name".into(), |manager| format!("most likely {}", manager.name))
 }

@@ -47,8 +47,8 @@ impl Term<'_> {
     {
         let (policies, woken) = (self.policies.clone(), queue.clone());
         let _listener = self.source.listen(move |part, node| {
-            if J::WAKES.contains(&part) || matches!(part, Part::Import(fact) if policies.in_force(J::KIND).reads(fact))
-            {
+            let is_imported = matches!(part, Part::Import(fact) if policies.in_force(J::KIND).reads(fact));
+            if is_imported || J::WAKES.contains(&part) {
                 woken.add(node);
             }
         });
@@ -65,8 +65,8 @@ impl Term<'_> {
 
     /// Evicts through the Eviction API, which honours disruption budgets. False if the eviction was refused.
     pub async fn evict(&self, pod: &Pod, message: &str, metric: &IntCounterVec) -> bool {
-        let (path, delete_options) =
-            (Path::pod(&pod.id()).subresource("eviction"), Some(delete_if(&pod.facts.uid, None)));
+        let path = Path::pod(&pod.id()).subresource("eviction");
+        let delete_options = Some(delete_if(&pod.facts.uid, None));
         let eviction = Eviction { metadata: named(&pod.facts.name), delete_options };
         let evicted = self.client.write(Write::Create, &path, &eviction).await.map(drop);
         // A conflict means another UID, so the pod that was listed is gone either way.

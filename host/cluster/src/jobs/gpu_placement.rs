@@ -83,9 +83,8 @@ impl Job for GpuPlacement {
     }
 
     fn effects(&self, state: &NodeState, outcome: Option<&Self::Outcome>) -> Effects {
-        let effect =
-            |fit: &Fit| (format!("on {}", state.name()), format!("{}, score {}", fit.describe_gpus(), fit.score));
-        outcome.into_iter().flatten().map(effect).collect()
+        let Some(Ok(fit)) = outcome else { return Effects::new() };
+        [(format!("on {}", state.name()), format!("{}, score {}", fit.describe_gpus(), fit.score))].into()
     }
 
     fn explain(&self, state: &NodeState, outcome: Option<&Self::Outcome>, _: &Report, now: Instant) -> Vec<String> {
@@ -127,8 +126,8 @@ pub(crate) async fn with_nominated(pod: &Pod, state: &NodeState, asker: &Asker<'
     nominated.sort_by_key(|other| (Reverse(other.facts.priority), other.facts.created));
     for other in nominated {
         if let Some(Ok(fit)) = choose_gpus(&other, &[&state.without(&[])], asker).await.pop() {
-            state =
-                state.with_gpu_pods(state.gpu_pods().iter().cloned().chain([fit.placed(&other, asker.now()).into()]));
+            let placed = Arc::new(fit.placed(&other, asker.now()));
+            state = state.with_gpu_pods(state.gpu_pods().iter().cloned().chain([placed]));
         }
     }
     state
@@ -154,14 +153,14 @@ async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec
         fits.push(offer.map(|()| Fit { gpus: Shares::new(), score: u8::MAX }));
     }
     let revision = |node: &Open| asker.revision(node.state).ok();
+    let address = |node: &Open| revision(node).map(|revision| Arc::as_ptr(revision).addr());
     // A call goes to a single revision, so during a rollout the nodes are grouped by revision.
     if asker.in_force.canary.is_some() {
-        open.sort_by_cached_key(|node| revision(node).map(Arc::as_ptr).map(|revision| revision.addr()));
+        open.sort_by_cached_key(address);
     }
     for round in 1..=request.gpus {
-        let by_revision =
-            open.chunk_by(|one, other| revision(one).map(Arc::as_ptr) == revision(other).map(Arc::as_ptr));
-        let batches = by_revision.flat_map(|nodes| nodes.chunks(revision(&nodes[0]).map_or(1, |it| batch_size(it))));
+        let by_revision = open.chunk_by(|one, other| address(one) == address(other));
+        let batches = by_revision.flat_map(|nodes| nodes.chunks(revision(&nodes[0]).map_or(1, batch_size)));
         let calls = Vec::from_iter(batches.map(|batch| ask_batch(pod, request.share, batch, asker)));
         let mut answers = join_all(calls).await.into_iter().flatten();
         open.retain_mut(|node| {
@@ -196,7 +195,7 @@ fn usable_offer(Request { gpus, share }: Request, state: &NodeState) -> Result<A
     if usable >= gpus { Ok(offer.clone()) } else { Err(Unschedulable::Unresolvable(why())) }
 }
 
-fn batch_size(revision: &Revision) -> usize {
+fn batch_size(revision: &Arc<Revision>) -> usize {
     revision.largest_batch.load(Relaxed).min(OFFERS_PER_CALL)
 }
 
@@ -211,8 +210,8 @@ async fn ask_batch(pod: &Pod, request: u64, batch: &[Open<'_>], asker: &Asker<'_
     let alone = Vec::from_iter(batch.chunks(1).map(|node| timeout(ONE_BY_ONE, ask(pod, request, node, asker))));
     let answers = join_all(alone).await;
     // If no node fails alone, the batch was too much work for one call. Later batches are smaller.
-    if let Some(revision) = asker.revision(batch[0].state).ok().filter(|_| answers.iter().flatten().all(Result::is_ok))
-    {
+    let none_fails_alone = answers.iter().flatten().all(Result::is_ok);
+    if none_fails_alone && let Ok(revision) = asker.revision(batch[0].state) {
         revision.largest_batch.fetch_min(batch.len().div_ceil(4), Relaxed);
     }
     answers.into_iter().map(|answer| Ok(answer.map_err(|_| error.clone())??.remove(0))).collect()

@@ -64,9 +64,8 @@ impl Job for GpuPreemption {
         let (pod, placement) = (&*self.pod, &asker.of(Kind::GpuPlacement));
         let state = &with_nominated(pod, state, placement).await;
         let room = |fit: Fit, uids: &[Text]| {
-            let is_victim =
-                |other: &&Arc<Pod>| uids.contains(&other.facts.uid) && other.facts.priority < pod.facts.priority;
-            Room { fit, victims: state.gpu_pods().iter().filter(is_victim).cloned().collect() }
+            let named = state.gpu_pods().iter().filter(|other| uids.contains(&other.facts.uid));
+            Room { fit, victims: named.filter(|other| other.facts.priority < pod.facts.priority).cloned().collect() }
         };
         match place_on(pod, state, placement).await {
             // A GPU has room, so the scheduler is after something else, such as CPU.

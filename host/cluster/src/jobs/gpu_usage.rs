@@ -104,8 +104,8 @@ impl Job for GpuUsage {
             over_for: (minutes * MINUTE).unsigned_abs(),
         };
         let tenants = vec![tenant("made-up-within", 4096, 0), tenant("made-up-over", 12_288, 60)];
-        let gpu =
-            Gpu { index: made_up::first_gpu(state, now).index, total: 16_384, used: 16_384, tenants, ..Gpu::default() };
+        let index = made_up::first_gpu(state, now).index;
+        let gpu = Gpu { index, total: 16_384, used: 16_384, tenants, ..Gpu::default() };
         let input = Input { node: state.node.facts.clone(), gpu };
         vec![(About::new("a made-up GPU", "the verdict on a made-up pod"), Self(input))]
     }
@@ -123,8 +123,8 @@ impl Job for GpuUsage {
 
     fn explain(&self, state: &NodeState, verdicts: Option<&Vec<Verdict>>, _: &Report, now: Instant) -> Vec<String> {
         let verdicts = verdicts.map_or(&[][..], Vec::as_slice);
-        let mut lines =
-            Vec::from_iter(self.warned(verdicts).map(|(tenant, _)| format!("Pod {} gets an Event.", id(tenant))));
+        let warnings = self.warned(verdicts).map(|(tenant, _)| format!("Pod {} gets an Event.", id(tenant)));
+        let mut lines = Vec::from_iter(warnings);
         lines.extend(self.victim(verdicts, |_| true).map(|(tenant, _)| match self.obstacle(state, now) {
             Some(why) => format!("Pod {} is not evicted now: {why}.", id(tenant)),
             None => format!("The leader evicts pod {}, as its rate and the pod's disruption budget allow.", id(tenant)),
@@ -140,8 +140,8 @@ impl Job for GpuUsage {
             sleep(POLL).await;
         }
         let this = &Reconciler { term, rate: limiter(source.scope.gpu_evict_qps, 1), refused: Mutex::default() };
-        let (queue, changed) =
-            (Queue::new("gpu-usage"), |readings: &[&Reading]| source.notify(Part::Reading, &readings[0].node));
+        let queue = Queue::new("gpu-usage");
+        let changed = |readings: &[&Reading]| source.notify(Part::Reading, &readings[0].node);
         let _forget_after_the_term = scopeguard::guard(&source.readings, |readings| readings.clear());
         together!(
             term.reconcile::<GpuUsage, _>(&queue, |node| this.reconcile(node)),
@@ -164,11 +164,11 @@ struct Reconciler<'a> {
 }
 
 async fn report_other_namespaces(Term { client, events, source, .. }: &Term<'_>) -> Infallible {
+    let ours = client.namespace();
     loop {
         for node in source.nodes.all() {
-            if let Some(other) = readings_namespace(&node).filter(|it| it != client.namespace()) {
-                let message =
-                    format!("Its agent runs in namespace {other}, and the controller in {}", client.namespace());
+            if let Some(other) = readings_namespace(&node).filter(|namespace| namespace != ours) {
+                let message = format!("Its agent runs in namespace {other}, and the controller in {ours}");
                 events.warn(Subject::node(&node), "GpuUsageIgnored", &message);
             }
         }

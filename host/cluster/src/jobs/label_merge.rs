@@ -102,7 +102,7 @@ impl Job for LabelMerge {
 const POLL: Duration = Duration::from_secs(1);
 
 async fn reconcile(term: &Term<'_>, backoff: &WriteBackoff, name: Text) -> Result<Option<Duration>> {
-    let Term { client, events, source, .. } = term;
+    let Term { client, source, .. } = term;
     let node = source.nodes.get(&name).filter(|node| LabelMerge::skips(&source.scope, node).is_none());
     let Some(node) = node.filter(|_| source.cnrs.are_installed()) else {
         backoff.forget(&name);
@@ -125,10 +125,8 @@ async fn reconcile(term: &Term<'_>, backoff: &WriteBackoff, name: Text) -> Resul
     let decided_on = (&node.uid, &node.facts.labels, &node.facts.annotations, &*revision.id, json!(imported));
     let attempt = Attempt::new(&patch, decided_on);
     if let Some(pause) = backoff.pause(&name, attempt) {
-        let warning = pause.explain(client, CNRS.named(&name), "the CNR, its labels or its owner").await;
-        if let Some((reason, message)) = warning {
-            events.warn(state.cnr.as_deref().map_or_else(|| Subject::node(node), Subject::cnr), reason, &message);
-        }
+        let subject = state.cnr.as_deref().map_or_else(|| Subject::node(node), Subject::cnr);
+        pause.warn(term, subject, &name, "the CNR, its labels or its owner").await;
         return Ok(Some(pause.left));
     }
     source.cnrs.write(client, &name, state.cnr.as_deref(), patch).await?;
@@ -147,7 +145,7 @@ async fn sweep(term: &Term<'_>) -> Infallible {
             }
         };
         futures::stream::iter(orphans).for_each_concurrent(4, sweep_one).await;
-        tokio::time::sleep(term.source.scope.sweep_period).await;
+        sleep(term.source.scope.sweep_period).await;
     }
 }
 

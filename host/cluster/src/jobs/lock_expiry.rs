@@ -98,10 +98,9 @@ impl Job for LockExpiry {
     }
 
     fn explain(&self, state: &NodeState, verdict: Option<&Verdict>, _: &Report, _: Instant) -> Vec<String> {
+        let leader_reaps = is_reaped(&state.scope, &state.node, &self.lock.key);
         let action = match verdict {
-            Some(Verdict::Expire(_)) if is_reaped(&state.scope, &state.node, &self.lock.key) => {
-                "The leader removes the lock."
-            }
+            Some(Verdict::Expire(_)) if leader_reaps => "The leader removes the lock.",
             Some(Verdict::Expire(_)) => "The next caller takes the lock over. The leader does not reap this key here.",
             Some(Verdict::Hold(_)) => "The lock stays, and other callers are refused.",
             None => "The lock stays, and other callers get the error.",
@@ -133,11 +132,9 @@ async fn reap(term: &Term<'_>, node: &str, watched: &Lock) -> Result<Option<Dura
     }
     let Some((metadata, standing)) = source.read_lock(node, key).await? else { return Ok(None) };
     let (state, asker) = (NodeState::of_metadata(&metadata), Asker::live(client, policies, Kind::LockExpiry));
+    let next_poll = if standing.lock.owner.is_some() { OWNER_POLL } else { Duration::MAX };
     let reason = match term.evaluate(&LockExpiry::of(&standing), &state, &asker).await? {
-        Verdict::Hold(left) if standing.lock.owner.is_some() => {
-            return Ok(Some(Duration::from_nanos(left).min(OWNER_POLL)));
-        }
-        Verdict::Hold(left) => return Ok(Some(Duration::from_nanos(left))),
+        Verdict::Hold(left) => return Ok(Some(Duration::from_nanos(left).min(next_poll))),
         Verdict::Expire(reason) => reason,
     };
     Locks::new(client, policies).remove(&metadata, &standing).await?;

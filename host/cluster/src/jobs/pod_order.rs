@@ -51,9 +51,8 @@ impl Job for PodOrder {
 
     fn made_up(state: &mut NodeState, now: Instant) -> Vec<(About, Self)> {
         let gpu = made_up::first_gpu(state, now);
-        let pod =
-            |(name, minutes): (&str, Instant)| made_up::tenant(name, &gpu, 1, now.saturating_sub(minutes * MINUTE));
-        let waiting = [("later", 1), ("earlier", 2)].map(pod).into();
+        let pod = |name, age: Instant| made_up::tenant(name, &gpu, 1, now.saturating_sub(age));
+        let waiting = vec![pod("later", MINUTE), pod("earlier", 2 * MINUTE)];
         vec![(About::node(state, "the pod for a made-up Allocate"), Self { request: 1, waiting })]
     }
 

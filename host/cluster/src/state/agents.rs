@@ -101,6 +101,6 @@ impl Agents {
     }
 
     pub fn any_down(&self, node: &str) -> bool {
-        self.states.lock().get(node).is_some_and(|agents| agents.iter().any(|it| it.state != AgentState::Ready))
+        self.states.lock().get(node).into_iter().flatten().any(|agent| agent.state != AgentState::Ready)
     }
 }

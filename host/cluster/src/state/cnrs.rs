@@ -56,16 +56,14 @@ impl Cnrs {
         if !client.is_dry_run {
             self.superseded.lock().insert(name.clone());
         }
-        let (how, path) = match cnr {
-            Some(cnr) => {
-                patch["metadata"]["resourceVersion"] = json!(cnr.resource_version);
-                match patch.get("kind") {
-                    Some(_) => (Write::Apply, CNRS.named(name).with("fieldManager", MANAGER).with("force", "true")),
-                    None => (Write::Merge, CNRS.named(name)),
-                }
-            }
-            None => (Write::Create, CNRS.all()),
+        let (how, path) = match (cnr, patch.get("kind")) {
+            (None, _) => (Write::Create, CNRS.all()),
+            (_, None) => (Write::Merge, CNRS.named(name)),
+            _ => (Write::Apply, CNRS.named(name).with("fieldManager", MANAGER).with("force", "true")),
         };
+        if let Some(cnr) = cnr {
+            patch["metadata"]["resourceVersion"] = json!(cnr.resource_version);
+        }
         if !matches!(how, Write::Merge) {
             (patch["apiVersion"], patch["kind"]) = (API_VERSION.into(), KIND.into());
             patch["metadata"]["name"] = json!(name);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use reeve_engine::flags::{Switch, default_flags, duration, rate};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::objects::Selector;
 use crate::{Error, Result};
@@ -28,14 +28,14 @@ pub(crate) struct Healthz {
     /// Each agent's name and the labels of its pods. Put an entry that has a comma in double quotes
     #[arg(long = "healthz-agent-selector", default_value = "katalyst-agent=app=katalyst-agent")]
     #[arg(value_parser = selectors, value_name = "NAME=SELECTOR,...")]
-    #[serde(with = "merged")]
+    #[serde(serialize_with = "merge_maps", deserialize_with = "single_map")]
     pub agents: Vec<BTreeMap<String, Selector>>,
     /// How long an agent may be down
     #[arg(long = "healthz-unhealthy-period", default_value = "10m", value_parser = duration, value_name = "DURATION")]
     pub grace: Duration,
     /// The same for single agents, in whole seconds
     #[arg(long = "healthz-unhealthy-agent-periods", value_parser = periods, value_name = "NAME=SECONDS,...")]
-    #[serde(with = "merged")]
+    #[serde(serialize_with = "merge_maps", deserialize_with = "single_map")]
     pub agent_graces: Vec<BTreeMap<String, Duration>>,
     /// Nodes tainted a second; 0 for none
     #[arg(long = "healthz-taint-qps", default_value = "0.2", value_parser = rate, value_name = "RATE")]
@@ -102,18 +102,12 @@ impl Healthz {
 }
 
 /// Each repeat of a flag gives a map, but the report stores them merged into a single map.
-mod merged {
-    use std::collections::BTreeMap;
+fn merge_maps<S: Serializer, T: Serialize>(maps: &[BTreeMap<String, T>], to: S) -> Result<S::Ok, S::Error> {
+    BTreeMap::from_iter(maps.iter().flatten()).serialize(to)
+}
 
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub fn serialize<S: Serializer, T: Serialize>(maps: &[BTreeMap<String, T>], to: S) -> Result<S::Ok, S::Error> {
-        BTreeMap::from_iter(maps.iter().flatten()).serialize(to)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
-        T::deserialize(from).map(|map| vec![map])
-    }
+fn single_map<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
+    T::deserialize(from).map(|map| vec![map])
 }
 
 /// pflag's syntax for a map: one record of CSV, each field `NAME=VALUE`.

@@ -71,10 +71,8 @@ impl LockReader {
             let managed: Managed = reply.decode()?;
             let writers = managed.metadata.managers.iter().filter(|manager| manager.wrote("annotations", key));
             let written = writers.filter_map(|manager| manager.time).max().map(|time| time.saturating_add(ROUNDING));
-            let is_this_lock = |it: &Sighting| {
-                it.value == lock.value && (it.written == written || watch.is_some() && it.watch == watch)
-            };
-            let seen = earlier.filter(is_this_lock).map(|it| it.since);
+            let is_unbroken = |seen: &Sighting| seen.written == written || watch.is_some() && seen.watch == watch;
+            let seen = earlier.filter(|seen| seen.value == lock.value && is_unbroken(seen)).map(|seen| seen.since);
             standing_since = written.into_iter().chain(seen).fold(standing_since, Instant::min);
             first_seen.insert(place, Sighting { value: lock.value.clone(), since: standing_since, written, watch });
         }

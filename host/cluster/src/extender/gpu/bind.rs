@@ -148,10 +148,9 @@ impl Bind<'_> {
             self.changes.mark_unchanged();
             let Some(state) = self.extender.state(self.node) else { return Ok(()) };
             let waiting = binding::must_wait_for(pod, &state, self.extender.client.now());
-            match waiting.map(not_served).or_else(|| state.obstacle(Some(pod)).map(|it| it.what.clone())) {
-                Some(obstacle) => self.obstacle = obstacle,
-                None => return Ok(()),
-            }
+            let obstacle = waiting.map(not_served).or_else(|| Some(state.obstacle(Some(pod))?.what.clone()));
+            let Some(obstacle) = obstacle else { return Ok(()) };
+            self.obstacle = obstacle;
             if !self.await_change().await? {
                 return Ok(());
             }
@@ -161,10 +160,8 @@ impl Bind<'_> {
     async fn attempt(&mut self, pod: &Pod) -> Result<Option<Pod>> {
         self.may_hold_lock = true;
         self.locks.acquire(self.node, BIND_KEY, &Claim { owner: Some(pod.id()), ..Claim::default() }).await?;
-        match self.await_idle_node(pod).await? {
-            Some(state) => self.place_and_bind(pod, &state).await.map(Some),
-            None => Ok(None),
-        }
+        let Some(state) = self.await_idle_node(pod).await? else { return Ok(None) };
+        self.place_and_bind(pod, &state).await.map(Some)
     }
 
     /// The node by live reads, once no other pod there is waiting for its memory. None if `pod` is there already.
@@ -177,10 +174,9 @@ impl Bind<'_> {
             if state.gpu_pods().iter().any(|other| other.facts.uid == pod.facts.uid) {
                 return Ok(None);
             }
-            match binding::must_wait_for(pod, &state, self.extender.client.now()) {
-                Some(other) => self.obstacle = not_served(other),
-                None => return Ok(Some(state)),
-            }
+            let waiting = binding::must_wait_for(pod, &state, self.extender.client.now());
+            let Some(other) = waiting else { return Ok(Some(state)) };
+            self.obstacle = not_served(other);
             if self.await_change().await? {
                 self.await_idle_by_watch(pod).await?;
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
-use reeve_engine::{Instant, Text};
+use reeve_engine::Text;
 use tokio::time::timeout;
 
 use super::{GpuExtender, with_reserved};
@@ -12,7 +12,7 @@ use crate::job::{Asker, Job};
 use crate::jobs::gpu_placement::{NO_GPUS, place};
 use crate::jobs::{GpuPlacement, Unschedulable};
 use crate::objects::Pod;
-use crate::state::{LargestGpu, NodeState, Obstacle};
+use crate::state::{LargestGpu, NodeState};
 use crate::{Error, Result};
 
 const LIVE_READS: usize = 16;
@@ -84,7 +84,9 @@ async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], asker: &Asker
         }
         // The kubelet has to serve these pods before a new one.
         let queue_length = state.gpu_pods().iter().filter(|pod| pod.node.is_none() || pod.awaits_memory()).count();
-        Ok(Candidate::new(fit?.score, queue_length, state.obstacle(Some(pod)), now))
+        let score = fit?.score;
+        let is_slow = state.obstacle(Some(pod)).is_some_and(|obstacle| obstacle.is_older_than(SLOW, now));
+        Ok(Candidate { score, queue_length, is_slow })
     };
     states.iter().map(verdict).collect()
 }
@@ -100,12 +102,6 @@ pub(crate) struct Candidate {
     score: u8,
     queue_length: usize,
     is_slow: bool,
-}
-
-impl Candidate {
-    pub fn new(score: u8, queue_length: usize, obstacle: Option<&Obstacle>, now: Instant) -> Self {
-        Self { score, queue_length, is_slow: obstacle.is_some_and(|obstacle| obstacle.is_older_than(SLOW, now)) }
-    }
 }
 
 /// The policy's scores, lowered for nodes that cannot take a pod at once. None is a node with no room. A short queue

@@ -22,22 +22,18 @@ pub(crate) struct Victims {
 impl GpuExtender {
     /// The revised victims on each node of `proposals`. A node is left out if no victims would let `pod` start.
     pub(crate) async fn preempt(&self, pod: &Arc<Pod>, proposals: BTreeMap<Text, Victims>) -> BTreeMap<Text, Victims> {
-        let revise = async |(node, proposed): (Text, Victims)| match self.victims_on(&node, pod, proposed).await {
-            Ok(victims) => Some((node, victims)).filter(|(_, victims)| !victims.uids.is_empty()),
-            Err(why) => {
-                tracing::info!(%pod, %node, "no pod is preempted: {why}");
-                None
-            }
+        let revise = async |(node, proposed): (Text, Victims)| {
+            let victims = self.victims_on(&node, pod, proposed).await;
+            let victims = victims.inspect_err(|why| tracing::info!(%pod, %node, "no pod is preempted: {why}")).ok()?;
+            (!victims.uids.is_empty()).then_some((node, victims))
         };
         self.release_overdue();
         let revised = join_all(Vec::from_iter(proposals.into_iter().map(revise))).await;
         let mut revised = BTreeMap::from_iter(revised.into_iter().flatten());
         // While earlier victims are terminating on one node, the scheduler must not pick more on another.
         let costs_no_pod = |node: &Text, victims: &Victims| {
-            let is_going = |uid: &Text| {
-                self.source.gpu_pods.on_node(node).iter().any(|pod| pod.facts.uid == *uid && pod.terminating)
-            };
-            victims.uids.iter().all(is_going)
+            let pods = self.source.gpu_pods.on_node(node);
+            victims.uids.iter().all(|uid| pods.iter().any(|pod| pod.facts.uid == *uid && pod.terminating))
         };
         if revised.iter().any(|(node, victims)| costs_no_pod(node, victims)) {
             revised.retain(|node, victims| costs_no_pod(node, victims));

@@ -63,29 +63,29 @@ impl BindQueues {
     }
 
     pub fn reserved(&self, node: &str) -> Vec<Arc<Pod>> {
-        self.reservations.lock().get(node).into_iter().flatten().map(|it| it.pod.clone()).collect()
+        self.reservations.lock().get(node).into_iter().flatten().map(|reserved| reserved.pod.clone()).collect()
     }
 
     pub fn reserve(&self, node: &str, pod: Pod) {
         let mut reservations = self.reservations.lock();
         let here = reservations.entry(node.into()).or_default();
-        here.retain(|it| it.pod.facts.uid != pod.facts.uid);
+        here.retain(|reserved| reserved.pod.facts.uid != pod.facts.uid);
         here.push(Reservation { pod: pod.into(), made: Instant::now() });
     }
 
     /// Updates a reservation to the pod as it was bound, unless the watch has ended the reservation already.
     pub fn bound(&self, node: &str, pod: Pod) {
         let mut reservations = self.reservations.lock();
-        if let Some(it) = reservations.get_mut(node).into_iter().flatten().find(|it| it.pod.facts.uid == pod.facts.uid)
-        {
-            *it = Reservation { pod: pod.into(), made: Instant::now() };
+        let mut here = reservations.get_mut(node).into_iter().flatten();
+        if let Some(reserved) = here.find(|reserved| reserved.pod.facts.uid == pod.facts.uid) {
+            *reserved = Reservation { pod: pod.into(), made: Instant::now() };
         }
     }
 
     pub fn release(&self, node: &str, is_released: impl Fn(&Text) -> bool) {
         let mut reservations = self.reservations.lock();
         let Some(here) = reservations.get_mut(node) else { return };
-        here.retain(|it| !is_released(&it.pod.facts.uid));
+        here.retain(|reserved| !is_released(&reserved.pod.facts.uid));
         if here.is_empty() {
             reservations.remove(node);
         }
@@ -94,8 +94,8 @@ impl BindQueues {
     /// The node and the UID of each bound pod that the watch should have shown by now.
     pub fn overdue(&self) -> Vec<(Text, Text)> {
         let reservations = self.reservations.lock();
-        let old = reservations.values().flatten().filter(|it| it.made.elapsed() > WATCH_DELAY);
-        old.filter_map(|it| Some((it.pod.node.clone()?, it.pod.facts.uid.clone()))).collect()
+        let old = reservations.values().flatten().filter(|reserved| reserved.made.elapsed() > WATCH_DELAY);
+        old.filter_map(|reserved| Some((reserved.pod.node.clone()?, reserved.pod.facts.uid.clone()))).collect()
     }
 
     pub fn expect(&self, pod: &Pod) {

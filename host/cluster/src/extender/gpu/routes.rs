@@ -95,7 +95,7 @@ async fn preempt(extender: Shared, body: Bytes) -> Response {
         Err(error) => return (http::StatusCode::BAD_REQUEST, error.to_string()).into_response(),
     };
     let victims = |(node, Proposal { pods, violations })| {
-        let uids = pods.into_iter().filter_map(|pod| pod.uid.or(pod.metadata.map(|it| it.uid))).collect();
+        let uids = pods.into_iter().filter_map(|pod| pod.uid.or(pod.metadata.map(|meta| meta.uid))).collect();
         (node, Victims { uids, violations })
     };
     let proposals = arguments.node_name_to_meta_victims.into_iter().chain(arguments.node_name_to_victims).flatten();

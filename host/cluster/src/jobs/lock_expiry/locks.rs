@@ -24,8 +24,7 @@ use crate::{Error, METRICS, Result, found};
 /// Changed on an unbound pod to make a late Binding of it fail.
 const BIND_FENCE: &str = "reeve.dev/bind-fence";
 
-/// The pause between removing an expired HAMi lock and taking it. Once HAMi has judged a lock expired, it removes
-/// whichever lock it finds for up to 2.25 s.
+/// Once HAMi has judged a lock expired, it removes any lock that it finds for up to 2.25 s. reeve waits that out.
 const HAMIS_TAKEOVER: Duration = Duration::from_secs(3);
 
 /// Who wants a lock, and how.
@@ -150,8 +149,8 @@ impl Locks {
         let attempt = || async {
             let locked = self.reader.read(node, key, None).await?;
             let holds_it = locked.lock.as_ref().is_some_and(|lock| rules::may_release(lock, proof));
-            let lost =
-                Lock::lost(&locked.metadata.annotations, key).filter(|_| !holds_it && !matches!(proof, Proof::Force));
+            let may_have_lost = !holds_it && !matches!(proof, Proof::Force);
+            let lost = Lock::lost(&locked.metadata.annotations, key).filter(|_| may_have_lost);
             // A device plugin releases a lock on its owner's behalf, so a lock whose owner is done is not lost.
             if let Some(lost) = lost.filter(|lost| rules::may_release(lost, proof))
                 && self.reader.standing(&locked, &lost).await?.owner != OwnerState::Done
@@ -164,7 +163,7 @@ impl Locks {
                 let taken = rules::not_yours(node, lock, "another caller has just taken it");
                 return if maybe_stored.load(Relaxed) { Ok(true) } else { Err(taken) };
             }
-            if !rules::may_release(lock, proof) {
+            if !holds_it {
                 let mismatch = if matches!(proof, Proof::Token(_)) { "that token is not its own; " } else { "" };
                 let advice = format!("{mismatch}give its token or its owner, or force it");
                 return Err(rules::not_yours(node, lock, &advice));
@@ -239,9 +238,8 @@ pub(crate) fn check_key(key: &str) -> Result<()> {
     }
     // An unreadable lock expires, so a lock on such a key would end up erasing what is stored there.
     let domain = key.split_once('/').map_or("", |(domain, _)| domain);
-    let is_kubernetes =
-        ["kubernetes.io", "k8s.io"].iter().any(|it| domain == *it || domain.ends_with(&format!(".{it}")));
-    if is_kubernetes || [lock::HOLDERS, GPU_TABLE, GPU_CORDONS].contains(&key) {
+    let is_under = |parent: &str| domain == parent || domain.ends_with(&format!(".{parent}"));
+    if is_under("kubernetes.io") || is_under("k8s.io") || [lock::HOLDERS, GPU_TABLE, GPU_CORDONS].contains(&key) {
         return Err(Error::Invalid(format!("{key} is reserved for other data; choose another lock key")));
     }
     Ok(())

@@ -20,7 +20,7 @@ use reeve_engine::{Kind, Text};
 
 use super::limited::DesiredTaints;
 use super::{Evaluation, Taints, list};
-use crate::api::{CNRS, Events, Subject};
+use crate::api::{Events, Subject};
 use crate::job::{Asker, Attempt, Job, Queue, Term, WriteBackoff};
 use crate::objects::Cnr;
 use crate::state::{Healthz, NodeState};
@@ -105,9 +105,7 @@ impl Reconciler<'_> {
         };
         let (may_back_off, attempt) = (evaluation.may_back_off(), Attempt::new(&patch, ()));
         if may_back_off && let Some(pause) = self.backoff.pause(&cnr.name, attempt) {
-            if let Some((reason, message)) = pause.explain(client, CNRS.named(&cnr.name), "taints").await {
-                events.warn(Subject::cnr(cnr), reason, &message);
-            }
+            pause.warn(self.term, Subject::cnr(cnr), &cnr.name, "taints").await;
             return Ok(Some(pause.left));
         }
 
