@@ -17,6 +17,7 @@ use crate::{Result, refuse};
 pub(crate) const MAX_REVISION: usize = 128 << 10;
 pub(crate) const MODULE_KEY: &str = "policy.wasm";
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, CustomResource)]
 #[kube(group = "reeve.dev", version = "v1alpha1", kind = "Policy", plural = "policies", shortname = "rpol")]
 #[kube(root = "PolicyObject", status = "Status")]
@@ -36,7 +37,6 @@ pub(crate) const MODULE_KEY: &str = "policy.wasm";
 )]
 #[serde(default)]
 // Atomic, so that a server-side apply leaves nothing of another writer's spec behind.
-#[serde_with::skip_serializing_none]
 #[schemars(transform = without_defaults, extend("default" = {}, "x-kubernetes-map-type" = "atomic"))]
 pub(crate) struct Spec {
     /// Where the component comes from. Left out, it is `builtin: {}`, the policy that comes with reeve.
