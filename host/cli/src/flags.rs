@@ -1,9 +1,11 @@
 //! Flags that several commands share.
 
+use std::fs::DirBuilder;
 use std::io::IsTerminal;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use reeve_cluster::{Access, Client};
 use reeve_engine::{Builtin, Engine, Instant, Kind, Limits, Policies, PolicyDir, PublicKey, Verifier, parse_instant};
@@ -11,7 +13,6 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::cache;
 use crate::output::{Format, remark};
 
 #[derive(Args)]
@@ -70,7 +71,7 @@ impl Global {
     /// An engine that caches compiled policies on disk, so that each run of a command need not compile them again.
     pub fn engine(&self) -> Result<Engine> {
         let cached = |folder: PathBuf| Ok(Engine::with_cache(self.limits, &folder)?);
-        let engine = cache::folder().and_then(|folder| folder.map(cached).transpose());
+        let engine = cache_folder().and_then(|folder| folder.map(cached).transpose());
         let engine = engine.inspect_err(|error| remark(&format!("warning: compiled code is not cached: {error:#}")));
         Ok(engine.ok().flatten().map_or_else(|| Engine::new(self.limits), Ok)?.with_verifier(self.verifier()?))
     }
@@ -107,4 +108,26 @@ impl Folder {
 
 pub fn instant(text: &str) -> Result<Instant, String> {
     parse_instant(text).ok_or_else(|| "expected a time such as 2030-01-01T00:00:00Z".into())
+}
+
+/// None if the user has no cache folder, as in a pod. Fails if another user could change the folder's content.
+fn cache_folder() -> Result<Option<PathBuf>> {
+    let Some(folder) = directories_next::BaseDirs::new().map(|dirs| dirs.cache_dir().join("reeve/compiled")) else {
+        return Ok(None);
+    };
+    if DirBuilder::new().recursive(true).mode(0o700).create(&folder).is_err() {
+        return Ok(None);
+    }
+    let found = folder.symlink_metadata().with_context(|| folder.display().to_string())?;
+    let user = rustix::process::geteuid().as_raw();
+    let is_private = found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0;
+    ensure!(is_private, "{} must be a folder of yours with mode 700", folder.display());
+    // Whoever can write to a parent folder can replace the whole cache.
+    let folder = folder.canonicalize()?;
+    for above in folder.ancestors() {
+        let found = above.metadata()?;
+        let is_open = found.mode() & 0o1002 == 0o002;
+        ensure!([0, user].contains(&found.uid()) && !is_open, "another user can change {}", above.display());
+    }
+    Ok(Some(folder))
 }

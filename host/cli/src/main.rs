@@ -1,7 +1,6 @@
 //! The `reeve` binary: flags in, calls to the two libraries, tables or JSON out.
 
 mod agent;
-mod cache;
 mod flags;
 mod gpus;
 mod input;

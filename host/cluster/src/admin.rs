@@ -1,6 +1,5 @@
 //! Serves `/metrics`, `/healthz` and `/readyz`, and logs each change of the revision in force.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,7 +10,7 @@ use http::StatusCode;
 use reeve_engine::{Canary, Kind, Policies};
 use tokio::net::TcpListener;
 
-use crate::{METRICS, all_of};
+use crate::{METRICS, Never, all_of};
 
 /// `/readyz` passes while `started` is set and `lacking`, which names a kind whose policy is not loaded, returns None.
 pub(crate) async fn serve(
@@ -19,7 +18,7 @@ pub(crate) async fn serve(
     policies: Policies,
     started: Arc<AtomicBool>,
     lacking: impl Fn() -> Option<Kind> + Clone + Send + Sync + 'static,
-) -> Infallible {
+) -> Never {
     let readiness = async move || match (started.load(Relaxed), lacking()) {
         (false, _) => (StatusCode::SERVICE_UNAVAILABLE, "starting or stopping\n".into()),
         (true, Some(kind)) => (StatusCode::SERVICE_UNAVAILABLE, format!("the {kind} policy is not loaded\n")),
@@ -35,8 +34,8 @@ pub(crate) async fn serve(
 }
 
 /// Logs each revision that goes in force or is refused.
-pub(crate) async fn log_swaps(policies: &Policies) -> Infallible {
-    let log_kind = async |kind: Kind| -> Infallible {
+pub(crate) async fn log_swaps(policies: &Policies) -> Never {
+    let log_kind = async |kind: Kind| -> Never {
         let mut changes = policies.subscribe(kind);
         loop {
             let in_force = changes.borrow_and_update().clone();

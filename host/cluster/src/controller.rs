@@ -1,6 +1,5 @@
 //! `reeve controller`: its options, its start and its stop.
 
-use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -21,7 +20,7 @@ use crate::job::{Job, Report, Term, report};
 use crate::jobs::{check_key, with_job};
 use crate::policy::{Follower, reconciler};
 use crate::state::{Healthz, Part, Scope, Source};
-use crate::{METRICS, Result, Tasks, admin, all_of, net, together};
+use crate::{METRICS, Never, Result, Tasks, admin, all_of, net, together};
 
 /// The flags of `reeve controller`.
 #[derive(Clone, Args)]
@@ -133,7 +132,7 @@ impl Replica {
     }
 
     /// Runs the watches and follows the policies. Every replica does, so that a standby is ready to lead.
-    async fn watch(&self) -> Infallible {
+    async fn watch(&self) -> Never {
         let Self { source, policies, follower, .. } = self;
         let (gpu_extender, cnr_filter) = (self.gpu_extender.clone(), self.cnr_filter.clone());
         let _listener = source.listen(move |part, node| {
@@ -163,7 +162,7 @@ impl Replica {
     }
 
     /// The leader's work, which is dropped when its term ends.
-    async fn lead(&self, client: Client) -> Infallible {
+    async fn lead(&self, client: Client) -> Never {
         let _metrics = METRICS.lead();
         let report = &Mutex::new(Report { scope: Scope::clone(&self.source.scope), ..Report::default() });
         let Self { policies, source, .. } = self;

@@ -5,7 +5,6 @@ pub(crate) mod cnr_filter;
 pub(crate) mod gpu;
 pub(crate) mod messages;
 
-use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -20,7 +19,7 @@ use parking_lot::Mutex;
 use reeve_engine::flags::{Switch, address};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Error, Result, all_of, net};
+use crate::{Error, Never, Result, all_of, net};
 use certificates::Tls;
 
 pub use certificates::Certificates;
@@ -68,7 +67,7 @@ impl Extender {
 }
 
 impl Server {
-    pub async fn reload_certificates(&self) -> Infallible {
+    pub async fn reload_certificates(&self) -> Never {
         all_of(self.tls.iter().map(|(files, config)| files.follow(config))).await
     }
 

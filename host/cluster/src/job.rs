@@ -13,14 +13,13 @@ pub(crate) mod queue;
 pub(crate) mod report;
 pub(crate) mod term;
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use reeve_engine::{Effects, Instant, Kind};
 
-use crate::Result;
 use crate::objects::{Node, Pod, PodId, Table};
 use crate::state::{NodeState, Part, Scope};
+use crate::{Never, Result};
 
 pub(crate) use ask::{Asker, Purpose};
 pub(crate) use backoff::{Attempt, Cause, WriteBackoff};
@@ -84,7 +83,7 @@ pub(crate) trait Job: Sized + Send + Sync {
     -> Vec<String>;
 
     /// The leader's loop, for a kind that has one.
-    fn lead(_term: &Term<'_>) -> impl Future<Output = Infallible> + Send {
+    fn lead(_term: &Term<'_>) -> impl Future<Output = Never> + Send {
         std::future::pending()
     }
 }

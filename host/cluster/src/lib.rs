@@ -1,7 +1,7 @@
 //! reeve's side of Kubernetes: watches, writes, node locks, pod operations and GPU sharing.
 //!
 //! ```no_run
-//! use reeve_cluster::{Access, Claim, Locked, Locks, Proof, policy};
+//! use reeve_cluster::{Access, Claim, Locks, Proof, policy};
 //! use reeve_engine::{Engine, Kind, Limits, Policies};
 //!
 //! # async fn example() -> reeve_cluster::Result<()> {
@@ -15,36 +15,25 @@
 //! # Ok(()) }
 //! ```
 
-// In layers, from the bottom up. A module imports only from lower layers: see the code map in docs/architecture.md.
-mod error;
-mod metrics;
-
-mod net;
-mod tasks;
-
-mod objects;
-
-mod api;
-
+// A module imports only from lower layers: see the code map in docs/architecture.md.
 mod admin;
-mod pods;
-mod state;
-
-mod job;
-
-mod jobs;
-
+mod agent;
+mod api;
+pub mod commands;
+mod controller;
+mod error;
 mod extender;
+mod job;
+mod jobs;
+mod metrics;
+mod net;
+mod objects;
+mod pods;
+pub mod policy;
+mod state;
+mod tasks;
 mod trial;
 
-pub mod policy;
-
-mod agent;
-mod controller;
-
-pub mod commands;
-
-// For other crates. This crate imports each item from the module that has it.
 pub use agent::Agent;
 pub use agent::nvml::{Probe, ProbedGpu};
 pub use api::election::DEFAULT_LEASE;
@@ -60,7 +49,7 @@ pub use objects::cnr::CNR_CRD;
 pub use objects::lock::Format;
 pub use pods::Pods;
 pub use state::usage::{DeviceUsage, NodeUsage, PodUsage};
-pub(crate) use tasks::{Tasks, all_of, blocking, together};
+pub(crate) use tasks::{Never, Tasks, all_of, blocking, together};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -8,11 +8,9 @@ pub(crate) mod next;
 mod oci;
 pub(crate) mod reconciler;
 pub(crate) mod rollout;
-pub(crate) mod rollout_spec;
 pub(crate) mod spec;
 pub(crate) mod status;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::Resource;
 use reeve_engine::{Kind, Text};
 use serde::Serialize;
@@ -26,10 +24,10 @@ pub(crate) use follow::Follower;
 pub use follow::load;
 pub(crate) use history::Attribution;
 pub(crate) use rollout::Rollout;
-pub use rollout_spec::{Bound, RolloutSpec, Step};
+pub use rollout::{Bound, RolloutSpec, Step};
 pub(crate) use spec::{ModuleSource, PolicyObject, Spec};
 pub use spec::{Oci, crd};
-pub(crate) use status::{PinnedRevision, READY, Reason, Status};
+pub(crate) use status::{Condition, PinnedRevision, READY, Reason, Status};
 
 /// The fields of a Policy object that reeve keeps in memory.
 #[derive(Clone, Default, PartialEq)]
@@ -59,7 +57,7 @@ impl Policy {
 
     /// The named condition, unless it is about an older generation.
     pub fn condition(&self, name: &str) -> Option<&Condition> {
-        self.status.conditions.iter().find(|it| it.type_ == name && it.observed_generation == Some(self.generation))
+        self.status.conditions.iter().find(|it| it.r#type == name && it.observed_generation == Some(self.generation))
     }
 
     /// Why the spec is not in force. None if the Policy is ready.

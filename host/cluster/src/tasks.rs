@@ -1,22 +1,23 @@
 //! Running futures side by side, and blocking work beside them.
 
-use std::convert::Infallible;
-
 use futures::future::BoxFuture;
 use futures::stream::{FuturesUnordered, StreamExt};
 
 use crate::{Error, Result};
 
+/// What a task returns that runs until it is dropped.
+pub(crate) type Never = std::convert::Infallible;
+
 /// Tasks that never end. They run concurrently until dropped, and are not spawned, so they may borrow from the caller.
 #[derive(Default)]
-pub(crate) struct Tasks<'a>(FuturesUnordered<BoxFuture<'a, Infallible>>);
+pub(crate) struct Tasks<'a>(FuturesUnordered<BoxFuture<'a, Never>>);
 
 impl<'a> Tasks<'a> {
-    pub fn add(&mut self, task: impl Future<Output = Infallible> + Send + 'a) {
+    pub fn add(&mut self, task: impl Future<Output = Never> + Send + 'a) {
         self.0.push(Box::pin(task));
     }
 
-    pub async fn run(mut self) -> Infallible {
+    pub async fn run(mut self) -> Never {
         // Unlike `select!` and `join_all`, this polls only the task that was woken.
         match self.0.next().await {
             Some(never) => never,
@@ -36,9 +37,7 @@ macro_rules! together {
 pub(crate) use together;
 
 /// Runs any number of tasks of one type as [`Tasks`].
-pub(crate) fn all_of<'a>(
-    each: impl IntoIterator<Item: Future<Output = Infallible> + Send + 'a>,
-) -> BoxFuture<'a, Infallible> {
+pub(crate) fn all_of<'a>(each: impl IntoIterator<Item: Future<Output = Never> + Send + 'a>) -> BoxFuture<'a, Never> {
     let mut tasks = Tasks::default();
     each.into_iter().for_each(|task| tasks.add(task));
     Box::pin(tasks.run())

@@ -2,7 +2,6 @@
 //!
 //! The readings are kept off the Node, because each write there goes to every client that watches Nodes.
 
-use std::convert::Infallible;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,7 +15,7 @@ use super::limits::Limiter;
 use super::nvml::{self, sample};
 use crate::api::{Cache, Client, LEASES, NODES, Path, Write, timestamp};
 use crate::objects::{GPU_USAGE, GpuReading, Meta, Pod, Table, inventory, lease_name};
-use crate::{Error, METRICS, Result, blocking, together};
+use crate::{Error, METRICS, Never, Result, blocking, together};
 
 #[derive(Clone)]
 pub(crate) struct Meter {
@@ -28,12 +27,12 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    pub async fn run(&self, client: &Client) -> Infallible {
+    pub async fn run(&self, client: &Client) -> Never {
         let pods = Cache::<Pod>::new("pods", Path::pods_on(&self.node)).keeping(|pod| !pod.ended);
         together!(pods.run(client, &|_| ()), self.measure(client, &pods))
     }
 
-    async fn measure(&self, client: &Client, pods: &Cache<Pod>) -> Infallible {
+    async fn measure(&self, client: &Client, pods: &Cache<Pod>) -> Never {
         pods.synced().await;
         let (mut last, mut last_read) = (Vec::new(), Instant::now());
         let (mut written, mut gap) = (Vec::new(), LONGEST_GAP);

@@ -1,7 +1,6 @@
 //! The device plugin's socket, and its registration with each new kubelet.
 
 use std::collections::{HashMap, HashSet};
-use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -28,7 +27,7 @@ use super::wire::device_plugin_server::{DevicePlugin, DevicePluginServer};
 use super::wire::registration_client::RegistrationClient;
 use super::wire::{self, AllocateRequest, AllocateResponse, DeviceList, Empty, RegisterRequest, device_id};
 use crate::objects::{Pod, Table};
-use crate::{Error, Result, with_causes};
+use crate::{Error, Never, Result, with_causes};
 
 const SOCKET: &str = "aliyungpushare.sock";
 pub(crate) const KUBELET_SOCKET: &str = "kubelet.sock";
@@ -65,7 +64,7 @@ impl Plugin {
         Ok(Self { folder, socket, allocator, kept_ids, streams: TaskTracker::new(), closing: Mutex::default() }.into())
     }
 
-    pub async fn run(self: &Arc<Self>, ready: &AtomicBool) -> Infallible {
+    pub async fn run(self: &Arc<Self>, ready: &AtomicBool) -> Never {
         let mut hangups = signal(SignalKind::hangup()).ok();
         let (mut last_failure, mut pauses) = (None, AFTER_A_REFUSAL.build());
         loop {

@@ -1,6 +1,5 @@
 //! Keeps the GPU count and the table of GPUs on the Node. A kubelet that registers again resets them.
 
-use std::convert::Infallible;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
@@ -10,13 +9,13 @@ use tokio::sync::{Notify, watch};
 
 use crate::api::{Cache, Client, NODES, Write};
 use crate::objects::{GPU_TABLE, Node, Row, Table};
-use crate::{METRICS, together};
+use crate::{METRICS, Never, together};
 
 /// Time for the watch to show our write. Also limits the rate if another writer keeps undoing the write.
 const AFTER_WRITE: Duration = Duration::from_secs(1);
 
 /// Sends to `retries` each failed GPU for which a Node annotation requests another check.
-pub async fn run(client: &Client, name: &str, mut table: watch::Receiver<Table>, retries: Sender<Row>) -> Infallible {
+pub async fn run(client: &Client, name: &str, mut table: watch::Receiver<Table>, retries: Sender<Row>) -> Never {
     let own_node = Cache::<Node>::new("nodes", NODES.all().with_field("metadata.name", name));
     let node_changed = Notify::new();
     let path = NODES.named(name).subresource("status").metadata_only(true);

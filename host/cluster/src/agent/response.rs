@@ -2,7 +2,6 @@
 //! which a container runtime looks up a device's name.
 
 use std::collections::HashSet;
-use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -13,6 +12,7 @@ use serde::Deserialize;
 use tokio::sync::watch;
 
 use super::wire::{CdiDevice, ContainerResponse, DeviceSpec};
+use crate::Never;
 use crate::objects::gpushare::{GPU_SIZE, INDEX, POD_SIZE};
 use crate::objects::{Meta, Pod, Row, Table};
 
@@ -119,7 +119,7 @@ impl Specs {
     }
 
     /// Keeps `offered` equal to `found` with [`check`](Self::check) applied.
-    pub async fn follow(mut self, mut found: watch::Receiver<Table>, offered: watch::Sender<Table>) -> Infallible {
+    pub async fn follow(mut self, mut found: watch::Receiver<Table>, offered: watch::Sender<Table>) -> Never {
         let mut reported = Vec::new();
         loop {
             let table = found.borrow_and_update().clone();

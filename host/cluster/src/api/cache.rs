@@ -4,7 +4,6 @@
 //! kube's `reflector` holds a second copy of everything during a relist, and has no index by node.
 
 use std::collections::{HashMap, HashSet};
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -24,7 +23,7 @@ use tokio_util::io::StreamReader;
 
 use super::{Client, ErrorStatus, Path};
 use crate::objects::{Meta, Object, Reduced};
-use crate::{Error, METRICS, Result};
+use crate::{Error, METRICS, Never, Result};
 
 const CRD_POLL: Duration = Duration::from_secs(2);
 
@@ -114,7 +113,7 @@ impl<T: Reduced> Cache<T> {
         self.state.read().fresh_until.is_some_and(|until| Instant::now() < until)
     }
 
-    pub async fn run(&self, client: &Client, on_change: OnChange<'_, T>) -> Infallible {
+    pub async fn run(&self, client: &Client, on_change: OnChange<'_, T>) -> Never {
         let backoff = super::backoff(Duration::from_millis(100), Duration::from_secs(5));
         let mut pauses = backoff.build();
         let mut position = None;
@@ -155,7 +154,7 @@ impl<T: Reduced> Cache<T> {
         METRICS.watch_ended(&self.name);
     }
 
-    async fn follow(&self, client: &Client, position: &mut Position, on_change: OnChange<'_, T>) -> Result<Infallible> {
+    async fn follow(&self, client: &Client, position: &mut Position, on_change: OnChange<'_, T>) -> Result<Never> {
         loop {
             if position.is_none() {
                 *position = Some(self.relist(client, on_change).await?);

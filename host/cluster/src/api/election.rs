@@ -7,7 +7,6 @@
 //! leader offers the Lease in an annotation, and gives the Lease up once a fit standby has accepted. A standby can
 //! accept and then fail to lead, so a pause follows each handover: see [`BETWEEN_HANDOVERS`].
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,7 +21,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::{Client, LEASES, Path, Write, named, timestamp};
-use crate::{Error, Result};
+use crate::{Error, Never, Result};
 
 /// How long a stop waits for writes under way, and then for the Lease to be given up.
 const HANDOVER: Duration = Duration::from_secs(3);
@@ -65,7 +64,7 @@ impl Election {
     /// Runs `lead` in each term that this process wins, with a client that cannot write outside that term.
     pub async fn run<F>(&self, client: &Client, stop: &CancellationToken, is_fit: IsFit<'_>, lead: impl Fn(Client) -> F)
     where
-        F: Future<Output = Infallible>,
+        F: Future<Output = Never>,
     {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "reeve".into());
         let identity = format!("{host}_{:08x}", fastrand::u32(..));

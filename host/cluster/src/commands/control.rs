@@ -3,7 +3,6 @@
 
 use std::time::Duration;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use reeve_engine::{Kind, RevisionInfo};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -12,7 +11,7 @@ use super::wait::{Wait, user};
 use crate::api::{Client, POLICIES};
 use crate::policy::history::Entry;
 use crate::policy::status::{Action, Request};
-use crate::policy::{Policy, READY, Reason, Status};
+use crate::policy::{Condition, Policy, READY, Reason, Status};
 use crate::{Error, Result, fail, refuse};
 
 /// Moves a rollout that is held, or at a step, to its next step; with `all`, to the whole fleet.

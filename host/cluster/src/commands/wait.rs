@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use k8s_openapi::api::authentication::v1::SelfSubjectReview;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use reeve_engine::Kind;
 use tokio::time::{Instant, sleep};
 
 use crate::api::{Client, SELF_REVIEWS, Write};
 use crate::objects::MANAGER;
-use crate::policy::{Policy, READY, Reason};
+use crate::policy::{Condition, Policy, READY, Reason};
 use crate::{Error, Result, fail};
 
 const POLL: Duration = Duration::from_millis(50);

@@ -1,7 +1,6 @@
 //! The extender's certificates: issuing them from a private CA where a cluster has no issuer, and reloading them.
 
 use std::collections::BTreeMap;
-use std::convert::Infallible;
 use std::fmt::Display;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
@@ -21,7 +20,7 @@ use rustls::{RootCertStore, ServerConfig};
 use serde_json::json;
 
 use crate::api::{Client, SECRETS, Write, named};
-use crate::{Error, METRICS, Result, fail};
+use crate::{Error, METRICS, Never, Result, fail};
 
 const YEAR: Duration = Duration::from_secs(365 * 86_400);
 /// A machine whose clock is behind must accept a new certificate too.
@@ -196,7 +195,7 @@ impl Tls {
         Ok(Arc::new(config))
     }
 
-    pub(crate) async fn follow(&self, config: &RustlsConfig) -> Infallible {
+    pub(crate) async fn follow(&self, config: &RustlsConfig) -> Never {
         loop {
             tokio::time::sleep(RELOAD).await;
             match self.read() {

@@ -3,7 +3,6 @@
 //! Katalyst has no way to tolerate such a taint. reeve takes the pod's `tolerations`, by Kubernetes' rules.
 
 use std::collections::HashMap;
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,10 +20,10 @@ use tokio::sync::watch;
 
 use super::messages::{self, Refusal, counted};
 use crate::api::{Client, NODES, Write};
-use crate::found;
 use crate::objects::cnr::taints::{self, QOS_LEVEL, among, keeps_off};
 use crate::objects::{Cnr, Meta, null_as_default};
 use crate::state::{Part, Source};
+use crate::{Never, found};
 
 /// A Node annotation that reeve changes to wake the scheduler. A recent scheduler retries the pods that an extender
 /// refused when any Node's annotations change, but not when a CNR changes.
@@ -81,7 +80,7 @@ impl CnrFilter {
     }
 
     /// Sets [`WAKE_UP`] when taints change. Otherwise a pod could wait five minutes for the scheduler's own retry.
-    pub async fn wake_the_scheduler(&self, client: &Client) -> Infallible {
+    pub async fn wake_the_scheduler(&self, client: &Client) -> Never {
         let mut changed = self.changed.subscribe();
         loop {
             let _ = changed.changed().await;

@@ -1,14 +1,12 @@
 //! The scheduler extender for GPU pods, which every replica serves.
 
 mod bind;
-mod binding;
 mod filter;
 mod preempt;
 mod queue;
 pub(crate) mod routes;
 
 use std::collections::HashMap;
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,7 +21,7 @@ use crate::api::{Client, Events, Subject};
 use crate::job::Asker;
 use crate::objects::{Node, Pod, Row};
 use crate::state::{LargestGpu, NodeState, Part, Source};
-use crate::{METRICS, Result};
+use crate::{METRICS, Never, Result};
 use queue::BindQueues;
 
 const REPORT_PERIOD: Duration = Duration::from_secs(2);
@@ -98,7 +96,7 @@ impl GpuExtender {
 
     /// Writes, on the leader, the Events that the scheduler does not: it reports no node that it passed over, and never
     /// asks the extender about a pod that wants more than any node has.
-    pub async fn report(&self, events: &Events) -> Infallible {
+    pub async fn report(&self, events: &Events) -> Never {
         loop {
             self.release_overdue();
             let states = Vec::from_iter(self.source.nodes.all().iter().filter_map(|node| self.state(&node.facts.name)));

@@ -4,7 +4,6 @@
 //! private to it, and it has no backoff for each key, no order of arrival, and no depth to report.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,7 +15,7 @@ use tokio::sync::Notify;
 use tokio_util::time::DelayQueue;
 
 use crate::api::limiter;
-use crate::{Error, METRICS, Result};
+use crate::{Error, METRICS, Never, Result};
 
 const WORKERS: usize = 16;
 /// The shortest requeue delay, so that a policy that says "ask again at once" cannot keep the host spinning.
@@ -62,7 +61,7 @@ impl Queue {
     }
 
     /// `reconcile` returns when to requeue the node, if ever. An error requeues the node with exponential backoff.
-    pub async fn run<F>(&self, reconcile: impl Fn(Text) -> F) -> Infallible
+    pub async fn run<F>(&self, reconcile: impl Fn(Text) -> F) -> Never
     where
         F: Future<Output = Result<Option<Duration>>>,
     {

@@ -1,7 +1,6 @@
 //! What only the leader knows, left in a ConfigMap for `reeve status`, `policy plan` and `policy explain`.
 
 use std::collections::BTreeMap;
-use std::convert::Infallible;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::ConfigMap;
@@ -11,9 +10,9 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{Cause, Term};
-use crate::Result;
 use crate::api::{CONFIG_MAPS, Client, Write, named};
 use crate::state::{Guard, Scope};
+use crate::{Never, Result};
 
 pub(crate) const CONFIG_MAP: &str = "reeve-status";
 const KEY: &str = "report.json";
@@ -88,7 +87,7 @@ impl Report {
     }
 }
 
-pub(crate) async fn publish(term: &Term<'_>) -> Infallible {
+pub(crate) async fn publish(term: &Term<'_>) -> Never {
     let mut published: Option<(Value, tokio::time::Instant)> = None;
     loop {
         sleep(PERIOD).await;

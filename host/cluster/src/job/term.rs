@@ -1,6 +1,5 @@
 //! What a job's loop works with, for as long as this replica leads.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +12,7 @@ use super::{Asker, Job, Queue, Report};
 use crate::api::{Client, Events, Path, Subject, Write, delete_if, named};
 use crate::objects::Pod;
 use crate::state::{NodeState, Part, Source};
-use crate::{Error, Result, result_label, together};
+use crate::{Error, Never, Result, result_label, together};
 
 pub(crate) struct Term<'a> {
     /// This client refuses to write once the replica no longer leads.
@@ -41,7 +40,7 @@ impl Term<'_> {
 
     /// The loop of a job. It reconciles every node at the start and after each swap of revisions. It reconciles a
     /// single node when a part in [`Job::WAKES`], or an imported fact, changes there.
-    pub async fn reconcile<J: Job, F>(&self, queue: &Arc<Queue>, reconcile: impl Fn(Text) -> F + Send) -> Infallible
+    pub async fn reconcile<J: Job, F>(&self, queue: &Arc<Queue>, reconcile: impl Fn(Text) -> F + Send) -> Never
     where
         F: Future<Output = Result<Option<Duration>>> + Send,
     {

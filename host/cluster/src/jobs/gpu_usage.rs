@@ -1,7 +1,6 @@
 //! `gpu-usage`: what becomes of pods that use more of a GPU than their share.
 
 use std::collections::HashMap;
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +14,7 @@ use crate::api::{Subject, limiter};
 use crate::job::{About, Asker, Job, MINUTE, Queue, Report, Term, made_up};
 use crate::objects::{Pod, PodId, Reading, Row, Table, inventory};
 use crate::state::{NodeState, Part, read_gpu_pods, readings_namespace};
-use crate::{METRICS, Result, together};
+use crate::{METRICS, Never, Result, together};
 
 /// A reading that is older than this never causes an eviction.
 const FRESH: Duration = Duration::from_secs(10);
@@ -133,7 +132,7 @@ impl Job for GpuUsage {
         lines
     }
 
-    async fn lead(term: &Term<'_>) -> Infallible {
+    async fn lead(term: &Term<'_>) -> Never {
         let source = term.source;
         // Until an agent measures, the controller needs no right to watch Leases.
         while !source.nodes.all().iter().any(|node| readings_namespace(node).is_some()) {
@@ -163,7 +162,7 @@ struct Reconciler<'a> {
     refused: Mutex<HashMap<Text, std::time::Instant>>,
 }
 
-async fn report_other_namespaces(Term { client, events, source, .. }: &Term<'_>) -> Infallible {
+async fn report_other_namespaces(Term { client, events, source, .. }: &Term<'_>) -> Never {
     let ours = client.namespace();
     loop {
         for node in source.nodes.all() {

@@ -5,7 +5,6 @@ pub(crate) mod locks;
 mod rules;
 
 use std::collections::BTreeSet;
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,7 +17,7 @@ use crate::job::{About, Asker, Job, MINUTE, Queue, Report, Term, made_up};
 use crate::objects::lock::Format;
 use crate::objects::{BIND_KEY, Lock, Node, Pod};
 use crate::state::{NodeState, Part, Scope, Source, StandingLock};
-use crate::{METRICS, Result};
+use crate::{METRICS, Never, Result};
 use locks::Locks;
 
 /// Owner pods are polled this often, not watched: locks are few and brief, and pods are many.
@@ -108,7 +107,7 @@ impl Job for LockExpiry {
         vec![action.into()]
     }
 
-    async fn lead(term: &Term<'_>) -> Infallible {
+    async fn lead(term: &Term<'_>) -> Never {
         let Source { nodes, scope, .. } = term.source;
         let keys = &BTreeSet::from_iter(scope.reap_locks.iter().map(String::as_str).chain([BIND_KEY]));
         let reap_node = async |name: Text| {

@@ -3,18 +3,17 @@
 mod limited;
 mod reconciler;
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use reeve_engine::taints::{AgentState, Health, Input, Taint, Verdict};
 use reeve_engine::{Decision, Effects, Instant, Kind};
 use serde_json::Value;
 
-use crate::Result;
 use crate::job::{About, Asker, Cause, Job, RETRIES, Report, Term};
 use crate::objects::cnr::taints::{RECLAIMED, Shape, among, keeps_off};
 use crate::objects::{Cnr, Node, Pod};
 use crate::state::{NodeState, Part, Scope};
+use crate::{Never, Result};
 
 /// reeve's taints on one CNR.
 pub(crate) struct Taints(Input);
@@ -111,7 +110,7 @@ impl Job for Taints {
         actions
     }
 
-    async fn lead(term: &Term<'_>) -> Infallible {
+    async fn lead(term: &Term<'_>) -> Never {
         reconciler::run(term).await
     }
 }

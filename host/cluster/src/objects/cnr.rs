@@ -1,6 +1,5 @@
 //! What is kept of a CNR, Katalyst's CustomNodeResource.
 
-pub(crate) mod marks;
 pub(crate) mod taints;
 
 use std::collections::BTreeSet;
@@ -11,6 +10,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{Object, OwnerReference, Reduced, intern, null_as_default};
+use taints::MARK_PREFIX;
 
 /// A minimal CNR CRD, for a cluster without Katalyst.
 pub const CNR_CRD: &str = include_str!("cnr/crd.yaml");
@@ -52,7 +52,7 @@ impl Reduced for Cnr {
 
     fn reduce(Object { metadata, spec, .. }: Object<Spec>) -> Self {
         let (mut labels, mut marks) = (metadata.labels, Pairs::default());
-        let is_mark = |(key, _): &(Text, Text)| key.starts_with(marks::PREFIX);
+        let is_mark = |(key, _): &(Text, Text)| key.starts_with(MARK_PREFIX);
         if labels.iter().any(is_mark) {
             let (ours, others): (Vec<_>, Vec<_>) = labels.iter().cloned().partition(is_mark);
             (marks, labels) = (ours.into(), others.into());
@@ -76,7 +76,7 @@ impl Reduced for Cnr {
 impl Cnr {
     pub fn copied_keys(&self) -> BTreeSet<&str> {
         let keys = self.copied.split(',').chain(self.own_labels.split(','));
-        keys.filter(|key| !key.is_empty() && !key.starts_with(marks::PREFIX)).collect()
+        keys.filter(|key| !key.is_empty() && !key.starts_with(MARK_PREFIX)).collect()
     }
 
     /// Whether only the `resourceVersion` differs, as when Katalyst's agent posts status every few seconds.

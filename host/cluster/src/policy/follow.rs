@@ -1,7 +1,6 @@
 //! Runs the revisions that each Policy's status names.
 
 use std::collections::{HashMap, VecDeque};
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use tokio::sync::watch;
 
 use super::{PinnedRevision, Policy, fetch};
 use crate::api::{Cache, Client, POLICIES};
-use crate::{Error, Result, all_of, together};
+use crate::{Error, Never, Result, all_of, together};
 
 const ORIGIN: Origin = Origin::PolicyObject;
 /// How many revisions of a kind stay compiled: the current, the previous, and a rollout's.
@@ -164,13 +163,13 @@ impl Follower {
         }
     }
 
-    pub async fn run(&self, client: &Client) -> Infallible {
+    pub async fn run(&self, client: &Client) -> Never {
         let changed = |_: &[&Policy]| self.changes.send_replace(());
         let kinds = self.policies.kinds.iter().map(|kind| self.follow(client, *kind));
         together!(self.objects.run(client, &changed), all_of(kinds))
     }
 
-    async fn follow(&self, client: &Client, kind: Kind) -> Infallible {
+    async fn follow(&self, client: &Client, kind: Kind) -> Never {
         self.objects.synced().await;
         let mut changes = self.changes.subscribe();
         let policy = || self.objects.get(kind.name());

@@ -72,7 +72,7 @@ impl Policy {
         let (last, generation) = (status.observed_generation, self.generation);
         status.begin_history();
         if status.spec_digest.as_ref().map_or(last == generation, |last| *last == digest) {
-            let ours = status.conditions.iter_mut().filter(|condition| [ACCEPTED, READY].contains(&&*condition.type_));
+            let ours = status.conditions.iter_mut().filter(|condition| [ACCEPTED, READY].contains(&&*condition.r#type));
             let marks =
                 ours.map(|condition| &mut condition.observed_generation).chain([&mut status.rolled_back_generation]);
             marks.filter(|mark| **mark == Some(last)).for_each(|mark| *mark = Some(generation));

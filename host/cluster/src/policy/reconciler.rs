@@ -1,12 +1,10 @@
 //! The leader's loop for Policy objects: it finds out what [`next`] needs, and writes the status that `next` returns.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
 use backon::ExponentialBackoff;
 use futures::future::OptionFuture;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use reeve_engine::{InForce, Kind, Revision, Text};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
@@ -14,12 +12,12 @@ use tokio::time::{Instant, sleep};
 use super::config_map::{self, COPY_OF, ModuleConfigMap};
 use super::fetch::{self, Fetched};
 use super::next::{Need, Observation, next, reason_for};
-use super::{Attribution, Follower, ModuleSource, PinnedRevision, Policy, READY, Reason, Rollout, Status};
+use super::{Attribution, Condition, Follower, ModuleSource, PinnedRevision, Policy, READY, Reason, Rollout, Status};
 use crate::api::{CONFIG_MAPS, Cache, POLICIES, Phase};
 use crate::job::{Attempt, Cause, Term, WriteBackoff};
 use crate::objects::Meta;
 use crate::trial::{Trial, TrialResult};
-use crate::{Error, METRICS, Result, all_of, found, together};
+use crate::{Error, METRICS, Never, Result, all_of, found, together};
 
 const RESYNC: Duration = Duration::from_secs(60);
 const DURING_A_STEP: Duration = Duration::from_millis(500);
@@ -28,7 +26,7 @@ const AFTER_FAILURE: Duration = Duration::from_secs(2);
 /// During a step the trial is repeated this often, or for a tenth of the time if that is less often.
 const RETRIAL: Duration = Duration::from_secs(2);
 
-pub(crate) async fn run(term: &Term<'_>, follower: &Follower) -> Infallible {
+pub(crate) async fn run(term: &Term<'_>, follower: &Follower) -> Never {
     let _ = follower.objects.phases().wait_for(|phase| *phase == Phase::Listed).await;
     let config_maps = &Cache::new("configmaps", CONFIG_MAPS.within(term.client.namespace()).metadata_only(true));
     let changed = |_: &[&Meta]| follower.changes.send_replace(());
@@ -73,7 +71,7 @@ fn undone(status: &Status) -> Option<&Rollout> {
 }
 
 impl Reconciler<'_> {
-    async fn run(mut self) -> Infallible {
+    async fn run(mut self) -> Never {
         let mut changes = self.follower.changes.subscribe();
         let mut swaps = self.term.policies.subscribe(self.kind);
         self.config_maps.synced().await;

@@ -1,11 +1,16 @@
-//! `status.rollout`: the nodes that a new revision has reached, and what a trial says about going on. No I/O.
+//! A rollout: how far it has come in `status.rollout`, and its bounds and steps in `spec.rollout`. No I/O.
 
-use reeve_engine::Node;
-use serde::{Deserialize, Serialize};
+use std::str::FromStr;
+use std::time::Duration;
 
-use super::{Bound, PinnedRevision, Reason, RolloutSpec};
+use reeve_engine::{Node, syntax};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use super::{PinnedRevision, Reason};
 use crate::objects::Selector;
 use crate::trial::{TrialResult, rank};
+use crate::{Error, Result, refuse};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -104,5 +109,170 @@ impl RolloutSpec {
                 format!("trips the disruption guard, with {} of {} nodes in trouble", after.troubled, after.nodes)
             })
         })
+    }
+}
+
+const MAX_STEPS: usize = 20;
+
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct RolloutSpec {
+    /// A revision that would write differently on more nodes is held until it is promoted.
+    pub max_changed: Option<Bound>,
+    /// A revision that fails on more nodes is refused, or its rollout undone. By default 50%.
+    pub max_failed: Option<Bound>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
+}
+
+/// A step has either a selector or a percent.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Step {
+    pub selector: Option<Selector>,
+    /// A share of all nodes, not an addition to the earlier steps.
+    #[serde(deserialize_with = "read_percent")]
+    pub percent: Option<u8>,
+    /// None: the rollout stays at this step until it is promoted.
+    #[serde(deserialize_with = "read_wait", serialize_with = "write_wait")]
+    pub wait: Option<Duration>,
+}
+
+/// A number of nodes, written `20` or `10%`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
+#[serde(try_from = "Value", into = "Value")]
+pub enum Bound {
+    Nodes(usize),
+    #[display("{_0}%")]
+    Percent(u8),
+}
+
+impl RolloutSpec {
+    /// Parses and validates `spec.rollout`. An error names the bad field.
+    pub(crate) fn parse(stored: &Value) -> Result<Self> {
+        let rollout = serde_path_to_error::deserialize(stored);
+        let rollout: Self = rollout.map_err(|error| Error::Refused(format!("spec.rollout.{error}")))?;
+        if rollout.steps.len() > MAX_STEPS {
+            refuse!("spec.rollout.steps: there may be at most {MAX_STEPS}");
+        }
+        for (position, step) in rollout.steps.iter().enumerate() {
+            if step.selector.is_some() == step.percent.is_some() {
+                refuse!("spec.rollout.steps[{position}]: give either a selector or a percent");
+            }
+            if step.selector == Some(Selector::default()) {
+                refuse!("spec.rollout.steps[{position}].selector: it is empty, and would select every node");
+            }
+        }
+        Ok(rollout)
+    }
+}
+
+/// Reads `25%` or a label selector. The step has no wait.
+impl FromStr for Step {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.trim().parse::<f64>().is_ok() {
+            return Err(format!("write {0}% for a share of the nodes, or a selector such as pool=canary", text.trim()));
+        }
+        match text.trim().ends_with('%') {
+            true => Ok(Self { percent: Some(percent(text)?), ..Self::default() }),
+            false => Ok(Self { selector: Some(text.parse()?), ..Self::default() }),
+        }
+    }
+}
+
+impl Bound {
+    pub fn is_exceeded(self, count: usize, nodes: usize) -> bool {
+        match self {
+            Self::Nodes(most) => count > most,
+            Self::Percent(most) => count * 100 > nodes * usize::from(most),
+        }
+    }
+}
+
+impl FromStr for Bound {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let bound = match text.trim().strip_suffix('%') {
+            Some(number) => number.trim().parse().ok().filter(|percent| *percent <= 100).map(Self::Percent),
+            None => text.trim().parse().ok().map(Self::Nodes),
+        };
+        bound.ok_or_else(|| format!("{text:?} is neither a count of nodes nor a whole percent from 0% to 100%"))
+    }
+}
+
+impl TryFrom<Value> for Bound {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        as_text(value).parse()
+    }
+}
+
+impl From<Bound> for Value {
+    fn from(bound: Bound) -> Self {
+        if let Bound::Nodes(count) = bound { count.into() } else { bound.to_string().into() }
+    }
+}
+
+/// In YAML a number may be quoted or not.
+fn as_text(value: Value) -> String {
+    if let Value::String(text) = value { text } else { value.to_string() }
+}
+
+fn percent(text: &str) -> Result<u8, String> {
+    let number = text.trim().strip_suffix('%').unwrap_or(text).trim().parse().ok();
+    number.filter(|it| (1..=100).contains(it)).ok_or_else(|| format!("{text:?} is not a whole percent from 1 to 100"))
+}
+
+fn read_percent<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u8>, D::Error> {
+    Option::deserialize(from)?.map(|value| percent(&as_text(value))).transpose().map_err(serde::de::Error::custom)
+}
+
+fn read_wait<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::Error> {
+    let wait = Option::deserialize(from)?.map(|value| syntax::duration(as_text(value).trim()));
+    wait.transpose().map_err(serde::de::Error::custom)
+}
+
+fn write_wait<S: Serializer>(wait: &Option<Duration>, to: S) -> Result<S::Ok, S::Error> {
+    wait.map(|wait| humantime::format_duration(wait).to_string()).serialize(to)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_flaw_is_refused_by_the_name_of_its_field() {
+        let step = |step: Value| json!({"steps": [{"percent": 1}, step]});
+        let flawed = [
+            (json!({"maxChanged": "101%"}), "rollout.maxChanged: \"101%\""),
+            (json!({"maxFailed": -1}), "rollout.maxFailed: \"-1\""),
+            (json!({"maxChange": 1}), "unknown field `maxChange`"),
+            (step(json!({"percent": 0})), "steps[1].percent"),
+            (step(json!({"percent": 250})), "steps[1].percent"),
+            (step(json!({"selector": "a=("})), "steps[1].selector"),
+            (step(json!({"selector": " "})), "steps[1].selector: it is empty"),
+            (step(json!({"percent": 5, "wait": 600})), "steps[1].wait"),
+            (step(json!({"wait": "1m"})), "steps[1]: give either"),
+        ];
+        for (rollout, part) in flawed {
+            let message = RolloutSpec::parse(&rollout).unwrap_err().to_string();
+            assert!(message.contains(part), "{message}");
+        }
+    }
+
+    #[test]
+    fn numbers_may_be_quoted_and_are_written_back_in_one_form() {
+        let given = json!({"maxChanged": "3", "maxFailed": "10 %", "steps": [{"percent": "25%", "wait": "600s"}]});
+        let clean = json!({"maxChanged": 3, "maxFailed": "10%", "steps": [{"percent": 25, "wait": "10m"}]});
+        assert_eq!(json!(RolloutSpec::parse(&given).unwrap()), clean);
+        assert!(!Bound::Percent(10).is_exceeded(20, 200) && Bound::Percent(10).is_exceeded(21, 200));
     }
 }

@@ -1,15 +1,13 @@
 //! A Policy's status, and how it changes. No I/O.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
-use reeve_engine::{Builtin, Instant, Kind, Revision, RevisionInfo, one_line};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::{Map, Value};
+use reeve_engine::{Builtin, Instant, Kind, Revision, RevisionInfo, format_instant, one_line};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::history::Entry;
 use super::spec::{any_object, any_objects, without_defaults};
 use super::{ModuleSource, Rollout};
-use crate::api::timestamp;
 
 pub(crate) const ACCEPTED: &str = "Accepted";
 pub(crate) const READY: &str = "Ready";
@@ -42,9 +40,24 @@ pub(crate) struct Status {
     #[schemars(schema_with = "any_objects")]
     pub history: Vec<Entry>,
     /// Accepted, once the spec has loaded; Ready, while the leader runs it.
-    #[serde(deserialize_with = "conditions")]
-    #[schemars(schema_with = "conditions_schema")]
+    #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,
+}
+
+// Not k8s-openapi's type, which requires a time that another writer's condition may leave out.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(transform = without_defaults, extend("required" = ["type", "status"]))]
+pub(crate) struct Condition {
+    pub r#type: String,
+    #[schemars(extend("enum" = ["True", "False", "Unknown"]))]
+    pub status: String,
+    pub reason: String,
+    pub message: String,
+    pub observed_generation: Option<i64>,
+    #[schemars(extend("format" = "date-time"))]
+    pub last_transition_time: Option<String>,
 }
 
 /// A revision, with a source whose bytes cannot change. A built-in is pinned by name, so that upgrades apply.
@@ -177,7 +190,7 @@ impl Status {
 
     /// The named condition, if it is about the observed generation.
     pub fn condition(&self, name: &str) -> Option<&Condition> {
-        self.conditions.iter().find(|it| it.type_ == name && it.observed_generation == Some(self.observed_generation))
+        self.conditions.iter().find(|it| it.r#type == name && it.observed_generation == Some(self.observed_generation))
     }
 
     pub fn is_rolled_back(&self) -> bool {
@@ -196,18 +209,17 @@ impl Status {
     /// `lastTransitionTime` changes only when the condition goes from true to false or back.
     pub fn set_condition(&mut self, name: &str, reason: Reason, message: &str, now: Instant) {
         let status = if matches!(reason, Reason::Loaded | Reason::Running) { "True" } else { "False" };
-        let last = self.conditions.extract_if(.., |condition| condition.type_ == name).last();
-        let since = last.filter(|last| last.status == status).map(|last| last.last_transition_time);
+        let last = self.conditions.extract_if(.., |condition| condition.r#type == name).last();
+        let since = last.filter(|last| last.status == status).and_then(|last| last.last_transition_time);
         self.conditions.push(Condition {
-            type_: name.into(),
+            r#type: name.into(),
             status: status.into(),
             reason: format!("{reason:?}"),
             message: one_line(message),
             observed_generation: Some(self.observed_generation),
-            // The server keeps whole seconds, and what is read back must compare equal.
-            last_transition_time: since.unwrap_or(Time(timestamp(now / SECOND * SECOND))),
+            last_transition_time: since.or_else(|| Some(format_instant(now / SECOND * SECOND))),
         });
-        self.conditions.sort_by(|one, other| one.type_.cmp(&other.type_));
+        self.conditions.sort_by(|one, other| one.r#type.cmp(&other.r#type));
     }
 }
 
@@ -234,33 +246,4 @@ impl PinnedRevision {
     pub fn is_same(&self, other: &Self, kind: Kind) -> bool {
         self.digest_here(kind) == other.digest_here(kind) && self.info.settings == other.info.settings
     }
-}
-
-/// The CRD lets another writer's condition leave out its time, which `Condition` requires.
-fn conditions<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Condition>, D::Error> {
-    let complete = |mut fields: Map<String, Value>| {
-        fields.entry("lastTransitionTime").or_insert("1970-01-01T00:00:00Z".into());
-        Condition::deserialize(Value::Object(fields)).map_err(serde::de::Error::custom)
-    };
-    Vec::deserialize(from)?.into_iter().map(complete).collect()
-}
-
-fn conditions_schema(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({
-        "type": "array",
-        "x-kubernetes-list-type": "map",
-        "x-kubernetes-list-map-keys": ["type"],
-        "items": {
-            "type": "object",
-            "required": ["type", "status"],
-            "properties": {
-                "type": {"type": "string"},
-                "status": {"type": "string", "enum": ["True", "False", "Unknown"]},
-                "reason": {"type": "string"},
-                "message": {"type": "string"},
-                "observedGeneration": {"type": "integer", "format": "int64"},
-                "lastTransitionTime": {"type": "string", "format": "date-time"},
-            },
-        },
-    })
 }

@@ -1,7 +1,6 @@
 //! Which agents are up on each node, and since when, from one watch for each agent.
 
 use std::collections::{BTreeMap, HashMap};
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -11,7 +10,7 @@ use reeve_engine::{Instant, Text};
 use super::Healthz;
 use crate::api::{Cache, Client, OnChange, PODS, Path};
 use crate::objects::Pod;
-use crate::{Result, all_of};
+use crate::{Never, Result, all_of};
 
 pub(crate) struct Agents {
     watched: Vec<Watched>,
@@ -50,7 +49,7 @@ impl Agents {
         Self { watched: watched.collect(), states: Mutex::default() }
     }
 
-    pub async fn watch(&self, client: &Client, on_change: OnChange<'_, Pod>) -> Infallible {
+    pub async fn watch(&self, client: &Client, on_change: OnChange<'_, Pod>) -> Never {
         all_of(self.watched.iter().map(|agent| agent.pods.run(client, on_change))).await
     }
 

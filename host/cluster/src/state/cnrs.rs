@@ -1,7 +1,6 @@
 //! The watched CNRs. A read never lags behind reeve's own writes.
 
 use std::collections::HashSet;
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -9,10 +8,10 @@ use reeve_engine::Text;
 use serde_json::{Value, json};
 
 use super::source::Reads;
-use crate::Result;
 use crate::api::{CNRS, Cache, Client, Phase, Write};
 use crate::objects::cnr::{API_VERSION, KIND};
 use crate::objects::{Cnr, MANAGER};
+use crate::{Never, Result};
 
 pub(crate) struct Cnrs {
     pub cache: Cache<Cnr>,
@@ -31,7 +30,7 @@ impl Cnrs {
         self.cache.phase() == Phase::Listed
     }
 
-    pub async fn watch(&self, client: &Client, changed: impl Fn(&Text) + Sync) -> Infallible {
+    pub async fn watch(&self, client: &Client, changed: impl Fn(&Text) + Sync) -> Never {
         let on_change = |states: &[&Cnr]| {
             let only_status_changed = matches!(states, [old, new] if new.is_new_version_of(old));
             if self.superseded.lock().remove(&states[0].name) || !only_status_changed {

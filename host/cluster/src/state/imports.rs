@@ -1,6 +1,5 @@
 //! The facts about a Node and its CNR that a revision imports. Each is watched only while some revision reads it.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +12,7 @@ use tokio::time::timeout;
 use crate::api::{CNRS, Cache, Client, NODES, Resource};
 use crate::objects::Reduced;
 use crate::objects::details::Details;
-use crate::{Result, together};
+use crate::{Never, Result, together};
 
 /// An unneeded watch is kept this long: a revision goes in force just after its trial, and should not list again.
 const LINGER: Duration = Duration::from_secs(3);
@@ -32,7 +31,7 @@ impl Imports {
         Self { nodes: OnDemand::new(Fact::Node, NODES), cnrs: OnDemand::new(Fact::Cnr, CNRS) }
     }
 
-    pub async fn watch(&self, client: &Client, changed: impl Fn(Fact, &Text) + Sync) -> Infallible {
+    pub async fn watch(&self, client: &Client, changed: impl Fn(Fact, &Text) + Sync) -> Never {
         together!(self.nodes.watch(client, &changed), self.cnrs.watch(client, &changed))
     }
 
@@ -42,7 +41,7 @@ impl Imports {
     }
 
     /// Keeps the watches running that the revisions of `kind` need, across swaps.
-    pub async fn follow(&self, policies: &Policies, kind: Kind) -> Infallible {
+    pub async fn follow(&self, policies: &Policies, kind: Kind) -> Never {
         let (mut changes, mut _demands) = (policies.subscribe(kind), [None, None]);
         loop {
             _demands = self.demand(&changes.borrow_and_update());
@@ -116,7 +115,7 @@ where
         self.cache.get(name).map(|details| details.value.clone())
     }
 
-    async fn watch(&self, client: &Client, changed: &(impl Fn(Fact, &Text) + Sync)) -> Infallible {
+    async fn watch(&self, client: &Client, changed: &(impl Fn(Fact, &Text) + Sync)) -> Never {
         let fact = self.fact;
         let on_change = |states: &[&Details<T>]| changed(fact, &states[0].name);
         loop {

@@ -1,6 +1,5 @@
 //! Where node states come from: watches, lists that a command makes once, or live reads.
 
-use std::convert::Infallible;
 use std::sync::{Arc, Weak};
 
 use futures::future::OptionFuture;
@@ -14,7 +13,7 @@ use super::{LockReader, NodeState, Part, Scope, StandingLock, read_reading, read
 use crate::api::{CRDS, Cache, Client, NODES, PODS, Path};
 use crate::objects::cnr::taints::{CRD_NAME, Shape};
 use crate::objects::{Lock, Meta, Node, Pod, Reading, lease_name};
-use crate::{Error, Result, all_of, found, together};
+use crate::{Error, Never, Result, all_of, found, together};
 
 const UNENDED: &str = "status.phase!=Succeeded,status.phase!=Failed";
 
@@ -96,7 +95,7 @@ impl Source {
     }
 
     /// Runs on every replica, so that a new leader already knows how long each agent has been down.
-    pub async fn watch(&self) -> Infallible {
+    pub async fn watch(&self) -> Never {
         let client = &self.client;
         let node_changed = |states: &[&Node]| {
             let Some(node) = states.last() else { return };

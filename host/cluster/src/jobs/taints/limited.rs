@@ -2,7 +2,6 @@
 //! goes first, and only if live reads still call for the write.
 
 use std::collections::HashMap;
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -17,7 +16,7 @@ use crate::job::{Job, Report, Term, report};
 use crate::objects::cnr::taints::{QOS_LEVEL, RECLAIMED};
 use crate::objects::{Node, Pod};
 use crate::state::Guard;
-use crate::{METRICS, Result};
+use crate::{METRICS, Never, Result};
 
 const TICK: Duration = Duration::from_millis(250);
 const AFTER_FAILURE: Duration = Duration::from_secs(2);
@@ -31,7 +30,7 @@ impl Reconciler<'_> {
         self.desired.lock().next(action, Instant::now())
     }
 
-    pub async fn add_taints(&self) -> Infallible {
+    pub async fn add_taints(&self) -> Never {
         let Some(rate) = limiter(self.healthz.taint_qps, 1) else { return std::future::pending().await };
         let mut last_held_back = Instant::now();
         loop {
@@ -63,7 +62,7 @@ impl Reconciler<'_> {
         Ok(pause.unwrap_or(after_writing))
     }
 
-    pub async fn evict_pods(&self) -> Infallible {
+    pub async fn evict_pods(&self) -> Never {
         let Some(rate) = limiter(self.healthz.evict_qps, 1) else { return std::future::pending().await };
         loop {
             sleep(TICK).await;
@@ -109,7 +108,7 @@ impl Reconciler<'_> {
     }
 
     /// Keeps the leader's report, the metrics and the Events up to date.
-    pub async fn report_guard(&self) -> Infallible {
+    pub async fn report_guard(&self) -> Never {
         let Term { client, events, source, .. } = self.term;
         loop {
             let (guard, is_complete) = self.guard();

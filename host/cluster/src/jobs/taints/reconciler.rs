@@ -9,7 +9,6 @@
 //! ```
 
 use std::collections::HashMap;
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -24,7 +23,7 @@ use crate::api::{Events, Subject};
 use crate::job::{Asker, Attempt, Job, Queue, Term, WriteBackoff};
 use crate::objects::Cnr;
 use crate::state::{Healthz, NodeState};
-use crate::{METRICS, Result, found, result_label, together};
+use crate::{METRICS, Never, Result, found, result_label, together};
 
 /// Limits writes that change only the reason, which may quote a number that changes every few seconds.
 const BETWEEN_REASONS: Duration = Duration::from_secs(60);
@@ -39,7 +38,7 @@ pub(super) struct Reconciler<'a> {
     reason_written: Mutex<HashMap<Text, Instant>>,
 }
 
-pub(super) async fn run(term: &Term<'_>) -> Infallible {
+pub(super) async fn run(term: &Term<'_>) -> Never {
     let healthz = &term.source.scope.healthz.clone().unwrap_or_default();
     let client = if healthz.dry_run { term.client.dry_run() } else { term.client.clone() };
     let term = &Term { events: Events::new(&client), client, ..*term };
