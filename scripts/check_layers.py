@@ -27,7 +27,7 @@ LAYERS: list[set[str]] = [
 LEVELS: dict[str, int] = {module: level for level, layer in enumerate(LAYERS) for module in layer}
 # Items of the two lowest layers, which lib.rs re-exports for every module.
 BASE: set[str] = {"Error", "Result", "fail", "found", "refuse", "with_causes", "METRICS", "result_label"}
-BASE |= {"Never", "Tasks", "all_of", "blocking", "together"}
+BASE |= {"Never", "all_of", "blocking", "together"}
 # Defined in lib.rs for unit tests.
 TEST_HELPERS: set[str] = {"seeded"}
 

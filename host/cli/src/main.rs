@@ -1,6 +1,5 @@
 //! The `reeve` binary: flags in, calls to the two libraries, tables or JSON out.
 
-mod agent;
 mod flags;
 mod gpus;
 mod input;
@@ -37,7 +36,7 @@ enum Command {
     /// Keep CNRs, taints and locks right, and serve the scheduler extender
     Controller(Box<service::ControllerFlags>),
     /// Publish this node's GPUs, and hand them out to the kubelet
-    Agent(Box<agent::Flags>),
+    Agent(Box<service::AgentFlags>),
     /// Show the policies in force, the leader, taints, locks and the disruption guard
     Status(status::Flags),
     /// Show GPU memory in use, by node, GPU and pod
@@ -66,7 +65,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse_from(agent::with_go_flags(std::env::args_os().collect(), &Cli::command()));
+    let cli = Cli::parse_from(service::with_go_flags(std::env::args_os().collect(), &Cli::command()));
     cli.global.start_logging();
     // One thread is enough for the I/O: policies run on the blocking threads, at most four for each kind.
     let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(12).enable_all().build();

@@ -4,7 +4,6 @@ mod allocate;
 mod attribution;
 mod choose;
 mod health;
-mod kubelet;
 mod limits;
 mod measure;
 pub(crate) mod nvml;
@@ -20,6 +19,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use clap::Args;
+use futures::FutureExt;
 use futures::future::OptionFuture;
 use reeve_engine::Policies;
 use reeve_engine::flags::{Switch, address};
@@ -30,10 +30,9 @@ use crate::api::{Access, Client, NODES, POLICIES};
 use crate::objects::{Meta, Unit};
 use crate::policy::Follower;
 use crate::state::read_gpu_pods;
-use crate::{Error, Result, Tasks, admin, all_of, fail, net, together};
-use allocate::Allocator;
+use crate::{Error, Result, admin, all_of, fail, net, together};
+use allocate::{Allocator, KubeletQuery};
 use health::HealthCheck;
-use kubelet::KubeletQuery;
 use limits::{Enforce, Limiter, MemoryFlags};
 use measure::Meter;
 use nvml::Probe;
@@ -161,20 +160,19 @@ impl Agent {
         });
         let ready = Arc::new(AtomicBool::new(false));
 
-        let mut tasks = Tasks::default();
-        tasks.add(async {
+        let serve = async {
             // Wait only briefly: an Allocate that finds no plugin fails its pod, and `pod-order` has a fallback.
             if let Some(follower) = &follower {
                 let _ = tokio::time::timeout(Duration::from_secs(2), follower.synced()).await;
             }
             together!(plugin.run(&ready), admin::log_swaps(policies))
-        });
-        tasks.add(publish::run(client, &self.node_name, table, asked_to_retry));
-        tasks.add(all_of(checking_specs));
-        tasks.add(all_of(meter.iter().map(|meter| meter.run(client))));
-        tasks.add(all_of(follower.iter().map(|follower| follower.run(client))));
-        tasks.add(all_of(listener.map(|listener| admin::serve(listener, policies.clone(), ready.clone(), || None))));
-        stop.run_until_cancelled(tasks.run()).await;
+        };
+        let mut tasks = vec![serve.boxed(), publish::run(client, &self.node_name, table, asked_to_retry).boxed()];
+        tasks.extend(checking_specs.map(FutureExt::boxed));
+        tasks.extend(meter.iter().map(|meter| meter.run(client).boxed()));
+        tasks.extend(follower.iter().map(|follower| follower.run(client).boxed()));
+        tasks.extend(listener.map(|listener| admin::serve(listener, policies.clone(), ready.clone(), || None).boxed()));
+        stop.run_until_cancelled(all_of(tasks)).await;
         plugin.stop().await;
         Ok(())
     }

@@ -7,7 +7,6 @@ pub(crate) mod cache;
 mod connection;
 pub(crate) mod election;
 pub(crate) mod events;
-mod headers;
 mod path;
 
 use std::sync::Arc;
@@ -27,7 +26,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::objects::{Reduced, null_as_default};
+use crate::objects::{Manager, Reduced, null_as_default};
 use crate::{Error, METRICS, Result, found, with_causes};
 
 pub(crate) use cache::{Cache, OnChange, Phase};
@@ -67,6 +66,12 @@ pub(crate) struct Reply<'a> {
 impl Reply<'_> {
     pub fn decode<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
         serde_json::from_slice(&self.body).map_err(|cause| self.path.undecodable(&cause))
+    }
+
+    /// The object's `managedFields`.
+    pub fn managers(&self) -> Result<Vec<Manager>> {
+        let listed = self.decode::<Value>()?["metadata"]["managedFields"].take();
+        null_as_default(listed).map_err(|cause| self.path.undecodable(&cause))
     }
 
     pub fn reduce<T: Reduced>(&self) -> Result<T> {
@@ -205,7 +210,7 @@ impl Client {
         }
         // After waiting out a `Retry-After`, the write rests on old data, so the caller must decide again.
         if self.wait_for_turn(path).await? {
-            return Err(headers::unsent(path, "has only just ended"));
+            return Err(connection::unsent(path, "has only just ended"));
         }
         let permit = OptionFuture::from(self.write_deadline.as_deref().map(WriteDeadline::permit)).await.transpose()?;
         let timeout = permit.as_ref().map_or(Duration::MAX, |(left, _)| *left).min(self.connection.request_timeout);
@@ -261,11 +266,11 @@ impl Client {
         }
         let request = request.body(content.map_or_else(Body::empty, |(_, bytes)| bytes.into()));
         let request = request.map_err(|error| Error::Invalid(format!("{path} cannot be requested: {error}")))?;
-        let sent = headers::local_time();
+        let sent = connection::local_time();
         let response = self.connection.client().send(request).await;
         let response = response.map_err(|error| self.unreachable(path, &error))?;
         let [date, retry_after] = [DATE, RETRY_AFTER].map(|name| response.headers().get(name)?.to_str().ok());
-        self.connection.clock.observe(date.unwrap_or_default(), sent, headers::local_time());
+        self.connection.clock.observe(date.unwrap_or_default(), sent, connection::local_time());
         let code = response.status();
         if code.is_success() {
             return Ok(response);

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use clap::Args;
+use futures::FutureExt;
 use futures::future::OptionFuture;
 use parking_lot::Mutex;
 use reeve_engine::flags::{Switch, address};
@@ -20,7 +21,7 @@ use crate::job::{Job, Report, Term, report};
 use crate::jobs::{check_key, with_job};
 use crate::policy::{Follower, reconciler};
 use crate::state::{Healthz, Part, Scope, Source};
-use crate::{METRICS, Never, Result, Tasks, admin, all_of, net, together};
+use crate::{METRICS, Never, Result, admin, all_of, net, together};
 
 /// The flags of `reeve controller`.
 #[derive(Clone, Args)]
@@ -167,15 +168,11 @@ impl Replica {
         let report = &Mutex::new(Report { scope: Scope::clone(&self.source.scope), ..Report::default() });
         let Self { policies, source, .. } = self;
         let term = &Term { events: Events::new(&client), client, policies, source, report };
-        let mut tasks = Tasks::default();
-        for kind in &self.kinds {
-            with_job!(kind, J => tasks.add(J::lead(term)));
-        }
-        tasks.add(all_of(self.gpu_extender.iter().map(|extender| extender.report(&term.events))));
+        let mut tasks = Vec::from_iter(self.kinds.iter().map(|kind| with_job!(kind, J => J::lead(term).boxed())));
+        tasks.extend(self.gpu_extender.iter().map(|extender| extender.report(&term.events).boxed()));
         if !term.client.is_dry_run {
-            tasks.add(report::publish(term));
-            tasks.add(reconciler::run(term, &self.follower));
+            tasks.extend([report::publish(term).boxed(), reconciler::run(term, &self.follower).boxed()]);
         }
-        tasks.run().await
+        all_of(tasks).await
     }
 }

@@ -9,7 +9,6 @@
 pub(crate) mod ask;
 pub(crate) mod backoff;
 pub(crate) mod made_up;
-pub(crate) mod queue;
 pub(crate) mod report;
 pub(crate) mod term;
 
@@ -24,9 +23,8 @@ use crate::{Never, Result};
 pub(crate) use ask::{Asker, Purpose};
 pub(crate) use backoff::{Attempt, Cause, WriteBackoff};
 pub(crate) use made_up::MINUTE;
-pub(crate) use queue::{Queue, RETRIES};
 pub(crate) use report::Report;
-pub(crate) use term::Term;
+pub(crate) use term::{Queue, RETRIES, Term};
 
 /// Each value is the *subject* of one decision on a node, such as the node's labels, a lock or a pod to place.
 pub(crate) trait Job: Sized + Send + Sync {

@@ -49,7 +49,7 @@ pub use objects::cnr::CNR_CRD;
 pub use objects::lock::Format;
 pub use pods::Pods;
 pub use state::usage::{DeviceUsage, NodeUsage, PodUsage};
-pub(crate) use tasks::{Never, Tasks, all_of, blocking, together};
+pub(crate) use tasks::{Never, all_of, blocking, together};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -6,21 +6,22 @@ pub(crate) mod gpushare;
 pub(crate) mod intern;
 pub(crate) mod inventory;
 pub(crate) mod lock;
-pub(crate) mod managed;
 pub(crate) mod node;
 pub(crate) mod pod;
 pub(crate) mod reading;
 pub(crate) mod selector;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use reeve_engine::{Instant, Pairs, Text, parse_instant};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
 
 pub(crate) use cnr::Cnr;
 pub(crate) use gpushare::{Request, Shares};
 pub(crate) use inventory::{Cordons, Row, Table, Unit};
 pub(crate) use lock::{BIND_KEY, Lock};
-pub(crate) use managed::{MANAGER, Managed, Manager};
 pub(crate) use node::{GPU_CORDONS, GPU_TABLE, Node};
 pub use pod::PodId;
 pub(crate) use pod::{Container, LIMIT_VARIABLES, OwnLimit, Pod};
@@ -63,7 +64,7 @@ pub(crate) struct Meta {
     #[serde(deserialize_with = "null_as_default")]
     pub owner_references: Vec<OwnerReference>,
     /// The keys of the labels that `managedFields` lists as reeve's, comma-separated.
-    #[serde(rename = "managedFields", deserialize_with = "managed::own_labels")]
+    #[serde(rename = "managedFields", deserialize_with = "own_labels")]
     pub own_labels: Text,
 }
 
@@ -126,4 +127,56 @@ struct GpuAmounts {
     memory: Option<u64>,
     #[serde(default, rename = "aliyun.com/gpu-count", deserialize_with = "amount")]
     count: Option<u64>,
+}
+
+/// reeve's field manager name.
+pub(crate) const MANAGER: &str = "reeve";
+
+/// An entry of `managedFields`. Those are too large to cache, so they are decoded from a live reply.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Manager {
+    #[serde(rename = "manager")]
+    pub name: String,
+    #[serde(deserialize_with = "timestamp")]
+    pub time: Option<Instant>,
+    pub subresource: String,
+    #[serde(rename = "fieldsV1")]
+    fields: serde_json::Value,
+}
+
+impl Manager {
+    pub fn wrote_spec(&self) -> bool {
+        self.fields.get("f:spec").is_some()
+    }
+
+    /// Whether this manager wrote `key` of `map`, which is `labels` or `annotations`.
+    pub fn wrote(&self, map: &str, key: &str) -> bool {
+        self.fields["f:metadata"][format!("f:{map}")].get(format!("f:{key}")).is_some()
+    }
+}
+
+/// The keys of reeve's labels, comma-separated. This runs for every object, so it decodes only reeve's entries.
+pub(crate) fn own_labels<'de, D: Deserializer<'de>>(from: D) -> Result<Text, D::Error> {
+    #[derive(Deserialize)]
+    struct Entry {
+        manager: Option<String>,
+        #[serde(rename = "fieldsV1")]
+        fields: Option<Box<RawValue>>,
+    }
+    #[derive(Deserialize)]
+    struct Fields<'a> {
+        #[serde(rename = "f:metadata", borrow)]
+        metadata: Labels<'a>,
+    }
+    #[derive(Deserialize)]
+    struct Labels<'a> {
+        #[serde(rename = "f:labels", borrow)]
+        labels: BTreeMap<&'a str, IgnoredAny>,
+    }
+    let entries: Vec<Entry> = null_as_default(from)?;
+    let ours = entries.iter().filter(|entry| entry.manager.as_deref() == Some(MANAGER));
+    let fields = ours.filter_map(|entry| serde_json::from_str::<Fields<'_>>(entry.fields.as_ref()?.get()).ok());
+    let keys = fields.flat_map(|fields| fields.metadata.labels.into_keys()).filter_map(|key| key.strip_prefix("f:"));
+    Ok(intern::intern(&Vec::from_iter(BTreeSet::from_iter(keys)).join(",")))
 }

@@ -11,7 +11,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::{Value, json};
 
 use crate::api::{Client, NODES, PODS, Path, Write, delete_if, named};
-use crate::objects::{MANAGER, Managed, Meta, PodId};
+use crate::objects::{MANAGER, Meta, PodId};
 use crate::{Error, Result, fail, found};
 
 pub struct Pods<'a>(pub &'a Client);
@@ -38,7 +38,7 @@ impl Pods<'_> {
             if is_retry.swap(true, Relaxed)
                 && let Some(existing) = found(self.0.read(&path).await)?
             {
-                if existing.decode::<Managed>()?.metadata.managers.iter().any(|each| each.name == manager) {
+                if existing.managers()?.iter().any(|each| each.name == manager) {
                     return existing.decode();
                 }
                 fail!("pod {id} exists already; delete it or choose another name");

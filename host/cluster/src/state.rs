@@ -3,7 +3,6 @@
 pub(crate) mod agents;
 pub(crate) mod cnrs;
 pub(crate) mod diagnosis;
-pub(crate) mod healthz;
 pub(crate) mod imports;
 pub(crate) mod locks;
 pub(crate) mod scope;
@@ -21,9 +20,8 @@ use crate::objects::cnr::taints::Shape;
 use crate::objects::{Cnr, Meta, Node, Pod, Reading, Row, inventory};
 
 pub(crate) use diagnosis::{LargestGpu, Obstacle};
-pub(crate) use healthz::{Guard, Healthz};
 pub(crate) use locks::{LockReader, StandingLock};
-pub(crate) use scope::Scope;
+pub(crate) use scope::{Guard, Healthz, Scope};
 pub(crate) use source::{Source, read_gpu_pods};
 pub(crate) use usage::{read_reading, readings_in, readings_namespace};
 

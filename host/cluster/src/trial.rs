@@ -86,7 +86,8 @@ impl Trial<'_> {
 
     async fn run_job<J: Job>(&self) -> Result<TrialResult> {
         let (source, nodes) = (self.source, self.nodes::<J>());
-        let asker = Asker::watching(source, self.policies, J::KIND).for_purpose(Purpose::Trial(self.now));
+        let mut asker = Asker::watching(source, self.policies, J::KIND);
+        asker.purpose = Purpose::Trial(self.now);
         let mut askers = [asker.clone(), asker.with(Some(self.candidate.clone()))];
         askers[0].in_force = self.in_force.clone();
         let mut demands = Vec::new();

@@ -1,17 +1,16 @@
-//! Decisions made away from a cluster: case files, single inputs, and replays of recorded decisions.
+//! Decisions made away from a cluster: case files, single inputs, and recorded decisions made again.
 
-mod file;
-
+use std::cell::RefCell;
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
 
 use crate::facts::Snapshot;
-use crate::{Call, Decision, Effects, Instant, NodeFacts, Record, Revision, readable, with_decision};
-
-pub use file::{CaseResult, Options, run, save};
+use crate::readable::{self, As, Time};
+use crate::{Call, Decision, Effects, Instant, Kind, Module, NodeFacts, Record, Revision, Settings, with_decision};
 
 pub use crate::readable::DEFAULT_NOW;
 
@@ -98,4 +97,142 @@ fn matches(expected: &Value, actual: &Value) -> bool {
         }
         _ => expected == actual,
     }
+}
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File<C> {
+    version: Option<u32>,
+    /// Needed only for a module with several kinds.
+    kind: Option<Kind>,
+    cases: Option<Vec<C>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case<I, A, F = NodeFacts> {
+    name: String,
+    #[serde(default, with = "As::<Option<Time>>")]
+    now: Option<Instant>,
+    #[serde(default, skip_serializing_if = "Settings::is_empty")]
+    settings: Settings,
+    input: Option<I>,
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    facts: Vec<F>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expect: Option<A>,
+    /// Expects the call to fail, or the settings to be refused, with a message that contains this text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+/// A case as it is written, before its kind is known.
+type Outline = Case<IgnoredAny, Value, IgnoredAny>;
+
+/// How one case went. `expected` and `actual` are an answer, or `{"error": message}`.
+#[derive(Serialize)]
+pub struct CaseResult {
+    pub name: String,
+    pub passed: bool,
+    pub expected: Value,
+    pub actual: Value,
+    pub microseconds: u128,
+    pub fuel: u64,
+    pub printed: String,
+}
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// The kind of a file that has no `kind:`.
+    pub kind: Option<Kind>,
+    /// Settings for every case. A case's own settings override these.
+    pub settings: Settings,
+    /// Only the cases whose name contains this are run.
+    pub name: String,
+}
+
+/// An error says why a file cannot be used.
+type Results = Result<Vec<CaseResult>, String>;
+
+pub fn run(module: &Arc<Module>, text: &[u8], options: &Options) -> Results {
+    // The file is parsed twice: here for the kind and each case's time and written fields, then with the kind's types.
+    let outline = read_yaml::<Option<File<Outline>>>(text)?.filter(|file| file.cases.iter().flatten().count() > 0);
+    let Some(File { version, kind, cases: Some(outlines) }) = outline else {
+        return Err("it has no cases; list them under `cases:`".into());
+    };
+    if let Some(other) = version.filter(|version| *version != VERSION) {
+        return Err(format!("it has format version {other}, and this reeve reads {VERSION}; upgrade reeve"));
+    }
+    let kind = match (kind.or(options.kind), &module.kinds()[..]) {
+        (Some(kind), _) | (None, &[kind]) => kind,
+        (None, several) => return Err(format!("add a line `kind:` with one of {}", Kind::list(several))),
+    };
+    module.decision(kind).map_err(|error| format!("the module does not fit: {error}"))?;
+    with_decision!(kind, D => run_as::<D>(module, text, &outlines, options))
+}
+
+fn run_as<D: Decision>(module: &Arc<Module>, text: &[u8], outlines: &[Outline], options: &Options) -> Results {
+    let now = |time: Option<Instant>| time.unwrap_or(DEFAULT_NOW);
+    UPCOMING.set(outlines.iter().rev().map(|case| now(case.now)).collect());
+    let file: File<AtItsTime<Case<D, D::Answer>>> = read_yaml(text)?;
+
+    let run_case = |(AtItsTime(case), outline): (AtItsTime<Case<D, D::Answer>>, &Outline)| {
+        let expected = match (case.expect.zip(outline.expect.as_ref()), &case.error) {
+            (Some((_, written)), None) if *written == json!({}) => Err("expects nothing; name a field of the answer"),
+            (Some((answer, written)), None) => Ok(only_written(json!(answer), written)),
+            (None, Some(part)) => Ok(json!({"error": part})),
+            _ => Err("needs either `expect` or `error`"),
+        };
+        let in_the_case = |flaw: &str| format!("the case {:?} {flaw}", case.name);
+        let expected = expected.map_err(in_the_case)?;
+        let input = case.input.unwrap_or_else(|| readable::at(now(outline.now), D::default));
+        let facts = Snapshot::of_case(&case.facts, &Vec::from_iter(input.nodes())).map_err(|why| in_the_case(&why))?;
+        let settings = options.settings.clone().into_iter().chain(case.settings).collect();
+        let revision = Revision::new(module.clone(), D::KIND, settings).map_err(|refusal| refusal.to_string());
+        let call = revision.map(|revision| decide(&revision, now(outline.now), &input, &facts));
+        let cost = call.as_ref().map(|call| (call.took.as_micros(), call.fuel, call.printed.clone()));
+        let (microseconds, fuel, printed) = cost.unwrap_or_default();
+        let answer = call.and_then(|call| call.answer.map_err(|error| error.to_string()));
+        let passed = match (&answer, &case.error) {
+            (Ok(answer), None) => matches(&expected, answer),
+            (Err(message), Some(part)) => message.contains(part),
+            _ => false,
+        };
+        let actual = answer.unwrap_or_else(|message| json!({"error": message}));
+        Ok(CaseResult { name: case.name, passed, expected, actual, microseconds, fuel, printed })
+    };
+    let cases = file.cases.into_iter().flatten().zip(outlines);
+    cases.filter(|(_, outline)| outline.name.contains(&options.name)).map(run_case).collect()
+}
+
+thread_local! {
+    /// The times of the cases still to be read, last first.
+    static UPCOMING: RefCell<Vec<Instant>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A case whose relative times count from its own `now`, even if `now` is the case's last field.
+struct AtItsTime<C>(C);
+
+impl<'de, C: Deserialize<'de>> Deserialize<'de> for AtItsTime<C> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let now = UPCOMING.with_borrow_mut(Vec::pop).unwrap_or(DEFAULT_NOW);
+        readable::at(now, || C::deserialize(deserializer)).map(Self)
+    }
+}
+
+/// Returns a case file that expects each recorded answer again. The records must be of `kind`.
+pub fn save(kind: Kind, records: Vec<Record>) -> Result<String, String> {
+    let case = |record: Record| Case {
+        name: format!("{} at {}", record.subject, readable::format_instant(record.now)),
+        now: Some(record.now),
+        settings: record.settings,
+        input: Some(record.input),
+        facts: record.facts,
+        expect: record.answer,
+        error: record.error,
+    };
+    let file = File { version: Some(VERSION), kind: Some(kind), cases: Some(records.into_iter().map(case).collect()) };
+    serde_saphyr::to_string(&file).map_err(|error| error.to_string())
 }

@@ -1,4 +1,4 @@
-//! Each kind's input and answer, and the rules that an answer must keep.
+//! The one table of the kinds of decision, and what each kind provides: its input, its answer and the rules for that.
 
 pub mod gpu_placement;
 pub mod gpu_preemption;
@@ -10,12 +10,14 @@ pub mod taints;
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::Hash;
+use std::str::FromStr;
 
-use serde::Serialize;
+use derive_more::Display;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
-use crate::{Context, Kind, Text};
+use crate::{Context, Text};
 
 /// Maps each thing that a decision concerns, such as `label pool`, to the state that the answer leaves it in.
 pub type Effects = BTreeMap<String, String>;
@@ -51,4 +53,74 @@ pub trait Decision: Serialize + DeserializeOwned + Clone + Default + Send + Sync
 pub(crate) fn first_repeated<T: Eq + Hash + Copy>(items: impl IntoIterator<Item = T>) -> Option<T> {
     let mut seen = HashSet::new();
     items.into_iter().find(|item| !seen.insert(*item))
+}
+
+/// Declares [`Kind`] and `with_decision!` from rows of `Variant: WIT interface, module of its input;`.
+/// `$d` is a literal `$`, which the inner macro needs for its own parameters.
+macro_rules! kinds {
+    ($d:tt $($variant:ident: $name:literal, $module:ident;)*) => {
+        /// A kind of decision, named after its WIT interface.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
+        #[serde(rename_all = "kebab-case")]
+        #[display("{}", self.name())]
+        pub enum Kind {
+            $($variant,)*
+        }
+
+        impl Kind {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// The kind's built-in policy, as a component.
+            pub fn builtin(self) -> &'static [u8] {
+                match self {
+                    $(Self::$variant => include_bytes!(concat!("../../../policies/", $name, "/policy.wasm")),)*
+                }
+            }
+        }
+
+        /// `with_decision!(kind, D => body)` evaluates `body` with `D` as the `Decision` type of `kind`.
+        macro_rules! with_decision {
+            ($d kind:expr, $d decision:ident => $d body:expr) => {
+                match $d kind {
+                    $(crate::Kind::$variant => {
+                        type $d decision = crate::decision::$module::Input;
+                        $d body
+                    })*
+                }
+            };
+        }
+        pub(crate) use with_decision;
+    };
+}
+
+// `reeve status` lists the kinds in this order, so a new kind goes last.
+kinds! { $
+    LockExpiry: "lock-expiry", lock_expiry;
+    PodOrder: "pod-order", pod_order;
+    Taints: "taints", taints;
+    LabelMerge: "label-merge", label_merge;
+    GpuPlacement: "gpu-placement", gpu_placement;
+    GpuPreemption: "gpu-preemption", gpu_preemption;
+    GpuUsage: "gpu-usage", gpu_usage;
+}
+
+impl Kind {
+    pub fn list(kinds: &[Self]) -> String {
+        Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(", ")
+    }
+}
+
+impl FromStr for Kind {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = Self::ALL.iter().copied().find(|kind| kind.name() == name);
+        known.ok_or_else(|| format!("{name:?} is no kind of policy; the kinds are {}", Self::list(Self::ALL)))
+    }
 }

@@ -1,15 +1,16 @@
 //! The WIT interface `facts`: what a policy can import to learn more about the nodes of its input.
 
-pub(crate) mod snapshot;
-
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use wasmtime::StoreContextMut;
+use wasmtime::component::types::ComponentItem;
+use wasmtime::component::{Component, LinkerInstance};
 
 use crate::readable::{As, Map, Quantity};
 use crate::taints::Taint;
-use crate::{Kind, Text, wit_records};
-
-pub(crate) use snapshot::Reader;
-pub use snapshot::{NodeFacts, Snapshot};
+use crate::{CallError, Kind, Pod, Sandbox, Text, charge, one_line, wit_records};
 
 /// One function of the WIT interface `facts`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
@@ -98,4 +99,125 @@ wit_records! {
         pub uuid: Text,
         pub model: Text,
     }
+}
+
+/// The facts about one node. Also an entry of `facts` in a case file and in the decision log.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NodeFacts {
+    /// In a case file, an entry with no name is for every node that has no entry of its own.
+    pub name: Text,
+    pub node: Option<Arc<NodeDetails>>,
+    pub cnr: Option<Arc<CnrDetails>>,
+    /// `gpu` and `tenants` are keyed by the GPU's index.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub gpu: BTreeMap<u32, Device>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub tenants: BTreeMap<u32, Arc<[Pod]>>,
+}
+
+impl NodeFacts {
+    pub fn new(name: &Text) -> Self {
+        Self { name: name.clone(), ..Self::default() }
+    }
+}
+
+/// The facts of one call. Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    pub nodes: Arc<[NodeFacts]>,
+    /// True for a test case, which spells out only what matters. Anywhere else, reading a missing fact is an error.
+    missing_is_empty: bool,
+}
+
+impl FromIterator<NodeFacts> for Snapshot {
+    fn from_iter<I: IntoIterator<Item = NodeFacts>>(nodes: I) -> Self {
+        Self { nodes: nodes.into_iter().collect(), missing_is_empty: false }
+    }
+}
+
+impl Snapshot {
+    /// Builds a test case's snapshot from its `facts`. `nodes` are the nodes of the case's input.
+    pub(crate) fn of_case(given: &[NodeFacts], nodes: &[&Text]) -> Result<Self, String> {
+        let entry = |name: &str| given.iter().find(|entry| *entry.name == *name);
+        if let Some(stray) = given.iter().find(|entry| !entry.name.is_empty() && !nodes.contains(&&entry.name)) {
+            return Err(format!("has facts about the node {:?}, which is not in its input", stray.name));
+        }
+        if crate::decision::first_repeated(given.iter().map(|entry| &entry.name)).is_some() {
+            return Err("has two entries of `facts` for one node; merge them, or give each a `name`".into());
+        }
+        let facts_of = |name: &str| entry(name).or(entry("")).cloned().unwrap_or_default();
+        let facts = |&name: &&Text| NodeFacts { name: name.clone(), ..facts_of(name) };
+        Ok(Self { nodes: nodes.iter().map(facts).collect(), missing_is_empty: true })
+    }
+}
+
+/// A snapshot, and a copy of each fact that the policy has read, for the decision log.
+#[derive(Default)]
+pub(crate) struct Reader {
+    pub snapshot: Snapshot,
+    pub allowed: Arc<[Fact]>,
+    pub read: Vec<NodeFacts>,
+}
+
+impl Reader {
+    /// `get` finds the fact in the snapshot's entry for `node`. `note` copies the fact into the entry in `self.read`.
+    fn read<T: Clone + Default>(
+        &mut self,
+        fact: Fact,
+        node: &str,
+        get: impl FnOnce(&NodeFacts) -> Option<&T>,
+        note: impl FnOnce(&mut NodeFacts, T),
+    ) -> Result<T, CallError> {
+        let failure = |why: &str| CallError::Fact(format!("`{fact}` of node {:?}, which {why}", one_line(node)));
+        if !self.allowed.contains(&fact) {
+            return Err(failure("is not for its kind, or not among its requirements"));
+        }
+        let missing = || failure("is not in its input, or was not recorded");
+        let entry = self.snapshot.nodes.iter().find(|entry| *entry.name == *node).ok_or_else(missing)?;
+        let value = get(entry).cloned().or_else(|| self.snapshot.missing_is_empty.then(T::default));
+        let value = value.ok_or_else(missing)?;
+        let position = self.read.iter().rposition(|read| read.name == entry.name).unwrap_or_else(|| {
+            self.read.push(NodeFacts::new(&entry.name));
+            self.read.len() - 1
+        });
+        note(&mut self.read[position], value.clone());
+        Ok(value)
+    }
+}
+
+pub(crate) const INTERFACE: &str = "reeve:policy/facts@0.1.0";
+
+/// The facts that `component` imports. Some toolchains import only the functions that a program calls, others all.
+pub(crate) fn imported(component: &Component) -> Vec<Fact> {
+    let (engine, component) = (component.engine(), component.component_type());
+    let import = component.imports(engine).find(|(name, _)| *name == INTERFACE).map(|(_, import)| import.ty);
+    let Some(ComponentItem::ComponentInstance(interface)) = import else { return Vec::new() };
+    let is_imported = |fact: &Fact| interface.exports(engine).any(|(name, _)| name == fact.to_string());
+    Fact::ALL.iter().copied().filter(is_imported).collect()
+}
+
+pub(crate) fn define(interface: &mut LinkerInstance<'_, Sandbox>) -> wasmtime::Result<()> {
+    interface.func_wrap(&Fact::Node.to_string(), |mut store, (node,): (String,)| {
+        let note = |facts: &mut NodeFacts, value| facts.node = Some(value);
+        Ok((reader(&mut store)?.read(Fact::Node, &node, |facts| facts.node.as_ref(), note)?,))
+    })?;
+    interface.func_wrap(&Fact::Cnr.to_string(), |mut store, (node,): (String,)| {
+        let note = |facts: &mut NodeFacts, value| facts.cnr = Some(value);
+        Ok((reader(&mut store)?.read(Fact::Cnr, &node, |facts| facts.cnr.as_ref(), note)?,))
+    })?;
+    interface.func_wrap(&Fact::Gpu.to_string(), |mut store, (node, index): (String, u32)| {
+        let note = |facts: &mut NodeFacts, value| drop(facts.gpu.insert(index, value));
+        Ok((reader(&mut store)?.read(Fact::Gpu, &node, |facts| facts.gpu.get(&index), note)?,))
+    })?;
+    interface.func_wrap(&Fact::Tenants.to_string(), |mut store, (node, index): (String, u32)| {
+        let note = |facts: &mut NodeFacts, value| drop(facts.tenants.insert(index, value));
+        Ok((reader(&mut store)?.read(Fact::Tenants, &node, |facts| facts.tenants.get(&index), note)?,))
+    })
+}
+
+fn reader<'a>(store: &'a mut StoreContextMut<'_, Sandbox>) -> wasmtime::Result<&'a mut Reader> {
+    charge(store, 0)?;
+    Ok(&mut store.data_mut().facts)
 }

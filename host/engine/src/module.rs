@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use wasmtime::Store;
 use wasmtime::component::{Component, ComponentNamedList, Instance, InstancePre, Lift, Lower};
 
-use crate::facts::{Reader, snapshot};
+use crate::facts::{self, Reader};
 use crate::{
     Call, Decision, Description, Engine, Fact, Kind, Limits, LoadError, Pairs, Provenance, Sandbox, digest, one_line,
     wasi, with_decision,
@@ -94,7 +94,7 @@ impl Module {
 
     /// The functions of `facts` that the module imports.
     pub fn facts(&self) -> Vec<Fact> {
-        snapshot::imported(self.component.component())
+        facts::imported(self.component.component())
     }
 
     /// Checks that the module accepts `settings`, and returns the facts that it then reads as a policy of `kind`.

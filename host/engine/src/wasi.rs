@@ -7,8 +7,7 @@ use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, Linker, Resource, ResourceAny, ResourceType, Val};
 use wasmtime::{Result, StoreContextMut, bail};
 
-use crate::facts::snapshot;
-use crate::{CallError, Sandbox, charge};
+use crate::{CallError, Sandbox, charge, facts};
 
 /// Stands for every WASI resource.
 struct Handle;
@@ -22,11 +21,11 @@ pub(crate) fn link(component: &Component) -> Result<Linker<Sandbox>> {
         let instance = match import.ty {
             ComponentItem::ComponentInstance(instance) => instance,
             ComponentItem::Type(_) => continue,
-            _ => bail!("it imports {interface}, and only WASI 0.2 and {} are offered", snapshot::INTERFACE),
+            _ => bail!("it imports {interface}, and only WASI 0.2 and {} are offered", facts::INTERFACE),
         };
         let mut definitions = linker.instance(interface)?;
-        if interface == snapshot::INTERFACE {
-            snapshot::define(&mut definitions)?;
+        if interface == facts::INTERFACE {
+            facts::define(&mut definitions)?;
             continue;
         }
         for (name, item) in instance.exports(engine) {
@@ -46,7 +45,7 @@ pub(crate) fn link(component: &Component) -> Result<Linker<Sandbox>> {
                         Ok(())
                     })?;
                 }
-                _ => bail!("it imports {interface}, and only WASI 0.2 and {} are offered", snapshot::INTERFACE),
+                _ => bail!("it imports {interface}, and only WASI 0.2 and {} are offered", facts::INTERFACE),
             }
         }
     }

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use clap::Args;
 use reeve_engine::Lookup;
 use reeve_engine::flags::Switch;
-use serde::Deserialize;
+use serde_json::Value;
 use tokio::sync::watch;
 
 use super::wire::{CdiDevice, ContainerResponse, DeviceSpec};
@@ -92,17 +92,6 @@ pub(crate) struct Specs {
     names: HashSet<String>,
 }
 
-#[derive(Deserialize)]
-struct Spec {
-    kind: String,
-    devices: Vec<Device>,
-}
-
-#[derive(Deserialize)]
-struct Device {
-    name: String,
-}
-
 impl Specs {
     pub fn new(kind: &str, folders: &[PathBuf]) -> Self {
         Self { kind: kind.into(), folders: folders.into(), files: Vec::new(), names: HashSet::new() }
@@ -145,8 +134,11 @@ impl Specs {
         self.names.clear();
         for (file, _) in &files {
             let text = std::fs::read(file).map_err(|error| error.to_string());
-            match text.and_then(|text| reeve_engine::cases::read_yaml::<Spec>(&text)) {
-                Ok(spec) if spec.kind == self.kind => self.names.extend(spec.devices.into_iter().map(|gpu| gpu.name)),
+            match text.and_then(|text| reeve_engine::cases::read_yaml::<Value>(&text)) {
+                Ok(spec) if spec["kind"] == self.kind => {
+                    let devices = spec["devices"].as_array().into_iter().flatten();
+                    self.names.extend(devices.filter_map(|device| device["name"].as_str().map(String::from)));
+                }
                 Ok(_) => {}
                 Err(error) => tracing::warn!(error, "{} is no CDI spec", file.display()),
             }

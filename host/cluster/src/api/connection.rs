@@ -1,20 +1,23 @@
-//! Finds the cluster, and keeps kube's client for it. The client is made again when an exec plugin's credentials run out.
+//! The connection to a cluster: its credentials, and what the server's `Date` and `Retry-After` headers have said.
 
+use std::collections::HashMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
+use chrono::{DateTime, Utc};
 use clap::Args;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use reeve_engine::flags::{default_flags, name, period};
-use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until};
 
-use super::Client;
-use super::headers::{Clock, RetryAfter};
+use super::{Client, Path, RequestClass};
 use crate::objects::MANAGER;
 use crate::{Error, Result, blocking, fail, with_causes};
 
@@ -32,7 +35,7 @@ pub(crate) struct Connection {
     config: Config,
     client: RwLock<Arc<kube::Client>>,
     /// When the last renewal ended. The lock is held while the exec plugin runs.
-    renewed: Mutex<Option<Instant>>,
+    renewed: tokio::sync::Mutex<Option<Instant>>,
 }
 
 impl Connection {
@@ -166,7 +169,7 @@ impl Access {
             request_timeout: self.request_timeout,
             watch_timeout: self.watch_timeout,
             config,
-            renewed: Mutex::new(None),
+            renewed: Default::default(),
         };
         Ok(Client { connection: Arc::new(connection), write_deadline: None, is_dry_run: false })
     }
@@ -182,5 +185,88 @@ pub(crate) fn limiter(per_second: f64, burst: u32) -> Option<DefaultDirectRateLi
 pub(crate) async fn wait_for_limiter(limiter: &DefaultDirectRateLimiter) {
     while let Err(busy) = limiter.check() {
         tokio::time::sleep(busy.wait_time_from(governor::clock::Clock::now(limiter.clock()))).await;
+    }
+}
+
+/// The API server asks for 32 s at most. A proxy that asks for a day must not stop reeve for that long.
+const LONGEST: Duration = Duration::from_secs(60);
+
+/// Delays every request of the class that got a `Retry-After`, so that no caller has to handle the header.
+#[derive(Default)]
+pub(crate) struct RetryAfter {
+    until: Mutex<HashMap<RequestClass, Instant>>,
+}
+
+impl RetryAfter {
+    pub fn note(&self, path: &Path, seconds: u64) {
+        // An eviction's `Retry-After` concerns one pod's disruption budget. Evictions have their own rate and pauses.
+        if path.class().subresource == Some("eviction") {
+            return;
+        }
+        let until = Instant::now() + Duration::from_secs(seconds).min(LONGEST);
+        self.until.lock().entry(path.class()).and_modify(|last| *last = until.max(*last)).or_insert(until);
+    }
+
+    /// Returns whether there was a wait. Fails after `patience`, so that the caller keeps its own deadline.
+    pub async fn wait(&self, path: &Path, patience: Duration) -> Result<bool> {
+        let (deadline, mut has_waited) = (Instant::now() + patience, false);
+        let until = || self.until.lock().get(&path.class()).copied().filter(|until| *until > Instant::now());
+        while let Some(until) = until() {
+            sleep_until(until.min(deadline)).await;
+            if until > deadline {
+                let left = (until - deadline).as_secs() + 1;
+                return Err(unsent(path, &format!("lasts {left}s more; a longer --request-timeout waits for that")));
+            }
+            has_waited = true;
+        }
+        Ok(has_waited)
+    }
+}
+
+pub(crate) fn unsent(path: &Path, why: &str) -> Error {
+    Error::Api { object: path.to_string(), code: 429, message: format!("its Retry-After {why}") }
+}
+
+const SECOND: i64 = 1_000_000_000;
+
+/// The API server's clock, in nanoseconds since the Unix epoch.
+#[derive(Default)]
+pub(crate) struct Clock {
+    offset: AtomicI64,
+}
+
+pub(crate) fn local_time() -> i64 {
+    Utc::now().timestamp_nanos_opt().unwrap_or(i64::MAX)
+}
+
+impl Clock {
+    pub fn now(&self) -> i64 {
+        local_time().saturating_add(self.offset.load(Relaxed))
+    }
+
+    /// `date` only bounds the offset: the header has whole seconds, and was written between `sent` and `received`. The
+    /// offset moves as little as possible, so it stays zero while the two clocks agree.
+    pub fn observe(&self, date: &str, sent: i64, received: i64) {
+        let Ok(Some(date)) = DateTime::parse_from_rfc2822(date).map(|date| date.timestamp_nanos_opt()) else { return };
+        self.offset.fetch_min(date.saturating_add(SECOND).saturating_sub(sent), Relaxed);
+        self.offset.fetch_max(date.saturating_sub(received), Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_offset_moves_only_when_the_clocks_disagree() {
+        let (date, noon) = ("Thu, 01 Jan 1970 12:00:00 GMT", 12 * 3600 * SECOND);
+        let clock = Clock::default();
+        let offset_after = |sent, received| {
+            clock.observe(date, noon + sent, noon + received);
+            clock.offset.load(Relaxed)
+        };
+        assert_eq!(offset_after(SECOND / 2, 9 * SECOND), 0);
+        assert_eq!(offset_after(360 * SECOND, 360 * SECOND), -359 * SECOND);
+        assert_eq!(offset_after(-360 * SECOND, -360 * SECOND), 360 * SECOND);
     }
 }

@@ -48,7 +48,8 @@ async fn explain_job<J: Job>(client: &Client, policies: &Policies, (node, pod): 
     source.list_taint_shape().await?;
     let mut state = client.retry(|| source.live(node, J::PARTS)).await?;
     let calls = Mutex::default();
-    let asker = Asker::live(client, policies, kind).for_purpose(Purpose::Explain(&calls));
+    let mut asker = Asker::live(client, policies, kind);
+    asker.purpose = Purpose::Explain(&calls);
     let (origin, decisions, notes) = (asker.in_force.origin, Vec::new(), Vec::new());
     let mut explanation = Explanation { kind, node: node.into(), revision: None, origin, decisions, notes };
     let Explanation { decisions, notes, .. } = &mut explanation;

@@ -11,6 +11,7 @@ use axum::extract::State;
 use axum::response::Response;
 use axum::routing::post;
 use bytes::Bytes;
+use k8s_openapi::api::core::v1::Toleration;
 use parking_lot::Mutex;
 use reeve_engine::taints::Taint;
 use reeve_engine::{Lookup, Text, format_instant};
@@ -116,31 +117,19 @@ struct Spec {
     tolerations: Vec<Toleration>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Toleration {
-    key: String,
-    operator: String,
-    value: String,
-    effect: String,
-}
-
-impl Toleration {
-    fn tolerates(&self, taint: &Taint) -> bool {
-        let matches = |wanted: &str, actual: &str| wanted.is_empty() || wanted == actual;
-        let value_matches = match &*self.operator {
-            "" | "Equal" => self.value == taint.value,
-            operator => operator == "Exists",
-        };
-        matches(&self.key, &taint.key) && matches(&self.effect, &taint.effect) && value_matches
-    }
+fn tolerates(Toleration { key, operator, value, effect, .. }: &Toleration, taint: &Taint) -> bool {
+    let [key, operator, value, effect] =
+        [key, operator, value, effect].map(|field| field.as_deref().unwrap_or_default());
+    let matches = |wanted: &str, actual: &str| wanted.is_empty() || wanted == actual;
+    let value_matches = operator == "Exists" || matches(operator, "Equal") && value == taint.value;
+    matches(key, &taint.key) && matches(effect, &taint.effect) && value_matches
 }
 
 impl PendingPod {
     /// Why a taint of `cnr` keeps the pod off, for the scheduler's Event.
     pub fn kept_off_by(&self, cnr: &Cnr) -> Option<String> {
         let level = || self.metadata.annotations.value(QOS_LEVEL).unwrap_or("shared_cores");
-        let is_tolerated = |taint: &Taint| self.spec.tolerations.iter().any(|toleration| toleration.tolerates(taint));
+        let is_tolerated = |taint: &Taint| self.spec.tolerations.iter().any(|toleration| tolerates(toleration, taint));
         let mut taints = cnr.taints.iter().map(taints::read);
         let taint = taints.find(|taint| keeps_off(taint, level()) && !is_tolerated(taint))?;
         let record = cnr.taint_record();

@@ -65,10 +65,6 @@ impl<'a> Asker<'a> {
         Self { in_force: InForce { revision, ..InForce::default() }, ..*self }
     }
 
-    pub fn for_purpose(self, purpose: Purpose<'a>) -> Self {
-        Self { purpose, ..self }
-    }
-
     pub fn now(&self) -> Instant {
         if let Purpose::Trial(now) = self.purpose { now } else { self.client.now() }
     }

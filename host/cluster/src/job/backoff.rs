@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Term;
 use crate::api::{CNRS, Client, Subject, limiter};
-use crate::objects::{MANAGER, Managed, Manager};
+use crate::objects::{MANAGER, Manager};
 
 /// A streak is paused from this length on. A shorter streak can be a coincidence.
 const TOLERATED: u32 = 3;
@@ -146,10 +146,9 @@ impl Pause {
 }
 
 async fn other_writer(client: &Client, cnr: &str) -> String {
-    let managed = client.read(&CNRS.named(cnr).metadata_only(true)).await.and_then(|reply| reply.decode::<Managed>());
-    let managers = managed.iter().flat_map(|managed| &managed.metadata.managers);
+    let managers = client.read(&CNRS.named(cnr).metadata_only(true)).await.and_then(|reply| reply.managers());
     let is_rival = |manager: &&Manager| manager.name != MANAGER && manager.subresource.is_empty();
     // `managedFields` keeps no trace of a writer that only removes.
-    let latest = managers.filter(is_rival).max_by_key(|manager| manager.time);
+    let latest = managers.iter().flatten().filter(is_rival).max_by_key(|manager| manager.time);
     latest.map_or("which only the audit log can name".into(), |manager| format!("most likely {}", manager.name))
 }

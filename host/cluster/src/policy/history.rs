@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::spec::{MAX_REVISION, stored_size};
 use super::{PinnedRevision, Status};
-use crate::objects::{Managed, Meta};
+use crate::objects::{Manager, Meta};
 
 const KEPT: usize = 10;
 /// Room for the three entries that are never dropped: the newest, the current and the previous revision.
@@ -59,12 +59,12 @@ pub(crate) struct Applied {
 
 impl Attribution {
     /// Reads [`APPLIED`] if it names this spec; otherwise the spec's last field manager and [`CHANGE_CAUSE`].
-    pub fn of(metadata: &Meta, managed: &Managed, spec_digest: &str) -> Self {
+    pub fn of(metadata: &Meta, managers: &[Manager], spec_digest: &str) -> Self {
         let applied = metadata.annotations.value(APPLIED).and_then(|text| serde_json::from_str::<Applied>(text).ok());
         if let Some(Applied { by, .. }) = applied.filter(|applied| applied.spec_digest == spec_digest) {
             return Self { author: one_line(&by.author), reason: one_line(&by.reason) };
         }
-        let writers = managed.metadata.managers.iter().filter(|manager| manager.wrote_spec());
+        let writers = managers.iter().filter(|manager| manager.wrote_spec());
         let author = writers.max_by_key(|writer| writer.time).map_or("", |writer| &writer.name);
         let reason = metadata.annotations.value(CHANGE_CAUSE).unwrap_or_default();
         Self { author: one_line(author), reason: one_line(reason) }

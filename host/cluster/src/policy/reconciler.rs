@@ -202,7 +202,7 @@ impl Reconciler<'_> {
         if metadata.generation != policy.generation {
             return Err(Error::Superseded { kind });
         }
-        let by = Attribution::of(&metadata, &reply.decode()?, &policy.spec.digest());
+        let by = Attribution::of(&metadata, &reply.managers()?, &policy.spec.digest());
         let revision = fetch::compile(engine, kind, module, settings).await?;
         if let Some(copy) = stored.map(|stored| ModuleConfigMap::new(COPY_OF, kind, stored)) {
             copy.create(client).await?;

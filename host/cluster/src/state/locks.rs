@@ -9,7 +9,7 @@ use reeve_engine::{Instant, Lookup};
 
 use crate::Result;
 use crate::api::{Client, NODES, Path};
-use crate::objects::{Lock, Managed, Meta, Pod};
+use crate::objects::{Lock, Meta, Pod};
 
 /// `managedFields` cuts its times down to whole seconds.
 const ROUNDING: i64 = 1_000_000_000;
@@ -68,8 +68,7 @@ impl LockReader {
         let earlier = first_seen.remove(&place);
         let mut standing_since = self.client.now();
         if let Some(lock) = &lock {
-            let managed: Managed = reply.decode()?;
-            let writers = managed.metadata.managers.iter().filter(|manager| manager.wrote("annotations", key));
+            let writers = reply.managers()?.into_iter().filter(|manager| manager.wrote("annotations", key));
             let written = writers.filter_map(|manager| manager.time).max().map(|time| time.saturating_add(ROUNDING));
             let is_unbroken = |seen: &Sighting| seen.written == written || watch.is_some() && seen.watch == watch;
             let seen = earlier.filter(|seen| seen.value == lock.value && is_unbroken(seen)).map(|seen| seen.since);

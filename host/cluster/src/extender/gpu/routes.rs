@@ -17,7 +17,7 @@ use super::filter::{Verdict, scores};
 use super::preempt::Victims;
 use crate::extender::messages::{self, Candidates, Refusal, counted, unreadable};
 use crate::jobs::Unschedulable;
-use crate::objects::{Meta, Node, Object, Pod, PodId, Reduced, null_as_default};
+use crate::objects::{Node, Object, Pod, PodId, Reduced, null_as_default};
 use crate::state::usage::NodeUsage;
 use crate::{Error, Result};
 
@@ -79,23 +79,18 @@ async fn preempt(extender: Shared, body: Bytes) -> Response {
     #[serde(default)]
     struct Proposal {
         #[serde(rename = "Pods", deserialize_with = "null_as_default")]
-        pods: Vec<Victim>,
+        pods: Vec<Value>,
         #[serde(rename = "NumPDBViolations")]
         violations: usize,
-    }
-    /// A whole pod, unless the extender is `nodeCacheCapable`.
-    #[derive(Deserialize)]
-    struct Victim {
-        #[serde(rename = "UID")]
-        uid: Option<Text>,
-        metadata: Option<Meta>,
     }
     let arguments: Arguments = match counted("preempt", serde_json::from_slice(&body).map_err(unreadable)) {
         Ok(arguments) => arguments,
         Err(error) => return (http::StatusCode::BAD_REQUEST, error.to_string()).into_response(),
     };
     let victims = |(node, Proposal { pods, violations })| {
-        let uids = pods.into_iter().filter_map(|pod| pod.uid.or(pod.metadata.map(|meta| meta.uid))).collect();
+        // Each victim is a whole pod, unless the extender is `nodeCacheCapable`.
+        let uid = |pod: &Value| pod["UID"].as_str().or(pod["metadata"]["uid"].as_str()).map(Text::from);
+        let uids = pods.iter().filter_map(uid).collect();
         (node, Victims { uids, violations })
     };
     let proposals = arguments.node_name_to_meta_victims.into_iter().chain(arguments.node_name_to_victims).flatten();

@@ -6,7 +6,7 @@ use oci_spec::distribution::Reference;
 use reeve_engine::one_line;
 use reqwest::header::{ACCEPT, WWW_AUTHENTICATE};
 use reqwest::{Certificate, RequestBuilder, Response, StatusCode};
-use serde::Deserialize;
+use serde_json::Value;
 use sha2::{Digest, Sha256, Sha512};
 
 use super::pull_secret::Login;
@@ -115,11 +115,6 @@ impl Repository {
     }
 
     async fn answer(&self, challenge: &str, login: Option<&Login>) -> Result<Credentials> {
-        #[derive(Deserialize)]
-        struct Grant {
-            token: Option<String>,
-            access_token: Option<String>,
-        }
         let challenges = http_auth::parse_challenges(challenge).unwrap_or_default();
         let Some(bearer) = challenges.iter().find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer")) else {
             return Ok(login.cloned().map_or(Credentials::None, Credentials::Basic));
@@ -133,8 +128,9 @@ impl Repository {
         if let Some(login) = login {
             request = request.basic_auth(&login.username, Some(&login.password));
         }
-        let grant = serde_json::from_slice(&self.document(self.send(request).await?).await?).ok();
-        let token = grant.and_then(|grant: Grant| grant.token.or(grant.access_token));
+        let grant = self.document(self.send(request).await?).await?;
+        let grant: Value = serde_json::from_slice(&grant).unwrap_or_default();
+        let token = grant["token"].as_str().or(grant["access_token"].as_str()).map(String::from);
         token.map(Credentials::Bearer).ok_or_else(|| self.failed("its token service gave no token"))
     }
 
