@@ -19,35 +19,19 @@ pub use lock_expiry::locks::{Claim, Locked, Locks, Proof};
 /// Evaluates `$body` with `$job` as an alias for the `Job` type of `$kind`.
 macro_rules! with_job {
     ($kind:expr, $job:ident => $body:expr) => {
+        with_job!($kind, $job => $body;
+            LockExpiry: lock_expiry,
+            PodOrder: pod_order,
+            Taints: taints,
+            LabelMerge: label_merge,
+            GpuPlacement: gpu_placement,
+            GpuPreemption: gpu_preemption,
+            GpuUsage: gpu_usage,
+        )
+    };
+    ($kind:expr, $job:ident => $body:expr; $($variant:ident: $module:ident,)*) => {
         match $kind {
-            reeve_engine::Kind::LockExpiry => {
-                type $job = crate::jobs::lock_expiry::LockExpiry;
-                $body
-            }
-            reeve_engine::Kind::PodOrder => {
-                type $job = crate::jobs::pod_order::PodOrder;
-                $body
-            }
-            reeve_engine::Kind::Taints => {
-                type $job = crate::jobs::taints::Taints;
-                $body
-            }
-            reeve_engine::Kind::LabelMerge => {
-                type $job = crate::jobs::label_merge::LabelMerge;
-                $body
-            }
-            reeve_engine::Kind::GpuPlacement => {
-                type $job = crate::jobs::gpu_placement::GpuPlacement;
-                $body
-            }
-            reeve_engine::Kind::GpuPreemption => {
-                type $job = crate::jobs::gpu_preemption::GpuPreemption;
-                $body
-            }
-            reeve_engine::Kind::GpuUsage => {
-                type $job = crate::jobs::gpu_usage::GpuUsage;
-                $body
-            }
+            $(reeve_engine::Kind::$variant => { type $job = crate::jobs::$module::$variant; $body })*
         }
     };
 }

@@ -83,7 +83,7 @@ impl Policy {
     /// Helm does not upgrade CRDs, and an old CRD would silently drop the fields that it lacks. So each write is strict.
     async fn write(client: &Client, how: Write, path: Path, body: &impl Serialize) -> Result<Self> {
         match client.write(how, &path.with("fieldValidation", "Strict"), body).await {
-            Err(Error::Api { code: 400, message, .. }) => refuse!(
+            Err(Error::Api { code: 400, message, .. }) if message.contains("unknown field") => refuse!(
                 "the CRD policies.reeve.dev is older than this reeve; update it with \
                  `reeve crds | kubectl apply --server-side --force-conflicts -f -` ({message})"
             ),

@@ -90,6 +90,9 @@ impl Trial<'_> {
         asker.purpose = Purpose::Trial(self.now);
         let mut askers = [asker.clone(), asker.with(Some(self.candidate.clone()))];
         askers[0].in_force = self.in_force.clone();
+        if self.is_plan && !nodes.is_empty() {
+            source.list().await?;
+        }
         let mut demands = Vec::new();
         for Asker { in_force, .. } in askers.iter().filter(|_| !nodes.is_empty()) {
             if self.is_plan {

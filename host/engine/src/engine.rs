@@ -50,6 +50,8 @@ impl Default for Limits {
     }
 }
 
+type CompileSlot = Mutex<Weak<Module>>;
+
 /// Compiles policies. Cheap to clone.
 #[derive(Clone)]
 pub struct Engine {
@@ -57,7 +59,7 @@ pub struct Engine {
     pub limits: Limits,
     pub verifier: Arc<Verifier>,
     /// Modules in use, by digest, so that new settings need no compiling. An entry is locked while its module compiles.
-    modules: Arc<Mutex<HashMap<String, Arc<Mutex<Weak<Module>>>>>>,
+    modules: Arc<Mutex<HashMap<String, Arc<CompileSlot>>>>,
 }
 
 impl Engine {

@@ -10,9 +10,7 @@ use reeve_engine::{Builtin, Engine, Kind, Limits, LoadError, RawModule, digest};
 use serde_json::json;
 
 fn trusting(key: &KeyPair) -> Verifier {
-    let mut verifier = Verifier::default();
-    verifier.keys = PublicKey::parse(key.public_key_pem().as_bytes()).unwrap();
-    verifier
+    Verifier { keys: PublicKey::parse(key.public_key_pem().as_bytes()).unwrap(), ..Verifier::default() }
 }
 
 fn sign(key: &KeyPair, message: &[u8]) -> String {

@@ -5,6 +5,7 @@ use reeve_tests::api::{CONFIG_MAPS, POLICIES};
 use reeve_tests::awaited::{all_marked, cnrs, judged};
 use reeve_tests::cluster::Cluster;
 use reeve_tests::process::{Finished, apply_unruly, component, reeve, unruly};
+use reeve_tests::proxy::{Fault, Proxy};
 use reeve_tests::{assert_has, until};
 use serde_json::json;
 
@@ -126,4 +127,26 @@ async fn large_settings_go_in_force_again_and_again_and_those_past_the_limit_are
     let half = "a".repeat(70 << 10);
     let apply = format!("policy apply builtin:label-merge --set exclude={half} --set include={half}");
     cluster.reeve(&apply).await.fails(3, "past the limit of 128 KiB");
+}
+
+#[tokio::test]
+async fn a_denied_write_is_not_taken_for_an_old_crd_and_an_upload_need_not_get_its_owner() {
+    let cluster = Cluster::new().await;
+    let (_controller, _) = cluster.controller("").await;
+    let user = Proxy::start(&cluster, "user").await;
+    user.times(1, "POST policies", Fault::Reply(400, json!({"message": "a webhook says no"})));
+    let denied = user.reeve("policy apply builtin:taints").finish().await;
+    assert!(!denied.err.contains("reeve crds"));
+    denied.fails(1, "a webhook says no");
+    user.always("PATCH configmaps", Fault::Status(403));
+    user.reeve(&apply_unruly("label-merge", "")).finish().await.fails(0, "will not be deleted");
+}
+
+#[tokio::test]
+async fn a_plan_for_taints_that_are_off_reads_no_cnrs() {
+    let cluster = Cluster::new().await;
+    cluster.pools(1, 0).await;
+    let user = Proxy::start(&cluster, "user").await;
+    assert_has(&user.reeve("policy plan builtin:taints").finish().await.ok(), "--healthz-enabled");
+    assert_eq!(user.count("customnoderesources"), 0);
 }

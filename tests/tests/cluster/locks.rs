@@ -22,8 +22,7 @@ async fn one_node() -> (Cluster, Proxy) {
 #[tokio::test]
 async fn of_eight_callers_one_wins_a_free_lock_and_one_an_expired_lock() {
     let (cluster, proxy) = one_node().await;
-    let mut access = Access::default();
-    access.kubeconfig = Some(proxy.kubeconfig.clone());
+    let access = Access { kubeconfig: Some(proxy.kubeconfig.clone()), ..Access::default() };
     let policies = Policies::builtin(Engine::new(Limits::default()).unwrap(), &[Kind::LockExpiry]).unwrap();
     let (locks, claim) = (Locks::new(&access.connect().await.unwrap(), &policies), Claim::default());
     for round in 0..20 {

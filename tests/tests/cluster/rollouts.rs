@@ -345,4 +345,18 @@ async fn a_trial_that_cannot_run_is_reported_and_runs_again() {
     cluster.reeve("policy apply builtin:lock-expiry --set ttl=1h").await.fails(1, "cannot run");
     proxy.heal();
     judged(&cluster, "lock-expiry", "Running").await;
+
+    // A passing fault delays a promotion, and does not refuse it.
+    cluster.reeve("policy apply builtin:lock-expiry --set ttl=2h --max-changed 0").await.fails(3, "Held");
+    proxy.times(1, "GET /nodes/n", Fault::Status(500));
+    assert_has(&cluster.reeve("policy promote lock-expiry").await.ok(), "is in force");
+}
+
+#[tokio::test]
+async fn a_change_of_preemption_is_held_even_while_placement_is_suspended() {
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, gpu_node("n", 2, 8)).await;
+    let _replica = crate::extender::replica(&cluster, "").await;
+    cluster.reeve("policy suspend gpu-placement").await.ok();
+    cluster.reeve(&apply_unruly("gpu-preemption", "--max-changed 0")).await.fails(3, "Held");
 }

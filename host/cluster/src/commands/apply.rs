@@ -74,8 +74,10 @@ impl NewSpec {
         }
         let by = Attribution { author: user(client).await, reason: one_line(&self.reason) };
         let applied = client.retry(|| self.write(client, &by)).await?;
-        if let Some(upload) = &self.upload {
-            give_to(&applied, upload, client).await?;
+        if let Some(upload) = &self.upload
+            && let Err(error) = give_to(&applied, upload, client).await
+        {
+            tracing::warn!(%error, "ConfigMap {} will not be deleted once it is unused", upload.name);
         }
         let wait = Wait { client, kind: self.kind, written: &applied, patience };
         wait.outcome(wait.through_the_steps(progress).await?, &[Reason::Running, Reason::Paused])

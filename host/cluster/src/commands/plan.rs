@@ -50,8 +50,9 @@ pub async fn plan(client: &Client, policies: &Policies, candidate: Revision, now
     }
     let current = in_force.revision.clone().ok_or_else(|| Asker::live(client, policies, kind).suspended())?;
     let mut notes = notes(client, &report, &current).await;
-    if kind == Kind::Taints && report.scope.healthz.is_some() {
+    if let Some(healthz) = report.scope.healthz.as_ref().filter(|_| kind == Kind::Taints) {
         notes.push("Agents that are down count as down past their grace.".into());
+        notes.extend(healthz.dry_run.then(|| "With --healthz-dry-run, the controller only logs all this.".into()));
     }
     notes.extend(is_suspended.then(|| "No revision decides just now, so the last one counts as in force.".into()));
     if let Some(canary) = &in_force.canary {
@@ -59,7 +60,7 @@ pub async fn plan(client: &Client, policies: &Policies, candidate: Revision, now
     }
 
     let source = &Source::new(client, report.scope, with_job!(kind, J => J::PARTS));
-    source.list().await?;
+    source.nodes.list_once(client).await?;
     let now = now.unwrap_or_else(|| client.now());
     let trial = Trial { source, policies, in_force, candidate: candidate.clone(), now, is_plan: true }.run().await?;
     let mut failures = Groups::default();

@@ -57,7 +57,12 @@ impl<'a> Asker<'a> {
 
     /// Asks the revisions in force of another kind, for the same purpose.
     pub fn of(&self, kind: Kind) -> Self {
-        Self { in_force: self.policies.in_force(kind), kind, ..*self }
+        let mut in_force = self.policies.in_force(kind);
+        // A trial must show differences even while that other kind is suspended.
+        if in_force.revision.is_none() && matches!(self.purpose, Purpose::Trial(_)) {
+            in_force.revision = self.policies.engine.builtin(kind).ok();
+        }
+        Self { in_force, kind, ..*self }
     }
 
     /// An asker that uses `revision` for every node, whatever is in force.

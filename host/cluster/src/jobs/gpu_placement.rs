@@ -209,9 +209,12 @@ async fn ask_batch(pod: &Pod, request: u64, batch: &[Open<'_>], asker: &Asker<'_
     };
     let alone = Vec::from_iter(batch.chunks(1).map(|node| timeout(ONE_BY_ONE, ask(pod, request, node, asker))));
     let answers = join_all(alone).await;
-    // If no node fails alone, the batch was too much work for one call. Later batches are smaller.
-    let none_fails_alone = answers.iter().flatten().all(Result::is_ok);
-    if none_fails_alone && let Ok(revision) = asker.revision(batch[0].state) {
+    // A batch that passed a limit, while no node does alone, was too much work for one call. Later batches are smaller.
+    let passed_a_limit = matches!(&error, Error::Decision { cause, .. } if cause.label() == "limit");
+    if passed_a_limit
+        && answers.iter().flatten().all(Result::is_ok)
+        && let Ok(revision) = asker.revision(batch[0].state)
+    {
         revision.largest_batch.fetch_min(batch.len().div_ceil(4), Relaxed);
     }
     answers.into_iter().map(|answer| Ok(answer.map_err(|_| error.clone())??.remove(0))).collect()

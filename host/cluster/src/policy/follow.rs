@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reeve_engine::{Canary, InForce, Kind, Origin, Policies, Revision, RevisionInfo};
 use tokio::sync::watch;
@@ -21,6 +21,7 @@ pub(crate) struct Follower {
     pub(super) changes: watch::Sender<()>,
     policies: Policies,
     awaits_status: bool,
+    started: Instant,
     /// The kinds that this host has tried to load, each with its failure, if any.
     tried: watch::Sender<HashMap<Kind, Option<Unloadable>>>,
 }
@@ -34,6 +35,7 @@ pub(crate) struct HostState {
     pub canary: Option<String>,
     pub canary_nodes: Option<String>,
     pub unloadable: Option<Unloadable>,
+    pub uptime: Duration,
 }
 
 /// A revision that a host should run and cannot load.
@@ -128,7 +130,7 @@ impl Follower {
             policies.suspend(kind, ORIGIN, "its Policy has not been read yet".into());
         }
         let (objects, (changes, tried)) = (Cache::new("policies", POLICIES.all()), Default::default());
-        Self { objects, changes, policies: policies.clone(), awaits_status, tried }
+        Self { objects, changes, policies: policies.clone(), awaits_status, started: Instant::now(), tried }
     }
 
     /// Waits for the Policy objects to be listed, but only briefly for their modules: a registry may stay down.
@@ -147,6 +149,7 @@ impl Follower {
             canary: canary.as_ref().and_then(Canary::id).map(String::from),
             canary_nodes: canary.map(|canary| canary.nodes),
             unloadable: self.tried.borrow().get(&kind).cloned().flatten(),
+            uptime: self.started.elapsed(),
         }
     }
 

@@ -202,6 +202,7 @@ impl<'a> Transition<'a> {
         {
             self.begin_with_builtin();
         }
+        let is_gone = matches!(loaded, Err(Error::Unavailable(_))) && self.status.spec_is_current();
         let started = match spec.rollout().and(loaded) {
             Ok((revision, by)) => self.start(&revision, by)?.map(|()| revision),
             Err(error) => Err(error),
@@ -209,7 +210,7 @@ impl<'a> Transition<'a> {
         let (reason, message) = match (started, &self.status.rollout, &self.status.current) {
             (Ok(_), Some(rollout), _) if rollout.phase == Reason::Failing => (Reason::Failing, rollout.message.clone()),
             (Ok(revision), ..) => (Reason::Loaded, accepted(&revision)),
-            (Err(error @ Error::Unavailable(_)), _, Some(current)) if self.status.spec_is_current() => {
+            (Err(error @ Error::Unavailable(_)), _, Some(current)) if is_gone => {
                 (Reason::Unavailable, format!("{}, but now {error}", accepted(current)))
             }
             (Err(error), ..) => (reason_for(&error), error.to_string()),
@@ -326,7 +327,8 @@ impl<'a> Transition<'a> {
         let Some(rollout) = progressing.filter(is_running) else { return Ok(()) };
         let since = parse_instant(rollout.since.get_or_insert_with(|| format_instant(self.now))).unwrap_or(self.now);
         let (rollout, waited) = (rollout.clone(), Duration::from_nanos((self.now - since).try_into().unwrap_or(0)));
-        if self.wait_of(&rollout).is_some_and(|wait| waited >= wait) {
+        // Before the leader started, there may have been no controller at all.
+        if self.wait_of(&rollout).is_some_and(|wait| waited.min(self.seen.leader.uptime) >= wait) {
             match self.trial(&rollout.revision)? {
                 Ok(trial) => self.promote(rollout, trial, false),
                 Err(error) => self.trouble = Some(error.to_string()),

@@ -66,6 +66,12 @@ struct Loaded {
     retry_at: Option<Instant>,
 }
 
+/// A passing fault must not be the answer to a `promote` or a `rollback`, so the whole pass is repeated.
+fn unless_transient<T>(policy: &Policy, outcome: Result<T>) -> Result<Result<T>> {
+    let is_requested = policy.status.request.as_ref().is_some_and(|request| !request.answered);
+    if is_requested && outcome.as_ref().is_err_and(Error::is_transient) { outcome.map(Ok) } else { Ok(outcome) }
+}
+
 fn undone(status: &Status) -> Option<&Rollout> {
     status.rollout.as_ref().filter(|rollout| rollout.phase == Reason::Undone)
 }
@@ -136,14 +142,15 @@ impl Reconciler<'_> {
                 Ok(status) => return Ok((status, seen)),
                 Err(Need::Spec) => seen.spec = Some(self.load_spec(policy).await?),
                 Err(Need::Target(target)) => {
-                    seen.target = Some(self.load(&target).await.map(|revision| self._target = Some(revision)));
+                    let loaded = self.load(&target).await.map(|revision| self._target = Some(revision));
+                    seen.target = Some(unless_transient(policy, loaded)?);
                 }
                 Err(Need::Trial { candidate, in_force }) => {
                     // Fetching a revision that is known not to load could take minutes.
                     let unloadable = seen.leader.unloadable.as_ref().map(|failed| &failed.revision);
                     let in_force = in_force.filter(|in_force| unloadable != Some(in_force));
                     let trial = self.try_out(policy, &candidate, in_force.as_deref()).await?;
-                    seen.trials.push((*candidate, trial));
+                    seen.trials.push((*candidate, unless_transient(policy, trial)?));
                 }
             }
         }

@@ -121,11 +121,13 @@ impl Spec {
     }
 
     pub fn check_size(&self) -> Result<()> {
-        let size = stored_size(&(&self.source, &self.settings)).div_ceil(1024);
+        let size = stored_size(&(&self.source, &self.settings, &self.rollout)).div_ceil(1024);
         let limit = MAX_REVISION / 1024;
         if size > limit {
             let advice = "build large data into the module";
-            refuse!("its settings and source have {size} KiB as JSON, past the limit of {limit} KiB; {advice}");
+            refuse!(
+                "its settings, source and rollout have {size} KiB as JSON, past the limit of {limit} KiB; {advice}"
+            );
         }
         Ok(())
     }

@@ -143,10 +143,9 @@ impl Source {
         OptionFuture::from(self.has(Part::GpuPods).then(|| self.gpu_pods.synced())).await;
     }
 
-    /// Fills the caches with one list each, for a command that runs no watches.
+    /// Fills the caches other than that of Nodes with one list each, for a command that runs no watches.
     pub async fn list(&self) -> Result<()> {
         let client = &self.client;
-        self.nodes.list_once(client).await?;
         OptionFuture::from(self.has(Part::Cnr).then(|| self.cnrs.cache.list_once(client))).await.transpose()?;
         OptionFuture::from(self.has(Part::Agents).then(|| self.agents.list_once(client))).await.transpose()?;
         OptionFuture::from(self.has(Part::GpuPods).then(|| self.gpu_pods.list_once(client))).await.transpose()?;

@@ -23,6 +23,7 @@ struct Fleet {
     nodes: BTreeSet<usize>,
     now: Instant,
     leader: HostState,
+    leader_started: Instant,
     /// The `ttl` of each revision whose source is down.
     unavailable: BTreeSet<String>,
     trials_can_run: bool,
@@ -61,6 +62,7 @@ impl Fleet {
             policy,
             nodes: (0..10).collect(),
             now: 0,
+            leader_started: 0,
             leader,
             unavailable,
             trials_can_run: true,
@@ -104,7 +106,9 @@ impl Fleet {
     /// One pass of the leader's loop.
     fn next_status(&self) -> Status {
         let builtin = Some(pinned(&spec("default", Value::Null)));
-        let mut seen = Observation { leader: self.leader.clone(), builtin, ..Observation::default() };
+        let uptime = Duration::from_nanos(self.now.abs_diff(self.leader_started));
+        let mut seen =
+            Observation { leader: HostState { uptime, ..self.leader.clone() }, builtin, ..Observation::default() };
         for _ in 0..8 {
             match next(KIND, &self.policy, &seen, self.now) {
                 Ok(status) => return serde_json::from_value(json!(status)).unwrap(),
@@ -130,6 +134,7 @@ impl Fleet {
             revision: current.filter(|current| self.load(current).is_ok()).map(|current| current.info.clone()),
             canary: step.filter(|step| self.load(&step.revision).is_ok()).map(|step| step.revision.id_here(KIND)),
             canary_nodes: step.map(Rollout::nodes),
+            uptime: Duration::ZERO,
             unloadable: failed.map(|failed| Unloadable {
                 revision: failed.clone(),
                 why: "it is down".into(),
@@ -247,6 +252,26 @@ fn time_in_which_the_revision_of_a_step_is_not_loaded_does_not_count() {
 }
 
 #[test]
+fn time_with_no_controller_does_not_count() {
+    let mut fleet = Fleet::new();
+    fleet.apply("2m", canary_for("10m"));
+    (fleet.now, fleet.leader_started) = (60 * MINUTE, 60 * MINUTE);
+    assert_eq!([fleet.after(9), fleet.after(1)], [Reason::Progressing, Reason::Running]);
+}
+
+#[test]
+fn a_rollback_keeps_the_revision_in_force_while_a_source_that_changed_in_place_cannot_be_tried() {
+    let mut fleet = Fleet::new();
+    fleet.apply("2m", Value::Null);
+    // As when a ConfigMap is edited: the spec loads as another revision, under the same generation.
+    fleet.policy.spec = spec("3m", Value::Null);
+    fleet.policy.status.spec_digest = Some(fleet.policy.spec.digest());
+    fleet.trials_can_run = false;
+    assert_eq!(fleet.settle(), Reason::Unavailable);
+    assert_eq!((fleet.request(Action::Rollback), fleet.in_force()), (Reason::RolledBack, "2m"));
+}
+
+#[test]
 fn a_trial_that_cannot_run_is_reported_and_repeated() {
     let mut fleet = Fleet::new();
     fleet.trials_can_run = false;
@@ -264,7 +289,7 @@ fn settings_past_the_limit_are_refused_and_the_status_stays_within_what_etcd_sto
         let large = |number: usize, size: usize| format!("{number}{}", letter.repeat(size / bytes));
         for number in 0..12 {
             let rollout = if number < 11 { Value::Null } else { canary_for("1h") };
-            assert_ne!(fleet.apply(&large(number, MAX_REVISION - 100), rollout), Reason::Refused);
+            assert_ne!(fleet.apply(&large(number, MAX_REVISION - 200), rollout), Reason::Refused);
             assert!(stored_size(&(&fleet.policy.spec, &fleet.policy.status)) < 1 << 20);
         }
         assert_eq!(fleet.apply(&large(0, MAX_REVISION), Value::Null), Reason::Refused);
@@ -361,7 +386,7 @@ impl Fleet {
             Event::Node(_) => {}
             Event::Source(ttl) => toggle(&mut self.unavailable, ttl.into()),
             Event::Trials => self.trials_can_run ^= true,
-            Event::NewLeader => self.leader = HostState::default(),
+            Event::NewLeader => (self.leader, self.leader_started) = (HostState::default(), self.now),
             Event::Minutes(minutes) => self.now += minutes * MINUTE,
         }
     }
@@ -394,6 +419,7 @@ impl Fleet {
         {
             assert!(self.leader.canary.is_some() && !self.policy.spec.is_suspended());
             assert!(self.now - parse_instant(step.since.as_ref().unwrap()).unwrap() >= 5 * MINUTE);
+            assert!(self.now - self.leader_started >= 5 * MINUTE);
         }
     }
 }
