@@ -136,11 +136,6 @@ impl Client {
         found(self.read(path).await)?.map(|reply| reply.reduce()).transpose()
     }
 
-    /// Like [`get`](Self::get), with [`retry`](Self::retry).
-    pub(crate) async fn find<T: Reduced>(&self, path: &Path) -> Result<Option<T>> {
-        self.retry(|| self.get(path)).await
-    }
-
     /// Like [`get`](Self::get), for the few objects that are needed whole.
     pub(crate) async fn get_whole<T: DeserializeOwned>(&self, path: &Path) -> Result<Option<T>> {
         found(self.read(path).await)?.map(|reply| reply.decode()).transpose()

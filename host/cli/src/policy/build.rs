@@ -9,8 +9,6 @@ use reeve_engine::Engine;
 use serde_json::{Value, json};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::output::remark;
-
 /// The extensions of source files, for languages other than Rust.
 const SOURCES: [&str; 8] = ["py", "js", "mjs", "ts", "go", "c", "cpp", "wit"];
 const TARGET: &str = "wasm32-unknown-unknown";
@@ -115,13 +113,6 @@ pub fn up_to_date(engine: &Engine, folder: &Path) -> Result<PathBuf> {
     let Some((_, newest)) = sources(folder).max().filter(|(changed, _)| Some(*changed) > built) else {
         return Ok(file);
     };
-    if is_rust(folder)
-        && built.is_some()
-        && let Err(error) = check_rust_target(folder)
-    {
-        remark(&format!("{} is older than its source, and is used as it is: {error}", file.display()));
-        return Ok(file);
-    }
     let (shown, advice) = (file.display(), "build it again, or name the .wasm file to use it as it is");
     ensure!(is_rust(folder) || is_python(folder), "{shown} is missing or older than {}; {advice}", newest.display());
     build(engine, folder)

@@ -131,7 +131,7 @@ impl ModuleConfigMap {
 ///
 /// An upload with no owner is kept: its `apply` is still under way. After writing the spec, `apply` patches or
 /// recreates its upload, so the `resourceVersion` precondition protects an upload that a spec has just named.
-pub(super) async fn delete_unused(
+pub async fn delete_unused(
     client: &Client,
     kind: Kind,
     all: &Cache<Meta>,

@@ -22,12 +22,7 @@ pub(crate) struct Fetched {
 /// A source, and the namespace of its ConfigMap or pull secret.
 type Place<'a> = (&'a ModuleSource, &'a str);
 
-pub(super) async fn module(
-    client: &Client,
-    engine: &Engine,
-    kind: Kind,
-    (source, namespace): Place<'_>,
-) -> Result<Fetched> {
+pub async fn module(client: &Client, engine: &Engine, kind: Kind, (source, namespace): Place<'_>) -> Result<Fetched> {
     let (limit, mut source) = (engine.limits.size, source.clone());
     let module = match &mut source {
         ModuleSource::Builtin { name } => Builtin::named(kind, name.as_deref()).map_err(Error::Refused)?.module(),

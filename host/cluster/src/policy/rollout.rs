@@ -4,8 +4,9 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use reeve_engine::{Node, syntax};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+use serde_with::{As, serde_conv};
 
 use super::{PinnedRevision, Reason};
 use crate::objects::Selector;
@@ -136,7 +137,7 @@ pub struct Step {
     #[serde(deserialize_with = "read_percent")]
     pub percent: Option<u8>,
     /// None: the rollout stays at this step until it is promoted.
-    #[serde(deserialize_with = "read_wait", serialize_with = "write_wait")]
+    #[serde(with = "As::<Option<Wait>>")]
     pub wait: Option<Duration>,
 }
 
@@ -233,14 +234,9 @@ fn read_percent<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u8>, D::Err
     Option::deserialize(from)?.map(|value| percent(&as_text(value))).transpose().map_err(serde::de::Error::custom)
 }
 
-fn read_wait<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::Error> {
-    let wait = Option::deserialize(from)?.map(|value| syntax::duration(as_text(value).trim()));
-    wait.transpose().map_err(serde::de::Error::custom)
-}
-
-fn write_wait<S: Serializer>(wait: &Option<Duration>, to: S) -> Result<S::Ok, S::Error> {
-    wait.map(|wait| humantime::format_duration(wait).to_string()).serialize(to)
-}
+serde_conv!(Wait, Duration, |wait: &Duration| humantime::format_duration(*wait).to_string(), |value: Value| {
+    syntax::duration(as_text(value).trim())
+});
 
 #[cfg(test)]
 mod tests {

@@ -124,10 +124,7 @@ impl Spec {
         let size = stored_size(&(&self.source, &self.settings, &self.rollout)).div_ceil(1024);
         let limit = MAX_REVISION / 1024;
         if size > limit {
-            let advice = "build large data into the module";
-            refuse!(
-                "its settings, source and rollout have {size} KiB as JSON, past the limit of {limit} KiB; {advice}"
-            );
+            refuse!("its spec has {size} KiB as JSON, past the limit of {limit} KiB; build large data into the module");
         }
         Ok(())
     }

@@ -156,5 +156,5 @@ pub(crate) fn readings_namespace(node: &Node) -> Option<String> {
 pub(crate) async fn read_reading(client: &Client, node: &Node) -> Result<Option<Reading>> {
     let Some(namespace) = readings_namespace(node) else { return Ok(None) };
     let path = LEASES.within(&namespace).named(&lease_name(&node.facts.name));
-    client.find(&path).await
+    client.retry(|| client.get(&path)).await
 }

@@ -202,7 +202,8 @@ impl Bind<'_> {
 
     /// Whether a Binding whose reply was lost was stored.
     async fn is_bound(&self, pod: &Pod) -> Result<bool> {
-        let stored: Option<Pod> = self.extender.client.find(&Path::pod(&self.id)).await?;
+        let (client, path) = (&self.extender.client, Path::pod(&self.id));
+        let stored: Option<Pod> = client.retry(|| client.get(&path)).await?;
         Ok(stored.is_some_and(|stored| stored.facts.uid == pod.facts.uid && stored.node.as_deref() == Some(self.node)))
     }
 }
