@@ -36,6 +36,9 @@ pub(crate) trait Job: Sized + Send + Sync {
     /// The kinds whose policies the job asks.
     const ASKS: &[Kind] = &[Self::KIND];
 
+    /// For `explain`: why a node has no subject.
+    const NO_SUBJECT: &str = "There is nothing to decide here";
+
     /// The policy's answer, after the host's rules.
     type Outcome: Send;
 
@@ -79,6 +82,11 @@ pub(crate) trait Job: Sized + Send + Sync {
     /// What the host does with `outcome`, or why it waits, in sentences.
     fn explain(&self, state: &NodeState, outcome: Option<&Self::Outcome>, report: &Report, now: Instant)
     -> Vec<String>;
+
+    /// For `plan` and `explain`: a flag of the controller that keeps the kind's answers from being carried out.
+    fn held_back(_scope: &Scope) -> Option<&'static str> {
+        None
+    }
 
     /// The leader's loop, for a kind that has one.
     fn lead(_term: &Term<'_>) -> impl Future<Output = Never> + Send {

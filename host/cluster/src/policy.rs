@@ -64,7 +64,7 @@ impl Policy {
     pub fn problem(&self) -> Option<String> {
         match self.condition(READY) {
             Some(ready) => (ready.status != "True").then(|| format!("{}: {}", ready.reason, ready.message)),
-            None => Some("no controller has looked at its spec yet".into()),
+            None => Some("no controller has reported on its spec yet; see the controller's log".into()),
         }
     }
 

@@ -100,6 +100,18 @@ async fn a_rule_in_cel_is_planned_and_explained_and_evicts_no_faster_than_the_ra
 }
 
 #[tokio::test]
+async fn a_plan_says_that_no_pod_is_evicted_without_the_flag_and_explain_says_why_it_has_no_decision() {
+    let cluster = Cluster::new().await;
+    measured_node(&cluster, &[]).await;
+    let _replica = replica(&cluster, "").await;
+    assert_has(
+        &cluster.reeve("policy plan builtin:gpu-usage --set evict=true").await.ok(),
+        "--gpu-evict-qps, so no pod",
+    );
+    assert_has(&cluster.reeve("policy explain lock-expiry n").await.ok(), "The node has no lock.");
+}
+
+#[tokio::test]
 async fn a_table_that_does_not_parse_is_reported_and_its_node_gets_no_pod() {
     let cluster = Cluster::new().await;
     cluster.create(NODES, with(gpu_node("n", 2, 8), annotations(json!({"reeve.dev/gpus": "{\"unit\": 1"})))).await;

@@ -73,7 +73,7 @@ async fn explain_job<J: Job>(client: &Client, policies: &Policies, (node, pod): 
     let mut subjects = J::subjects(&state, &pending, client.now());
     subjects.retain(|(about, _)| needs_pod || pod.is_none_or(|pod| about.pods.iter().any(|each| each.is(pod))));
     if subjects.is_empty() {
-        notes.push(format!("{kind} has nothing to decide here{}.", if pod.is_some() { " about that pod" } else { "" }));
+        notes.push(format!("{}.", if pod.is_some() { "No decision here concerns that pod" } else { J::NO_SUBJECT }));
     }
     if J::PARTS.contains(&Part::Reading) {
         notes.extend(reading_notes(state.reading.as_deref()));

@@ -50,9 +50,8 @@ pub async fn plan(client: &Client, policies: &Policies, candidate: Revision, now
     }
     let current = in_force.revision.clone().ok_or_else(|| Asker::live(client, policies, kind).suspended())?;
     let mut notes = notes(client, &report, &current).await;
-    if let Some(healthz) = report.scope.healthz.as_ref().filter(|_| kind == Kind::Taints) {
+    if kind == Kind::Taints && report.scope.healthz.is_some() {
         notes.push("Agents that are down count as down past their grace.".into());
-        notes.extend(healthz.dry_run.then(|| "With --healthz-dry-run, the controller only logs all this.".into()));
     }
     notes.extend(is_suspended.then(|| "No revision decides just now, so the last one counts as in force.".into()));
     if let Some(canary) = &in_force.canary {
@@ -98,8 +97,6 @@ pub(super) async fn notes(client: &Client, report: &Report, in_force: &Revision)
     if overriding.is_some_and(|running| running.revision.id != in_force.id) {
         notes.push("The controller runs another revision, from its --policy-dir; pass that folder to compare.".into());
     }
-    if kind == Kind::Taints && report.scope.healthz.is_none() {
-        notes.push(format!("No controller in namespace {namespace} runs with --healthz-enabled."));
-    }
+    notes.extend(with_job!(kind, J => J::held_back(&report.scope)).map(String::from));
     notes
 }

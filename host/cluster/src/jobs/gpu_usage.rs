@@ -13,7 +13,7 @@ use tokio::time::sleep;
 use crate::api::{Subject, limiter};
 use crate::job::{About, Asker, Job, MINUTE, Queue, Report, Term, made_up};
 use crate::objects::{Pod, PodId, Reading, Row, Table, inventory};
-use crate::state::{NodeState, Part, read_gpu_pods, readings_namespace};
+use crate::state::{NodeState, Part, Scope, read_gpu_pods, readings_namespace};
 use crate::{METRICS, Never, Result, together};
 
 /// A reading that is older than this never causes an eviction.
@@ -83,6 +83,7 @@ fn id(tenant: &Tenant) -> PodId {
 impl Job for GpuUsage {
     const KIND: Kind = Kind::GpuUsage;
     const PARTS: &[Part] = &[Part::NodeStatus, Part::GpuPods, Part::Reading];
+    const NO_SUBJECT: &str = "No reading has a pod with a share";
     const WAKES: &[Part] = &[Part::Reading];
     type Outcome = Vec<Verdict>;
 
@@ -130,6 +131,10 @@ impl Job for GpuUsage {
         }));
         lines.extend(lines.is_empty().then(|| "Nothing is done.".into()));
         lines
+    }
+
+    fn held_back(scope: &Scope) -> Option<&'static str> {
+        (scope.gpu_evict_qps <= 0.0).then_some("No controller runs with --gpu-evict-qps, so no pod is evicted.")
     }
 
     async fn lead(term: &Term<'_>) -> Never {

@@ -78,7 +78,8 @@ impl Job for LabelMerge {
         let write = write_for(state, change).map(|patch| format!("It {verb} the CNR: {patch}"));
         let backoff = report.waiting.paused_labels.get(state.name()).map(Cause::describe);
         match (change, write) {
-            (Some(_), None) => vec!["Nothing differs, or the CNR is being deleted, so it writes nothing.".into()],
+            _ if state.cnr.as_ref().is_some_and(|cnr| cnr.terminating) => vec!["The CNR is being deleted.".into()],
+            (Some(_), None) => vec!["Nothing differs, so it writes nothing.".into()],
             (Some(_), Some(write)) => [write].into_iter().chain(backoff).collect(),
             (None, write) => ["It changes no label.".into(), RETRIES.into()].into_iter().chain(write).collect(),
         }

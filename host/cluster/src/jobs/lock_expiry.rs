@@ -52,6 +52,7 @@ fn is_reaped(scope: &Scope, node: &Node, key: &str) -> bool {
 impl Job for LockExpiry {
     const KIND: Kind = Kind::LockExpiry;
     const PARTS: &[Part] = &[Part::Locks];
+    const NO_SUBJECT: &str = "The node has no lock";
     type Outcome = Verdict;
 
     fn is_on(_: &Scope) -> bool {

@@ -32,6 +32,7 @@ fn next_request(pod: &Pod) -> u64 {
 impl Job for PodOrder {
     const KIND: Kind = Kind::PodOrder;
     const PARTS: &[Part] = &[Part::NodeStatus, Part::GpuPods];
+    const NO_SUBJECT: &str = "No pod on the node awaits GPU memory";
     /// The pod that the Allocate is most likely for.
     type Outcome = Option<Arc<Pod>>;
 

@@ -104,10 +104,13 @@ impl Job for Taints {
         }
         if actions.is_empty() {
             actions.push("The CNR has the taints that are wanted, so it changes none.".into());
-        } else if healthz.dry_run {
-            actions.push("With --healthz-dry-run, it only logs that.".into());
         }
         actions
+    }
+
+    fn held_back(scope: &Scope) -> Option<&'static str> {
+        let Some(healthz) = &scope.healthz else { return Some("No controller runs with --healthz-enabled.") };
+        healthz.dry_run.then_some("With --healthz-dry-run, the controller only logs its taints and evictions.")
     }
 
     async fn lead(term: &Term<'_>) -> Never {
