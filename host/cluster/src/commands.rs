@@ -15,6 +15,6 @@ pub use gpus::{cordon, uncordon, usage};
 pub use plan::{Plan, plan};
 pub use status::{ClusterStatus, Tainted, list};
 
+pub use crate::job::Difference;
 pub use crate::job::ask::Explained;
 pub use crate::job::report::Running;
-pub use crate::trial::compare::Difference;

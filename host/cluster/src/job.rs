@@ -15,6 +15,7 @@ pub(crate) mod term;
 use std::sync::Arc;
 
 use reeve_engine::{Effects, Instant, Kind};
+use serde::Serialize;
 
 use crate::objects::{Node, Pod, PodId, Table};
 use crate::state::{NodeState, Part, Scope};
@@ -69,6 +70,9 @@ pub(crate) trait Job: Sized + Send + Sync {
     /// and queues only delay a write, so they do not count here.
     fn effects(&self, state: &NodeState, outcome: Option<&Self::Outcome>) -> Effects;
 
+    /// Whether a new revision takes something away by this difference in the effects. Such a revision is held.
+    fn is_loss(&self, difference: &Difference) -> bool;
+
     /// Describes any part of `outcome` that the host cannot carry out. A trial counts such a flaw as a failure.
     fn flaw(_outcome: &Self::Outcome) -> Option<String> {
         None
@@ -92,6 +96,21 @@ pub(crate) trait Job: Sized + Send + Sync {
     fn lead(_term: &Term<'_>) -> impl Future<Output = Never> + Send {
         std::future::pending()
     }
+}
+
+/// One thing about one object that two revisions decide differently.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Difference {
+    /// The object is a lock or a pod that the trial made up, or a running pod that it treats as new.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub made_up: bool,
+    pub object: String,
+    /// Such as `label pool`, or `error` for a failed call.
+    pub what: String,
+    /// None if the revision has no such effect.
+    pub in_force: Option<String>,
+    pub candidate: Option<String>,
 }
 
 /// How `plan` and `explain` refer to a subject.

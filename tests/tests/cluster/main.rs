@@ -12,6 +12,7 @@ mod gitops;
 mod gpu_usage;
 mod gpus;
 mod history;
+mod holds;
 mod katalyst;
 mod kubeconfigs;
 mod locks;

@@ -87,6 +87,9 @@ fn describe(plan: &Plan, sections: [Option<String>; 2]) -> String {
         }
         _ => format!("Of {nodes}, it changes {} and fails on {}: {differences}.", plan.changed, failed(plan)),
     });
+    lines.extend(
+        plan.held.iter().map(|why| format!("By default it is held until you approve it: it {}", one_line(why))),
+    );
     lines.extend(plan.guard.map(|guard| format!("The disruption guard would be {guard}.")));
     lines.extend(plan.notes.iter().cloned());
     lines.join("\n")

@@ -10,12 +10,12 @@ use super::status;
 use crate::Result;
 use crate::api::Client;
 use crate::api::election::DEFAULT_LEASE;
-use crate::job::{Asker, Job, Report};
+use crate::job::{Asker, Difference, Job, Report};
 use crate::jobs::with_job;
-use crate::policy::{Policy, fetch};
+use crate::policy::{Policy, RolloutSpec, fetch};
 use crate::state::{Guard, Source};
 use crate::trial::Trial;
-use crate::trial::compare::{Change, Difference, Failure, Groups};
+use crate::trial::compare::{Change, Failure, Groups};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,6 +34,8 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// Where the candidate fails, whether or not the revision in force does too.
     pub failures: Vec<Failure>,
+    /// Why the leader would hold the candidate under a Policy that sets no bounds.
+    pub held: Option<String>,
     /// The disruption guard under the candidate, for `taints`.
     pub guard: Option<Guard>,
     pub notes: Vec<String>,
@@ -73,6 +75,7 @@ pub async fn plan(client: &Client, policies: &Policies, candidate: Revision, now
         changed: trial.nodes.iter().filter(|result| result.changes).count(),
         changes: trial.changes.changes(),
         failures: failures.failures(),
+        held: RolloutSpec::default().hold(&trial),
         guard: trial.guard(|_| true),
         differences: trial.differences,
         notes,

@@ -10,7 +10,7 @@ use reeve_engine::gpu_placement::{Input, Offer, Placement};
 use reeve_engine::{Effects, Instant, Kind, Revision};
 use tokio::time::timeout;
 
-use crate::job::{About, Asker, Job, Report, made_up};
+use crate::job::{About, Asker, Difference, Job, Report, made_up};
 use crate::objects::{Pod, Request, Shares};
 use crate::state::{NodeState, Part};
 use crate::{Error, Result};
@@ -85,6 +85,10 @@ impl Job for GpuPlacement {
     fn effects(&self, state: &NodeState, outcome: Option<&Self::Outcome>) -> Effects {
         let Some(Ok(fit)) = outcome else { return Effects::new() };
         [(format!("on {}", state.name()), format!("{}, score {}", fit.describe_gpus(), fit.score))].into()
+    }
+
+    fn is_loss(&self, difference: &Difference) -> bool {
+        difference.candidate.is_none()
     }
 
     fn explain(&self, state: &NodeState, outcome: Option<&Self::Outcome>, _: &Report, now: Instant) -> Vec<String> {

@@ -10,7 +10,7 @@ use reeve_engine::{Effects, Instant, Kind, Pairs, Text, one_line};
 
 use super::gpu_placement::with_nominated;
 use super::{Fit, GpuPlacement, Unschedulable, place_on};
-use crate::job::{About, Asker, Job, Report, made_up};
+use crate::job::{About, Asker, Difference, Job, Report, made_up};
 use crate::objects::{Pod, Row};
 use crate::state::{NodeState, Part};
 use crate::{Error, Result};
@@ -100,6 +100,10 @@ impl Job for GpuPreemption {
     fn effects(&self, state: &NodeState, outcome: Option<&Self::Outcome>) -> Effects {
         let preemption = outcome.into_iter().flatten().filter(|room| !room.victims.is_empty());
         preemption.map(|room| (format!("on {}", state.name()), room.describe())).collect()
+    }
+
+    fn is_loss(&self, difference: &Difference) -> bool {
+        difference.candidate.is_none()
     }
 
     fn explain(&self, state: &NodeState, outcome: Option<&Self::Outcome>, _: &Report, now: Instant) -> Vec<String> {

@@ -11,13 +11,14 @@ use reeve_engine::{Decision, Effects, Instant, Kind, Text};
 use tokio::time::sleep;
 
 use crate::api::{Subject, limiter};
-use crate::job::{About, Asker, Job, MINUTE, Queue, Report, Term, made_up};
+use crate::job::{About, Asker, Difference, Job, MINUTE, Queue, Report, Term, made_up};
 use crate::objects::{Pod, PodId, Reading, Row, Table, inventory};
 use crate::state::{NodeState, Part, Scope, read_gpu_pods, readings_namespace};
 use crate::{METRICS, Never, Result, together};
 
 /// A reading that is older than this never causes an eviction.
 const FRESH: Duration = Duration::from_secs(10);
+const EVICTED: &str = "evicted";
 
 /// One GPU, as the last reading found it.
 pub(crate) struct GpuUsage(Input);
@@ -117,8 +118,12 @@ impl Job for GpuUsage {
     fn effects(&self, state: &NodeState, verdicts: Option<&Vec<Verdict>>) -> Effects {
         let verdicts = verdicts.map_or(&[][..], Vec::as_slice);
         let warned = self.warned(verdicts).map(|(tenant, _)| (tenant, "warned"));
-        let evicted = self.victim(verdicts, |_| state.scope.gpu_evict_qps > 0.0).map(|(tenant, _)| (tenant, "evicted"));
+        let evicted = self.victim(verdicts, |_| state.scope.gpu_evict_qps > 0.0).map(|(tenant, _)| (tenant, EVICTED));
         warned.chain(evicted).map(|(tenant, what)| (format!("pod {}", id(tenant)), what.into())).collect()
+    }
+
+    fn is_loss(&self, difference: &Difference) -> bool {
+        difference.candidate.as_deref() == Some(EVICTED)
     }
 
     fn explain(&self, state: &NodeState, verdicts: Option<&Vec<Verdict>>, _: &Report, now: Instant) -> Vec<String> {

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use tokio::time::sleep;
 
 use crate::api::{CNRS, Client, NODES, Subject, Write, delete_if};
-use crate::job::{About, Asker, Attempt, Cause, Job, Queue, RETRIES, Report, Term, WriteBackoff, report};
+use crate::job::{About, Asker, Attempt, Cause, Difference, Job, Queue, RETRIES, Report, Term, WriteBackoff, report};
 use crate::objects::cnr::taints::MARK_PREFIX;
 use crate::objects::cnr::{COPIED, KIND};
 use crate::objects::{Cnr, Meta, Node, OwnerReference, Pod};
@@ -71,6 +71,12 @@ impl Job for LabelMerge {
 
     fn effects(&self, state: &NodeState, change: Option<&Change>) -> Effects {
         self.0.effects(change.filter(|_| write_for(state, change).is_some()))
+    }
+
+    /// Only a label that the CNR has can be lost. So a Policy that is installed with reeve is not held.
+    fn is_loss(&self, difference: &Difference) -> bool {
+        let on_the_cnr = difference.what.strip_prefix("label ").and_then(|key| self.0.cnr_labels.value(key));
+        difference.in_force.is_some() && on_the_cnr.is_some() && on_the_cnr != difference.candidate.as_deref()
     }
 
     fn explain(&self, state: &NodeState, change: Option<&Change>, report: &Report, _: Instant) -> Vec<String> {

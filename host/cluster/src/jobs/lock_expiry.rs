@@ -13,7 +13,7 @@ use reeve_engine::lock_expiry::{self, Input, OwnerState, Verdict};
 use reeve_engine::{Effects, Instant, Kind, Text, pairs};
 
 use crate::api::Subject;
-use crate::job::{About, Asker, Job, MINUTE, Queue, Report, Term, made_up};
+use crate::job::{About, Asker, Difference, Job, MINUTE, Queue, Report, Term, made_up};
 use crate::objects::lock::Format;
 use crate::objects::{BIND_KEY, Lock, Node, Pod};
 use crate::state::{NodeState, Part, Scope, Source, StandingLock};
@@ -22,6 +22,8 @@ use locks::Locks;
 
 /// Owner pods are polled this often, not watched: locks are few and brief, and pods are many.
 const OWNER_POLL: Duration = Duration::from_secs(2);
+const HELD_FOR: &str = "held for ";
+const EXPIRED: &str = "expired";
 
 pub(crate) struct LockExpiry {
     /// The lock's name in [`Effects`].
@@ -78,6 +80,7 @@ impl Job for LockExpiry {
         };
         vec![
             subject("a made-up lock of 1m with no owner", "gpu", 1, OwnerState::Anonymous),
+            subject("a made-up lock of 6m with no owner", "gpu", 6, OwnerState::Anonymous),
             subject("a made-up lock of 10m whose owner waits", BIND_KEY, 10, OwnerState::Waiting),
         ]
     }
@@ -89,12 +92,19 @@ impl Job for LockExpiry {
     /// The effect includes the time left, since a lock held now may expire before the revision goes in force.
     fn effects(&self, _: &NodeState, verdict: Option<&Verdict>) -> Effects {
         let effect = |verdict: &Verdict| match verdict {
-            Verdict::Expire(_) => "expired".into(),
+            Verdict::Expire(_) => EXPIRED.into(),
             Verdict::Hold(left) => {
-                format!("held for {}", humantime::format_duration(Duration::from_secs(left / 1_000_000_000)))
+                format!("{HELD_FOR}{}", humantime::format_duration(Duration::from_secs(left / 1_000_000_000)))
             }
         };
         verdict.map(|verdict| (self.what.clone(), effect(verdict))).into_iter().collect()
+    }
+
+    /// A real lock is lost by ending sooner too. Made-up locks are not, or no `ttl` could be shortened unattended.
+    fn is_loss(&self, Difference { made_up, in_force, candidate, .. }: &Difference) -> bool {
+        let left = |effect: &Option<String>| humantime::parse_duration(effect.as_ref()?.strip_prefix(HELD_FOR)?).ok();
+        let is_sooner = left(candidate).is_some_and(|sooner| !made_up && Some(sooner) < left(in_force));
+        is_sooner || in_force.is_some() && candidate.as_deref() == Some(EXPIRED)
     }
 
     fn explain(&self, state: &NodeState, verdict: Option<&Verdict>, _: &Report, _: Instant) -> Vec<String> {

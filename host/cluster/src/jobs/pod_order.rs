@@ -7,7 +7,7 @@ use reeve_engine::pod_order::{Candidate, Input};
 use reeve_engine::{Effects, Instant, Kind};
 
 use crate::Result;
-use crate::job::{About, Asker, Job, MINUTE, Report, made_up};
+use crate::job::{About, Asker, Difference, Job, MINUTE, Report, made_up};
 use crate::objects::{BIND_KEY, Lock, Pod, Row, Table, inventory};
 use crate::state::{NodeState, Part, Scope};
 
@@ -74,6 +74,10 @@ impl Job for PodOrder {
 
     fn effects(&self, _: &NodeState, first: Option<&Self::Outcome>) -> Effects {
         first.into_iter().flatten().map(|pod| (format!("Allocate of {}", self.request), pod.to_string())).collect()
+    }
+
+    fn is_loss(&self, difference: &Difference) -> bool {
+        difference.candidate.is_none()
     }
 
     fn explain(&self, _: &NodeState, first: Option<&Self::Outcome>, _: &Report, _: Instant) -> Vec<String> {

@@ -9,7 +9,7 @@ use reeve_engine::taints::{AgentState, Health, Input, Taint, Verdict};
 use reeve_engine::{Decision, Effects, Instant, Kind};
 use serde_json::Value;
 
-use crate::job::{About, Asker, Cause, Job, RETRIES, Report, Term};
+use crate::job::{About, Asker, Cause, Difference, Job, RETRIES, Report, Term};
 use crate::objects::cnr::taints::{RECLAIMED, Shape, among, keeps_off};
 use crate::objects::{Cnr, Node, Pod};
 use crate::state::{NodeState, Part, Scope};
@@ -62,6 +62,11 @@ impl Job for Taints {
         let evict_reclaimed_pods = evaluation.evicts() && healthz.evict_qps > 0.0 && (adds || additions.is_empty());
         taints.extend(additions.into_iter().filter(|_| adds));
         self.0.effects(Some(&Verdict { taints, evict_reclaimed_pods, ..Verdict::default() }))
+    }
+
+    /// Each effect is a taint or the eviction.
+    fn is_loss(&self, difference: &Difference) -> bool {
+        difference.candidate.is_some()
     }
 
     fn flaw(evaluation: &Evaluation) -> Option<String> {

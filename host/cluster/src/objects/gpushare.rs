@@ -18,6 +18,7 @@ const COUNT: &str = "aliyun.com/gpu-count";
 const ALLOCATION: &str = "scheduler.framework.gpushare.allocation";
 const ALLOCATION_ASSIGNED: &str = "scheduler.framework.gpushare.assigned";
 const ALLOCATION_TIME: &str = "scheduler.framework.gpushare.assume-time";
+const PLACEMENT_PREFIXES: [&str; 3] = ["ALIYUN_COM_GPU_MEM_", "scheduler.framework.gpushare.", SERVED];
 
 type Annotations = BTreeMap<String, String>;
 /// GPU memory by the GPU's index.
@@ -89,6 +90,13 @@ impl Pod {
 
     pub fn next_container(&self) -> Option<&Container> {
         self.gpu_containers.get(self.served().len())
+    }
+
+    /// The pod as it was before it was placed.
+    pub fn as_new(&self) -> Self {
+        let is_placement = |key: &str| PLACEMENT_PREFIXES.iter().any(|prefix| key.starts_with(prefix));
+        let annotations = self.facts.annotations.iter().filter(|(key, _)| !is_placement(key)).cloned().collect();
+        Self { facts: reeve_engine::Pod { annotations, ..self.facts.clone() }, node: None, ..self.clone() }
     }
 
     /// The annotations for the pod's Binding. `gpus` has the size of each GPU that the pod gets.

@@ -6,6 +6,7 @@ use reeve_engine::{Lookup, Text, pairs};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::intern::intern;
 use super::{GpuAmounts, Object, Reduced, null_as_default};
 
 /// The soft and the hard limit of a container's GPU memory, in MiB, as NVIDIA's container toolkit reads them.
@@ -28,6 +29,8 @@ pub(crate) struct Pod {
     pub ready: bool,
     /// A DaemonSet's pod or a static pod. Either would come straight back after an eviction.
     pub daemon_or_static: bool,
+    /// The controller that made the pod, such as `ReplicaSet web-5d4f`.
+    pub owner: Option<Text>,
     /// Kubernetes' effective request.
     pub gpu_memory: u64,
     /// A container lists `aliyun.com/gpu-mem`. Even an amount of 0 makes the scheduler leave the bind to the extender.
@@ -63,6 +66,13 @@ impl Pod {
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self.facts.annotations.value(key)
+    }
+
+    /// Names the pods that replace each other: those of one controller, or else those of one name.
+    pub fn workload(&self) -> String {
+        self.owner
+            .as_ref()
+            .map_or_else(|| format!("pod {self}"), |owner| format!("{owner} in {}", self.facts.namespace))
     }
 
     /// The pod as it is once these annotations are merged in.
@@ -187,6 +197,7 @@ impl Reduced for Pod {
         let running = |ContainerStatus { name, id, state, .. }: &ContainerStatus| {
             Some((name.clone(), state.get("running").and(id.split_once("://"))?.1.into()))
         };
+        let controller = metadata.owner_references.iter().find(|owner| owner.controller == Some(true));
         let node = Some(spec.node_name.clone()).filter(|name| !name.is_empty());
         Self {
             ended: ["Succeeded", "Failed"].contains(&&*status.phase),
@@ -194,6 +205,7 @@ impl Reduced for Pod {
             admitted: !statuses.is_empty() || !status.init_container_statuses.is_empty() || status.phase == "Running",
             ready: statuses.len() == spec.containers.len() && statuses.iter().all(|status| status.ready),
             daemon_or_static: metadata.owner_references.iter().any(|owner| recreates(&owner.kind)),
+            owner: controller.map(|owner| intern(&format!("{} {}", owner.kind, owner.name))),
             gpu_memory: spec.effective_gpu_memory(),
             names_gpu_memory: containers.clone().any(|(_, container)| container.resources.limits.memory.is_some()),
             own_limit: containers.clone().map(|(_, container)| container.own_limit()).max().unwrap_or_default(),

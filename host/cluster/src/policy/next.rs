@@ -243,7 +243,7 @@ impl<'a> Transition<'a> {
             let bounds = self.rollout_spec.clone().unwrap_or_default();
             if let Some(why) = bounds.too_many_failures(trial, |_| true) {
                 self.store(rollout, Reason::Failing, format!("{revision} {why}"));
-            } else if let Some(why) = bounds.too_many_changes(trial) {
+            } else if let Some(why) = bounds.hold(trial) {
                 let message = format!("{revision} waits for `reeve policy promote {}`: it {why}", self.kind);
                 self.store(rollout, Reason::Held, message);
             } else {

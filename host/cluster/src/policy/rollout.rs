@@ -10,7 +10,7 @@ use serde_with::{As, serde_conv};
 
 use super::{PinnedRevision, Reason};
 use crate::objects::Selector;
-use crate::trial::{TrialResult, rank};
+use crate::trial::{NodeResult, TrialResult, rank};
 use crate::{Error, Result, refuse};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -90,16 +90,12 @@ impl RolloutSpec {
             .then(|| format!("fails on {count} of {} nodes, past maxFailed {most}. On {node}: {error}", tried.len()))
     }
 
-    /// A message if the candidate changes more nodes than `maxChanged` allows. A node not tried counts as changed.
-    pub(crate) fn too_many_changes(&self, trial: &TrialResult) -> Option<String> {
-        let (most, nodes) = (self.max_changed?, trial.nodes.len());
-        let changed = trial.nodes.iter().filter(|result| result.changes || !result.tried).count();
-        let untried = trial.nodes.iter().filter(|result| !result.tried).count();
-        let mut details = Vec::from_iter((untried > 0).then(|| format!("was too slow to be tried on {untried}")));
-        details.extend(trial.changes.changes().iter().take(3).map(ToString::to_string));
-        most.is_exceeded(changed, nodes).then(|| {
-            format!("would change {changed} of {nodes} nodes, past maxChanged {most}. It {}", details.join("; "))
-        })
+    /// Why the candidate has to wait for a promotion.
+    pub(crate) fn hold(&self, trial: &TrialResult) -> Option<String> {
+        match self.max_changed {
+            Some(most) => too_many_changes(trial, most),
+            None => too_many_new_errors(trial).or_else(|| too_many_losses(trial)),
+        }
     }
 
     /// A message if, on the nodes that `decides` selects, the candidate fails too often or newly trips the guard.
@@ -113,13 +109,47 @@ impl RolloutSpec {
     }
 }
 
+/// Without `maxChanged`, a revision may take something away on this share of the nodes, or on [`FEW_NODES`].
+const DEFAULT_HOLD: Bound = Bound::Percent(10);
+const FEW_NODES: usize = 2;
+
+/// A node that was not tried counts as changed.
+fn too_many_changes(trial: &TrialResult, most: Bound) -> Option<String> {
+    let is_changed = |result: &&NodeResult| result.changes || result.new_error.is_some() || !result.tried;
+    let (changed, nodes) = (trial.nodes.iter().filter(is_changed).count(), trial.nodes.len());
+    let untried = trial.nodes.iter().filter(|result| !result.tried).count();
+    let mut details = Vec::from_iter((untried > 0).then(|| format!("was too slow to be tried on {untried}")));
+    details.extend(trial.changes.changes().iter().take(3).map(ToString::to_string));
+    details
+        .extend(trial.nodes.iter().find_map(|result| result.new_error.as_ref()).map(|error| format!("errs: {error}")));
+    most.is_exceeded(changed, nodes)
+        .then(|| format!("would change {changed} of {nodes} nodes, past maxChanged {most}. It {}", details.join("; ")))
+}
+
+fn too_many_losses(trial: &TrialResult) -> Option<String> {
+    let (count, nodes) = (trial.estimate(|result| result.takes_away), trial.nodes.len());
+    let losses = Vec::from_iter(trial.losses.changes().iter().take(3).map(ToString::to_string));
+    (count > FEW_NODES && DEFAULT_HOLD.is_exceeded(count, nodes))
+        .then(|| format!("would take something away on {count} of {nodes} nodes. It {}", losses.join("; ")))
+}
+
+/// [`FEW_NODES`] does not apply here, since a cluster with one GPU node would have no guard against a broken rule.
+fn too_many_new_errors(trial: &TrialResult) -> Option<String> {
+    let (count, nodes) = (trial.estimate(|result| result.new_error.is_some()), trial.nodes.len());
+    let (node, error) = trial.nodes.iter().find_map(|result| Some((&result.node.name, result.new_error.as_ref()?)))?;
+    DEFAULT_HOLD
+        .is_exceeded(count, nodes)
+        .then(|| format!("errs on {count} of {nodes} nodes where the revision in force answers. On {node}: {error}"))
+}
+
 const MAX_STEPS: usize = 20;
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct RolloutSpec {
-    /// A revision that would write differently on more nodes is held until it is promoted.
+    /// A revision that would write differently on more nodes is held until it is promoted. By default only a
+    /// revision that takes something away is held.
     pub max_changed: Option<Bound>,
     /// A revision that fails on more nodes is refused, or its rollout undone. By default 50%.
     pub max_failed: Option<Bound>,

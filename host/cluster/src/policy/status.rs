@@ -134,7 +134,7 @@ pub(crate) enum Reason {
     Suspended,
     /// The revision failed its trial.
     Failing,
-    /// The revision would change more nodes than `maxChanged`.
+    /// The revision would take something away on many nodes, or change more nodes than `maxChanged`.
     Held,
     /// A step's wait is running.
     Progressing,

@@ -6,25 +6,10 @@ use reeve_engine::{Effects, Text};
 use serde::Serialize;
 
 use super::NodeResult;
-use crate::job::About;
+use crate::job::{About, Difference};
 
 /// The `what` of a failed call.
 const ERROR: &str = "error";
-
-/// One thing about one object that the two revisions decide differently.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Difference {
-    /// The object is a lock or a pod that the trial made up.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub made_up: bool,
-    pub object: String,
-    /// Such as `label pool`, or `error` for a failed call.
-    pub what: String,
-    /// None if the revision has no such effect.
-    pub in_force: Option<String>,
-    pub candidate: Option<String>,
-}
 
 /// One thing that the candidate does differently, and where.
 #[derive(Debug, Serialize, derive_more::Display)]
@@ -47,7 +32,7 @@ pub struct Failure {
 pub(super) struct Outcome {
     pub effects: Effects,
     pub error: Option<String>,
-    /// The error counts against the revision.
+    /// The error counts toward `maxFailed`.
     pub fails: bool,
     pub is_troubled: bool,
 }
@@ -60,13 +45,40 @@ pub(super) struct Comparison {
     pub differences: Vec<Difference>,
     /// Summaries of what the candidate would write differently.
     pub changes: BTreeSet<String>,
+    /// The summaries of those changes that take something away.
+    pub losses: BTreeSet<String>,
+    /// The candidate has answered about a subject on this node.
+    has_answered: bool,
+}
+
+/// Where a subject comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Provenance {
+    Real,
+    /// A pod that runs already, and is asked about as if it were new.
+    AsNew,
+    MadeUp,
 }
 
 impl Comparison {
-    pub fn add(&mut self, about: About, made_up: bool, in_force: Outcome, candidate: Outcome) {
+    /// `outcomes` are those of the revision in force and of the candidate. Add the made-up subjects last.
+    pub fn add(
+        &mut self,
+        about: About,
+        from: Provenance,
+        outcomes: [Outcome; 2],
+        is_loss: impl Fn(&Difference) -> bool,
+    ) {
+        let ([in_force, candidate], made_up) = (outcomes, from != Provenance::Real);
         let failure = candidate.error.clone().filter(|_| candidate.fails);
         self.result.fails_in_force |= in_force.fails;
         self.result.troubled = [in_force.is_troubled, candidate.is_troubled];
+        // A made-up subject can lack something that all real ones have, so the answers about real ones win.
+        let (errs, is_excused) = (candidate.error.is_some(), from == Provenance::MadeUp && self.has_answered);
+        let new_error = candidate.error.clone().filter(|_| in_force.error.is_none() && !is_excused);
+        self.result.new_error = self.result.new_error.take().or(new_error);
+        // With no effect, the host may have settled the subject without asking the policy.
+        self.has_answered |= !errs && from != Provenance::MadeUp && !candidate.effects.is_empty();
         let [before, after] = [in_force, candidate].map(|Outcome { mut effects, error, .. }| {
             effects.extend(error.map(|error| (ERROR.into(), error)));
             effects
@@ -79,11 +91,13 @@ impl Comparison {
             let difference =
                 Difference { made_up, object: about.object.clone(), what: what.clone(), in_force, candidate };
             if failure.is_none() && what != ERROR {
-                self.changes.insert(summary(&difference, about.topic.as_deref()));
-                self.result.changes = true;
+                let summary = summary(&difference, about.topic.as_deref());
+                self.losses.extend((!errs && is_loss(&difference)).then(|| summary.clone()));
+                self.changes.insert(summary);
             }
             self.differences.push(difference);
         }
+        (self.result.changes, self.result.takes_away) = (!self.changes.is_empty(), !self.losses.is_empty());
         self.result.error = self.result.error.take().or(failure);
         self.objects.push(about.object);
     }
@@ -154,7 +168,12 @@ mod tests {
         };
         let (in_force, candidate) = ([("a", "1"), ("b", "1"), ("c", "1")], [("b", "1"), ("c", "2"), ("d", "1")]);
         let mut comparison = Comparison::default();
-        comparison.add(About::default(), false, outcome(in_force, None), outcome(candidate, error));
+        comparison.add(
+            About::default(),
+            Provenance::Real,
+            [outcome(in_force, None), outcome(candidate, error)],
+            |_| false,
+        );
         comparison
     }
 

@@ -13,7 +13,7 @@ reeve_policy::policy! {
     gpu_preemption => preempt, gpu_usage => evict;
 
     /// well, nonsense, drop, waver, hurry, decline, trap, loop, slow, allocate, hoard, recurse, sleep, print, chatter,
-    /// pry, flood, evict or shared.
+    /// pry, flood, evict, shared, refuse or first.
     how: String = "well";
     /// Fail only where the node, or the pod to place, has a label with this key.
     only: String = "";
@@ -112,6 +112,9 @@ fn taint(settings: &Settings, _: &Context, node: &Node, _: &Health, _: &[Taint])
 }
 
 fn rank(settings: &Settings, _: &Context, node: &Node, _: u64, candidates: &[Candidate]) -> Result<Vec<u32>, String> {
+    if settings.how == "first" {
+        return Ok(vec![0]);
+    }
     Ok(Vec::from_iter(misbehave(settings, &node.labels)?.then_some(candidates.len() as u32)))
 }
 
@@ -134,6 +137,9 @@ fn preempt(
     gpus: &[gpu_preemption::Gpu],
 ) -> Result<gpu_preemption::Verdict, String> {
     misbehave(settings, &node.labels)?;
+    if settings.how == "refuse" {
+        return Ok(gpu_preemption::Verdict::Refused("as asked".into()));
+    }
     let gpu = gpus.last().ok_or("there is no GPU")?;
     let victims = (0..gpu.tenants.len() as u32).collect();
     Ok(gpu_preemption::Verdict::Preempt(gpu_preemption::Choice { gpu: gpu.index, victims }))

@@ -48,7 +48,12 @@ fn good(kind: &str) -> Value {
         "taints" => json!({"evict": true}),
         _ => json!({}),
     };
-    json!({"source": {"builtin": {}}, "settings": settings})
+    unheld(json!({"source": {"builtin": {}}, "settings": settings}))
+}
+
+/// The soak is about the rules that hold once a bad policy is in force, so the default hold is off.
+fn unheld(spec: Value) -> Value {
+    with(spec, json!({"rollout": {"maxChanged": "100%"}}))
 }
 
 impl<'a> Workload<'a> {
@@ -168,7 +173,7 @@ impl<'a> Workload<'a> {
             _ => return,
         };
         self.hosts.count(label);
-        self.set_policy(kind, spec).await;
+        self.set_policy(kind, unheld(spec)).await;
         tokio::time::sleep(Duration::from_millis(random.u64(500..3000))).await;
         self.set_policy(kind, good(kind)).await;
     }
@@ -203,7 +208,7 @@ impl<'a> Workload<'a> {
     pub async fn finish(&self) {
         join_all(KINDS.map(|kind| self.set_policy(kind, good(kind)))).await;
         // Only a change of the spec ends a rollback.
-        self.set_policy("label-merge", json!({"settings": {"prune": true}})).await;
+        self.set_policy("label-merge", unheld(json!({"settings": {"prune": true}}))).await;
         // A bind that is still under way would leave a pod that no kubelet serves.
         for pod in self.api.list(&format!("{PODS}?labelSelector=!app")).await {
             self.api.delete(PODS, name(&pod)).await;

@@ -317,6 +317,33 @@ fn nodes_that_were_not_tried_count_toward_a_hold() {
 }
 
 #[test]
+fn with_no_bound_a_loss_is_held_on_more_than_a_tenth_of_the_nodes_and_more_than_two() {
+    let reason = |nodes, rollout, edit_trial| {
+        Fleet { nodes: (0..nodes).collect(), edit_trial, ..Fleet::new() }.apply("2m", rollout)
+    };
+    let [on_two, on_three]: [fn(usize, &mut NodeResult); 2] =
+        [|number, node| node.takes_away = number < 2, |number, node| node.takes_away = number < 3];
+    assert_eq!(reason(2, Value::Null, on_two), Reason::Running);
+    assert_eq!(reason(29, Value::Null, on_three), Reason::Held);
+    assert_eq!(reason(30, Value::Null, on_three), Reason::Running);
+    assert_eq!(reason(3, canary_for("1h"), on_three), Reason::Held);
+    assert_eq!(reason(3, json!({"maxChanged": "100%"}), on_three), Reason::Running);
+    let slow = |number, node: &mut NodeResult| (node.tried, node.takes_away) = (number < 2, number < 1);
+    assert_eq!(reason(30, Value::Null, slow), Reason::Held);
+}
+
+#[test]
+fn with_no_bound_a_new_error_is_held_on_more_than_a_tenth_of_the_nodes() {
+    let edit_trial = |number, node: &mut NodeResult| {
+        (node.changes, node.new_error) = (false, (number == 0).then(|| "no such key".into()));
+    };
+    let reason =
+        |nodes, rollout| Fleet { nodes: (0..nodes).collect(), edit_trial, ..Fleet::new() }.apply("2m", rollout);
+    assert_eq!([1, 9, 10].map(|nodes| reason(nodes, Value::Null)), [Reason::Held, Reason::Held, Reason::Running]);
+    assert_eq!(reason(9, json!({"maxChanged": 1})), Reason::Running);
+}
+
+#[test]
 fn a_rollout_is_undone_when_it_would_trip_the_disruption_guard() {
     let reasons = |rollout, edit_trial| {
         let mut fleet = Fleet { edit_trial, ..Fleet::new() };
