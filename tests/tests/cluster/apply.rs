@@ -61,6 +61,49 @@ async fn at_a_terminal_it_shows_the_plan_and_asks() {
 }
 
 #[tokio::test]
+async fn a_yes_approves_one_revision_past_the_default_hold_and_no_further() {
+    let cluster = Cluster::new().await;
+    cluster.pools(3, 0).await;
+    let (_controller, _) = cluster.controller("").await;
+    cluster.reeve(&apply_unruly("label-merge", "--set mark=one")).await.ok();
+    all_marked(&cluster, 3, "one").await;
+    cluster.reeve(&apply_unruly("label-merge", "--set mark=two")).await.fails(3, "would take something away on 3 of 3");
+    cluster.reeve(&apply_unruly("label-merge", "--set mark=two --yes")).await.ok();
+    all_marked(&cluster, 3, "two").await;
+    cluster.reeve(&apply_unruly("label-merge", "--set mark=three")).await.fails(3, "Held");
+    let asked = at_a_terminal(&cluster, &apply_unruly("label-merge", "--set mark=four"), "y\n").await.ok();
+    assert_has(&asked, "held until you approve it: it would take something away");
+    all_marked(&cluster, 3, "four").await;
+
+    cluster.reeve("policy suspend label-merge").await.ok();
+    cluster.reeve(&apply_unruly("label-merge", "--set mark=fix --yes")).await.fails(3, "Suspended");
+    cluster.reeve("policy resume label-merge").await.ok();
+    all_marked(&cluster, 3, "fix").await;
+
+    assert_has(&cluster.reeve(&apply_unruly("label-merge", "--set mark=five --yes --canary 1%")).await.ok(), "1 of 3");
+    cluster
+        .reeve(&apply_unruly("label-merge", "--set mark=six --yes --max-changed 1"))
+        .await
+        .fails(3, "past maxChanged");
+}
+
+#[tokio::test]
+async fn each_flag_changes_only_its_own_field_of_the_rollout() {
+    let cluster = Cluster::new().await;
+    cluster.pools(2, 1).await;
+    let (_controller, _) = cluster.controller("").await;
+    let mut rollout = json!({"maxChanged": 5, "maxFailed": 1, "steps": [{"percent": 10}]});
+    cluster.set_spec("taints", json!({"rollout": rollout})).await;
+    for (flag, field, value) in
+        [("--canary 50%", "steps", json!([{"percent": 50}])), ("--max-changed 7", "maxChanged", json!(7))]
+    {
+        cluster.reeve(&format!("policy apply builtin:taints {flag}")).await.ok();
+        rollout[field] = value;
+        assert_eq!(cluster.get(POLICIES, "taints").await["spec"]["rollout"], rollout);
+    }
+}
+
+#[tokio::test]
 async fn failing_cases_stop_it_at_a_terminal_or_with_a_rollout_and_otherwise_warn() {
     let cluster = Cluster::new().await;
     cluster.pools(1, 0).await;

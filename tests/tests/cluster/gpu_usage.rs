@@ -1,6 +1,6 @@
 //! The guards around `gpu-usage`, on readings that the tests write in an agent's place.
 
-use reeve_tests::api::{EVENTS, LEASES, NODES, PODS};
+use reeve_tests::api::{CONFIG_MAPS, EVENTS, LEASES, NODES, PODS};
 use reeve_tests::cluster::Cluster;
 use reeve_tests::objects::{annotations, gpu_node, labels, name, pod, seconds_ago, tenant, with};
 use reeve_tests::process::Daemon;
@@ -83,6 +83,7 @@ async fn a_rule_in_cel_is_planned_and_explained_and_evicts_no_faster_than_the_ra
     measured_node(&cluster, &["a", "b"]).await;
     let (controller, ..) = replica(&cluster, "--gpu-evict-qps 0.001").await;
     assert!(after_reading(&cluster, &controller, 0, &[("a", 3000), ("b", 2000)]).await.is_empty());
+    cluster.when(CONFIG_MAPS, "reeve-status", "has the flags", Value::is_object).await;
     let rule = "builtin:cel --kind gpu-usage --set evict=gpu.uuid=='GPU-0'&&tenant.over_for>duration('1m')";
     let plan = cluster.reeve(&format!("policy plan {rule} -o json")).await.fails(3, "would change");
     let expected =

@@ -93,7 +93,7 @@ async fn a_call_that_traps_on_one_nodes_offer_loses_only_that_node() {
     let odd = with(gpu_node("odd", 1, 8), labels(json!({"odd": ""})));
     cluster.create_all(NODES, [gpu_node("a", 1, 8), odd, gpu_node("b", 1, 8)]).await;
     let (_controller, _, extender) = replica(&cluster, "").await;
-    cluster.reeve(&apply_unruly("gpu-placement", "--set how=trap --set only=odd")).await.ok();
+    cluster.reeve(&apply_unruly("gpu-placement", "--set how=trap --set only=odd --yes")).await.ok();
     let answer = extender.filter(&pod("p", 2), &["a", "odd", "b"]).await;
     assert_eq!((&answer["NodeNames"], &answer["Error"]), (&json!(["a", "b"]), &json!("")));
     assert_has(answer["FailedNodes"]["odd"].as_str().unwrap(), "it trapped");

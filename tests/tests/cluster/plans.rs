@@ -52,7 +52,7 @@ impl<'a, F: AsyncFn() -> Effects> Foretold<'a, F> {
                 self.expected.extend(value.filter(|value| !value.starts_with("held for")).map(|value| (place, value)));
             }
         }
-        self.cluster.reeve(&format!("policy apply {candidate}")).await.ok();
+        self.cluster.reeve(&format!("policy apply {candidate} --yes")).await.ok();
     }
 
     async fn check(&self) {

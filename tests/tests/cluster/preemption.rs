@@ -59,7 +59,7 @@ async fn the_victims_free_whole_gpus_rank_lower_and_keep_what_the_scheduler_want
     assert_eq!(answer(10, pod("p", 24), &["a"]).await.unwrap().0, "c d");
     assert_eq!(answer(5, pod("p", 24), &["a"]).await, None);
     cluster.reeve("policy rollback gpu-preemption").await.ok();
-    cluster.reeve(&apply_unruly("gpu-placement", "--set how=decline")).await.ok();
+    cluster.reeve(&apply_unruly("gpu-placement", "--set how=decline --yes")).await.ok();
     assert_eq!(answer(10, pod("p", 24), &["a"]).await, None, "it could not be placed afterwards");
 }
 

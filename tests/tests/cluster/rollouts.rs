@@ -70,7 +70,7 @@ async fn a_policy_that_traps_everywhere_never_goes_in_force_whatever_its_kind() 
         assert_eq!(cluster.get(POLICIES, kind).await["status"]["current"]["name"], kind);
     }
     cluster.reeve(&apply_unruly("pod-order", "--set how=nonsense")).await.fails(3, "breaks the contract");
-    cluster.reeve(&apply_unruly("lock-expiry", "--set how=decline")).await.ok();
+    cluster.reeve(&apply_unruly("lock-expiry", "--set how=decline")).await.fails(3, "Held");
     cluster.reeve("policy rollback label-merge --to 2").await.fails(3, "failed its trial");
     the_built_in_decides_for(&cluster, "n9", "still").await;
     for controller in &replicas.controllers {
@@ -86,7 +86,7 @@ async fn one_that_starts_to_fail_at_the_second_step_is_undone_with_no_command() 
     for number in 2..8 {
         cluster.patch(NODES, &format!("n{number}"), labels(json!({"second": ""}))).await;
     }
-    let steps = "--canary pool=canary --canary second --canary-wait 2s";
+    let steps = "--canary pool=canary --canary second --canary-wait 2s --yes";
     let apply = cluster.reeve(&apply_unruly(LABELS, &format!("--set how=trap --set only=second {steps}"))).await;
     assert_has(&apply.err, "decides for 2 of 20 nodes at step 1 of 2 (pool=canary), for 2s");
     apply.fails(3, "is undone: at step 2 of 2 (second) it fails on 6 of 8 nodes");
@@ -97,7 +97,7 @@ async fn one_that_starts_to_fail_at_the_second_step_is_undone_with_no_command() 
 
     // The same, where the failures begin only while the step lasts.
     cluster
-        .reeve(&apply_unruly(LABELS, "--set how=trap --set only=later --canary pool=canary --canary second"))
+        .reeve(&apply_unruly(LABELS, "--set how=trap --set only=later --canary pool=canary --canary second --yes"))
         .await
         .ok();
     cluster.reeve("policy promote label-merge").await.ok();
@@ -180,7 +180,7 @@ async fn a_rollout_that_would_trip_the_guard_is_undone_and_its_taints_go() {
     cluster.healthy_nodes(10).await;
     cluster.patch(NODES, "n0", labels(json!({"canary": ""}))).await;
     let replicas = Replicas::start(&cluster, QUICK).await;
-    cluster.reeve(&apply_unruly("taints", "--canary canary")).await.ok();
+    cluster.reeve(&apply_unruly("taints", "--canary canary --yes")).await.ok();
     tainted(&cluster, "n0", &["unruly"]).await;
     cluster.reeve("policy promote taints").await.fails(3, "on the whole fleet it trips the disruption guard");
     tainted(&cluster, "n0", &[]).await;
@@ -200,6 +200,7 @@ async fn a_flawed_rollout_is_refused_an_empty_step_waits_and_a_newer_spec_replac
         assert_has(&judged(&cluster, LABELS, "Refused").await, message);
     }
     the_built_in_decides_for(&cluster, "n9", "refused").await;
+    cluster.set_spec(LABELS, json!({})).await;
 
     let apply = apply_unruly(LABELS, "--set mark=one --canary pool=later --canary-wait 0s --canary pool=none");
     cluster.reeve(&apply).await.fails(3, "step 1 of 2 (pool=later) selects no node");
@@ -271,11 +272,12 @@ async fn each_kind_goes_through_its_steps_and_is_rolled_back() {
             _ => apply_unruly(kind, ""),
         };
         assert_has(
-            &cluster.reeve(&format!("{apply} --canary 10% --canary 50%")).await.ok(),
+            &cluster.reeve(&format!("{apply} --canary 10% --canary 50% --yes")).await.ok(),
             "1 of 10 nodes at step 1 of 2",
         );
         assert_has(&cluster.reeve(&format!("policy promote {kind}")).await.ok(), "5 of 10 nodes at step 2 of 2");
-        assert_has(&cluster.reeve(&format!("policy promote {kind}")).await.ok(), "is in force");
+        cluster.reeve(&format!("policy promote {kind}")).await.ok();
+        assert_eq!(outcomes(&cluster, kind).await, ["1 Replaced", "2 InForce"]);
         assert_has(&cluster.reeve(&format!("policy rollback {kind}")).await.ok(), &format!("Rolled back to {kind}"));
         assert_eq!(outcomes(&cluster, kind).await, ["1 InForce", "2 RolledBack"]);
     }

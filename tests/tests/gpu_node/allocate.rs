@@ -191,10 +191,11 @@ async fn stock_pods_are_served_and_counted_and_a_new_strategy_moves_the_next_pod
 
     // A failing `pod-order` is the one policy that the built-in stands in for.
     rig.api
-        .reeve(&format!("policy apply {} --kind pod-order --set how=decline", component("tests/guests/unruly")))
+        .reeve(&format!("policy apply {} --kind pod-order --set how=decline --yes", component("tests/guests/unruly")))
         .await
         .ok();
-    rig.agent.as_ref().unwrap().logs("unruly").await;
+    let is_the_swap = |line: &str| line.contains("INFO unruly") && line.contains("is in force");
+    until("the agent follows", async || rig.agent.as_ref().unwrap().log().lines().any(is_the_swap)).await;
     rig.run(pod("rescued", 2)).await;
     assert_has(&rig.agent.as_ref().unwrap().log(), "asking the built-in pod-order instead");
 }

@@ -25,7 +25,7 @@ pub struct ApplyFlags {
     module: ModuleArg,
     #[command(flatten)]
     choices: Choices,
-    /// Hold the revision until it is promoted if it would change more nodes than this
+    /// Hold the revision until it is promoted if it would change more nodes than this. 100% turns every hold off
     #[arg(long, value_name = "N|N%")]
     max_changed: Option<Bound>,
     /// A step of the rollout: the nodes of a label selector, or a share of all. Repeat it for more steps
@@ -37,7 +37,7 @@ pub struct ApplyFlags {
     /// Why, for the history
     #[arg(long, default_value = "", hide_default_value = true, value_name = "TEXT")]
     reason: String,
-    /// At a terminal, do not show the plan and ask first
+    /// Approve the revision without being asked, even if it takes something away. A bound in maxChanged still holds it
     #[arg(short, long)]
     yes: bool,
     /// Print the objects for Git instead. It needs no cluster
@@ -79,6 +79,7 @@ impl ApplyFlags {
         if keeps_rollout {
             remark(&format!("The Policy keeps its spec.rollout; to change it: kubectl edit policies.reeve.dev {kind}"));
         }
+        spec.is_approved = self.yes || at_a_terminal();
         if !self.yes && at_a_terminal() {
             confirm_with_a_plan(&client, engine, revision).await?;
         }

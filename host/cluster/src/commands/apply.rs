@@ -5,10 +5,10 @@ use std::time::Duration;
 use futures::future::Either;
 use kube::Resource;
 use reeve_engine::{Builtin, Kind, Provenance, RawModule, Settings, one_line};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::status;
 use super::wait::{Wait, user};
+use super::{control, status};
 use crate::api::election::DEFAULT_LEASE;
 use crate::api::{CONFIG_MAPS, Client, LEASES, Write};
 use crate::objects::Meta;
@@ -27,10 +27,12 @@ pub struct NewSpec {
     upload: Option<ModuleConfigMap>,
     /// Why the spec is applied, for the history.
     pub reason: String,
+    /// The user has approved the revision, so the default hold does not stop it. A Policy's own `maxChanged` does.
+    pub is_approved: bool,
 }
 
 impl NewSpec {
-    /// Without `rollout`, the stored Policy keeps its `spec.rollout`.
+    /// The stored Policy keeps each field of its `spec.rollout` that `rollout` does not set.
     /// [`Error::Refused`] if the settings, or a module for a ConfigMap, are too large.
     pub fn new(kind: Kind, module: Module, settings: Settings, rollout: Option<&RolloutSpec>) -> Result<Self> {
         let mut upload = None;
@@ -47,7 +49,7 @@ impl NewSpec {
         let spec = Spec { source, settings, rollout: rollout.map(|rollout| json!(rollout)), suspend: None };
         spec.rollout().map_err(|error| Error::Invalid(error.to_string()))?;
         spec.check_size()?;
-        Ok(Self { kind, spec, upload, reason: String::new() })
+        Ok(Self { kind, spec, upload, reason: String::new(), is_approved: false })
     }
 
     /// The objects to keep in Git.
@@ -80,17 +82,19 @@ impl NewSpec {
             tracing::warn!(%error, "ConfigMap {} will not be deleted once it is unused", upload.name);
         }
         let wait = Wait { client, kind: self.kind, written: &applied, patience };
+        if self.is_approved && applied.spec.rollout().ok().flatten().is_none_or(|rollout| rollout.max_changed.is_none())
+        {
+            wait.ready().await?;
+            control::approve(&wait).await?;
+        }
         wait.outcome(wait.through_the_steps(progress).await?, &[Reason::Running, Reason::Paused])
     }
 
     /// The spec to write in place of `stored`.
     fn replacing(&self, stored: &Spec) -> Spec {
-        let mut rollout = self.spec.rollout.clone().or(stored.rollout.clone());
-        // No flag sets `maxFailed`, so a rollout made from flags keeps the stored value.
-        let max_failed = stored.rollout().ok().flatten().and_then(|rollout| rollout.max_failed);
-        if let (Some(Value::Object(fields)), Some(bound)) = (&mut rollout, max_failed) {
-            fields.entry("maxFailed").or_insert(bound.into());
-        }
+        let fields = [&stored.rollout, &self.spec.rollout].into_iter().flatten().filter_map(Value::as_object).flatten();
+        let fields = Map::from_iter(fields.map(|(name, value)| (name.clone(), value.clone())));
+        let rollout = (!fields.is_empty()).then_some(fields.into());
         // `suspend` is always written, so that a CRD which lacks it refuses the write.
         Spec { rollout, suspend: Some(stored.is_suspended()), ..self.spec.clone() }
     }

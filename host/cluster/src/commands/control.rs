@@ -23,7 +23,18 @@ pub async fn promote(client: &Client, kind: Kind, all: bool, patience: Duration)
     if let Some(error) = send(&wait, request).await? {
         refuse!("Policy {kind} is not promoted: {error}");
     }
-    wait.outcome(wait.ready().await?, &[Reason::Running, Reason::Progressing, Reason::Paused])
+    wait.outcome(wait.ready().await?, &[Reason::Running, Reason::Progressing, Reason::Paused, Reason::Suspended])
+}
+
+/// Promotes the spec that `wait` is about, if the leader holds it.
+pub(super) async fn approve(wait: &Wait<'_>) -> Result<()> {
+    let stored = wait.until(|policy| Some(policy.clone())).await?;
+    let is_held = stored.observed().rollout.is_some_and(|rollout| rollout.phase == Reason::Held);
+    let promote = Request { action: Action::Promote, ..Request::default() };
+    if is_held && let Some(error) = send(&Wait { written: &stored, ..*wait }, promote).await? {
+        refuse!("Policy {} is stored, but not promoted: {error}", wait.kind);
+    }
+    Ok(())
 }
 
 /// Undoes a rollout; without one, returns to the previous revision. That lasts until the spec changes.

@@ -157,7 +157,10 @@ impl<'a> Transition<'a> {
         let suspended = Error::Refused(format!("it is suspended; run `reeve policy resume {}` first", self.kind));
         let rollout = match self.status.promotable(self.kind, to_all) {
             Err(refusal) => return Ok(Err(refusal)),
-            Ok(_) if self.policy.spec.is_suspended() => return Ok(Err(suspended)),
+            // A held fix must be able to go in place before the kind resumes.
+            Ok(rollout) if self.policy.spec.is_suspended() && rollout.phase != Reason::Held => {
+                return Ok(Err(suspended));
+            }
             Ok(rollout) => rollout.clone(),
         };
         Ok(self.trial(&rollout.revision)?.map(|trial| self.promote(rollout, trial, to_all)))
