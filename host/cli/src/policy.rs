@@ -3,6 +3,7 @@
 mod apply;
 mod build;
 mod explain;
+mod folder;
 mod local;
 mod module;
 mod new;

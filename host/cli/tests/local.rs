@@ -338,3 +338,23 @@ fn a_value_whose_start_yaml_takes_for_a_tag_is_refused() {
     }
     desk.write("own/taints.yaml", "builtin: cel\ntaint: !!str true").run(0, "policy inspect own");
 }
+
+#[test]
+fn apply_leaves_no_file_of_a_policy_and_no_setting_out_in_silence() {
+    let module = &std::fs::read(source("policies/lock-expiry/policy.wasm")).unwrap()[..];
+    let (settings, manifest) = (&b"\xef\xbb\xbfttl: 2m\r\n"[..], &b"resources: [policy.yaml]"[..]);
+    let folders = [
+        [("policy.wasm", module), ("cases.yml", CASE.as_bytes())],
+        [("policy.wasm", module), ("lock-expiry.yaml", settings)],
+        [("lock-expiry.yaml", settings), ("locks.wasm", module)],
+        [("lock-expiry.wasm", module), ("lock-expiry.yml", settings)],
+        [("lock-expiry.wasm", module), ("settings.yaml", settings)],
+    ];
+    for [(read, first), (left_out, second)] in folders {
+        let desk = Desk::new();
+        desk.write("kustomization.yaml", manifest).write(read, first).run(0, "policy apply . --dry-run");
+        desk.write(left_out, second).says(3, "policy apply . --dry-run", &format!("{left_out} would be left out"));
+    }
+    let twice = "policy apply builtin:cel --kind gpu-placement --set allow=false --set allow=true --dry-run";
+    Desk::new().says(2, twice, "\"allow\" is given twice");
+}

@@ -104,7 +104,7 @@ async fn each_flag_changes_only_its_own_field_of_the_rollout() {
 }
 
 #[tokio::test]
-async fn failing_cases_stop_it_at_a_terminal_or_with_a_rollout_and_otherwise_warn() {
+async fn failing_cases_stop_it_with_or_without_a_terminal() {
     let cluster = Cluster::new().await;
     cluster.pools(1, 0).await;
     let (_controller, _) = cluster.controller("").await;
@@ -114,13 +114,13 @@ async fn failing_cases_stop_it_at_a_terminal_or_with_a_rollout_and_otherwise_war
         .unwrap();
     let apply = format!("policy apply {} --kind label-merge", folder.path().display());
 
-    cluster.reeve(&format!("{apply} --max-changed 100%")).await.fails(3, "nothing is applied: 1 of 1 case failed");
-    assert_eq!(at_a_terminal(&cluster, &format!("{apply} --yes"), "y\n").await.code, 3);
+    for flags in ["", "--yes", "--dry-run"] {
+        let printed =
+            cluster.reeve(&format!("{apply} {flags}")).await.fails(3, "nothing is applied: 1 of 1 case failed");
+        assert_eq!(printed, "");
+    }
+    assert_eq!(at_a_terminal(&cluster, &apply, "y\n").await.code, 3);
     assert_eq!(cluster.count(POLICIES).await, 0);
-    cluster.reeve(&apply).await.fails(0, "warning: 1 of 1 case failed");
-    all_marked(&cluster, 1, "unruly").await;
-    cluster.reeve("policy apply builtin:label-merge --max-changed 100%").await.ok();
-    cluster.reeve(&apply).await.fails(3, "nothing is applied");
 
     for (flags, message) in
         [("--canary 0%", "from 1 to 100"), ("--canary 25", "write 25%"), ("--max-changed 101%", "0% to 100%")]

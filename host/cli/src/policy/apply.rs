@@ -1,7 +1,6 @@
 //! `reeve policy apply`.
 
 use std::io::{IsTerminal, Write, stderr, stdin};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -11,13 +10,13 @@ use reeve_cluster::Client;
 use reeve_cluster::commands::{self, NewSpec};
 use reeve_cluster::policy::{self, Bound, RolloutSpec, Step};
 use reeve_engine::flags::{duration, period};
-use reeve_engine::{Engine, LoadError, Module, Policies, RawModule, Revision, cases};
+use reeve_engine::{Engine, LoadError, Policies, RawModule, Revision};
 use serde_json::json;
 
+use super::folder;
 use super::module::{Choices, HELP, ModuleArg, Source};
 use crate::flags::Global;
-use crate::input;
-use crate::output::{Format, count, print, refused, remark};
+use crate::output::{Format, print, refused, remark};
 
 #[derive(Args)]
 pub struct ApplyFlags {
@@ -55,28 +54,23 @@ impl ApplyFlags {
         let (engine, rollout) = (global.engine()?, self.rollout());
         let artifact = self.source.artifact(&self.module)?;
         let new_spec = |kind, module, settings| NewSpec::new(kind, module, settings, rollout.as_ref());
-        let (mut spec, revision, failed_cases) = match (artifact, self.choices.kind) {
-            (Some(artifact), Some(kind)) => {
-                (new_spec(kind, Either::Right(artifact), self.choices.settings()?)?, None, None)
-            }
+        let (mut spec, revision) = match (artifact, self.choices.kind) {
+            (Some(artifact), Some(kind)) => (new_spec(kind, Either::Right(artifact), self.choices.settings()?)?, None),
             (artifact, _) => {
-                let (module, revision, failed_cases) = self.check(global, &engine).await?;
+                let (module, revision) = self.check(global, &engine).await?;
                 let module = artifact.map_or(Either::Left(module), Either::Right);
-                (new_spec(revision.kind, module, revision.settings.clone())?, Some(revision), failed_cases)
+                (new_spec(revision.kind, module, revision.settings.clone())?, Some(revision))
             }
         };
         spec.reason = self.reason;
         if self.dry_run {
-            despite(failed_cases, rollout.is_some())?;
             let objects = spec.objects(global.access.namespace.as_deref());
             let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
             let yaml = serde_saphyr::to_string_multiple(&objects)?;
             return if global.output == Format::Json { global.output.show(&list, |_| yaml) } else { print(&yaml) };
         }
         let (client, kind) = (global.client().await?, spec.kind);
-        let keeps_rollout = spec.has_stored_rollout(&client).await? && rollout.is_none();
-        despite(failed_cases, keeps_rollout || rollout.is_some())?;
-        if keeps_rollout {
+        if spec.has_stored_rollout(&client).await? && rollout.is_none() {
             remark(&format!("The Policy keeps its spec.rollout; to change it: kubectl edit policies.reeve.dev {kind}"));
         }
         spec.is_approved = self.yes || at_a_terminal();
@@ -93,8 +87,8 @@ impl ApplyFlags {
             .filter(|spec| *spec != RolloutSpec::default())
     }
 
-    /// Loads the module as the leader would, to refuse it before any write. The last value is from [`failed_cases`].
-    async fn check(&self, global: &Global, engine: &Engine) -> Result<(RawModule, Revision, Option<String>)> {
+    /// Loads the module as the leader would, and runs its cases, to refuse it before any write.
+    async fn check(&self, global: &Global, engine: &Engine) -> Result<(RawModule, Revision)> {
         let is_pulled = matches!(self.module, ModuleArg::Oci(_));
         let found = self.source.find(&self.module, engine, (!self.dry_run).then_some(global)).await;
         let (module, given) =
@@ -104,35 +98,17 @@ impl ApplyFlags {
             |error: anyhow::Error| if error.is::<LoadError>() { refused(format!("{error:#}")) } else { error };
         let loaded = (engine.load(&module).with_context(|| self.module.to_string()).map_err(refusal)?, given);
         let revision = self.choices.revision(&self.module, &loaded).map_err(refusal)?;
-        Ok((module, revision, failed_cases(&self.module, &loaded.0, &loaded.1)))
+        if let ModuleArg::Path(folder) = &self.module
+            && folder.is_dir()
+        {
+            folder::check(folder, &loaded).map_err(|flaw| refused(format!("nothing is applied: {flaw:#}")))?;
+        }
+        Ok((module, revision))
     }
 }
 
 fn at_a_terminal() -> bool {
     stdin().is_terminal() && stderr().is_terminal()
-}
-
-/// What is wrong with the cases in a policy's folder. None if they pass, or there are none.
-fn failed_cases(module: &ModuleArg, compiled: &Arc<Module>, given: &cases::Options) -> Option<String> {
-    let ModuleArg::Path(folder) = module else { return None };
-    let file = Some(folder.join("cases.yaml")).filter(|file| file.exists())?;
-    let results = input::read(&file).and_then(|text| cases::run(compiled, &text, given).map_err(|why| anyhow!(why)));
-    let flaw = match results {
-        Ok(results) => match results.iter().filter(|case| !case.passed).count() {
-            0 => return None,
-            failed => format!("{failed} of {} failed", count(results.len(), "case")),
-        },
-        Err(error) => format!("the cases cannot be run: {error:#}"),
-    };
-    Some(format!("{flaw}; see `reeve policy test {module}`"))
-}
-
-/// Failed cases stop an apply that has a rollout or a terminal. Otherwise they only give a warning.
-fn despite(failed_cases: Option<String>, has_rollout: bool) -> Result<()> {
-    let Some(failed_cases) = failed_cases else { return Ok(()) };
-    ensure!(!has_rollout && !at_a_terminal(), refused(format!("nothing is applied: {failed_cases}")));
-    remark(&format!("warning: {failed_cases}"));
-    Ok(())
 }
 
 /// Fails unless the user, having seen the plan's summary, answers yes.

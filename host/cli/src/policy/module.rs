@@ -101,10 +101,15 @@ fn setting(text: &str) -> Result<(String, String), String> {
 
 impl Choices {
     pub fn settings(&self) -> Result<Settings> {
-        let mut settings = Settings::from_iter(self.settings.clone());
-        for (name, file) in &self.setting_files {
-            let earlier = settings.insert(name.clone(), input::text(Path::new(file))?);
-            ensure!(earlier.is_none(), usage(format!("the setting {name:?} is given twice")));
+        let from_files =
+            self.setting_files.iter().map(|(name, file)| Ok((name.clone(), input::text(Path::new(file))?)));
+        let mut settings = Settings::new();
+        for setting in self.settings.iter().cloned().map(anyhow::Ok).chain(from_files) {
+            let (name, value) = setting?;
+            ensure!(
+                settings.insert(name.clone(), value).is_none(),
+                usage(format!("the setting {name:?} is given twice"))
+            );
         }
         Ok(settings)
     }
