@@ -61,7 +61,7 @@ pub enum Command {
     Rollback {
         #[command(flatten)]
         target: Target,
-        /// Go to this revision of `reeve policy history`
+        /// Go to this revision of `reeve policy history`. If it was never in force everywhere, it is tried and rolled out
         #[arg(long, value_name = "NUMBER")]
         to: Option<u32>,
     },

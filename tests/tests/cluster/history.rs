@@ -1,7 +1,7 @@
 //! The history, rollbacks into it, and suspension.
 
 use reeve_tests::api::{CNRS, CONFIG_MAPS, NODES, POLICIES};
-use reeve_tests::awaited::{judged, labelled, marked, outcomes};
+use reeve_tests::awaited::{cnrs, judged, labelled, marked, outcomes};
 use reeve_tests::cluster::Cluster;
 use reeve_tests::objects::{annotations, node, seconds_ago};
 use reeve_tests::process::{apply_unruly, unruly};
@@ -73,4 +73,25 @@ async fn a_suspension_stops_decisions_and_does_not_end_a_rollback() {
     cluster.patch(NODES, "n", annotations(json!({"gpu": seconds_ago(400)}))).await;
     cluster.reeve("policy suspend lock-expiry").await.ok();
     cluster.reeve("lock acquire n gpu").await.fails(1, "it is suspended");
+}
+
+#[tokio::test]
+async fn a_rollback_to_a_revision_that_was_held_is_held_again() {
+    let cluster = Cluster::new().await;
+    cluster.pools(3, 0).await;
+    let (_controller, _) = cluster.controller("").await;
+    cnrs(&cluster, 3).await;
+    cluster.reeve("policy apply builtin:label-merge --set exclude=pool --max-changed 1").await.fails(3, "Held");
+    cluster.reeve("policy apply builtin:label-merge --set exclude=other").await.ok();
+    cluster.reeve("policy rollback label-merge --to 2").await.fails(3, "removes `pool` on 3 nodes");
+    assert_eq!(outcomes(&cluster, "label-merge").await, ["1 Replaced", "2 Held", "3 InForce"]);
+    assert_has(&cluster.reeve("policy promote label-merge").await.ok(), "Rolled back to");
+    labelled(&cluster, "n0", Value::Null).await;
+
+    // Entry 2 has now been in force, but a later entry of that revision has not.
+    cluster.reeve("policy apply builtin:label-merge --max-changed 3").await.ok();
+    labelled(&cluster, "n0", json!({"pool": "main"})).await;
+    cluster.reeve("policy apply builtin:label-merge --set exclude=pool --max-changed 1").await.fails(3, "Held");
+    let last = outcomes(&cluster, "label-merge").await.len();
+    cluster.reeve(&format!("policy rollback label-merge --to {last}")).await.fails(3, "removes `pool`");
 }

@@ -14,6 +14,10 @@ use crate::policy::status::{Action, Request};
 use crate::policy::{Condition, Policy, READY, Reason, Status};
 use crate::{Error, Result, fail, refuse};
 
+/// What `Ready` can say after a promotion or a rollback that went well.
+const CARRIED_OUT: [Reason; 5] =
+    [Reason::Running, Reason::RolledBack, Reason::Progressing, Reason::Paused, Reason::Suspended];
+
 /// Moves a rollout that is held, or at a step, to its next step; with `all`, to the whole fleet.
 pub async fn promote(client: &Client, kind: Kind, all: bool, patience: Duration) -> Result<String> {
     let stored = Policy::read(client, kind).await?.unwrap_or_default();
@@ -23,7 +27,7 @@ pub async fn promote(client: &Client, kind: Kind, all: bool, patience: Duration)
     if let Some(error) = send(&wait, request).await? {
         refuse!("Policy {kind} is not promoted: {error}");
     }
-    wait.outcome(wait.ready().await?, &[Reason::Running, Reason::Progressing, Reason::Paused, Reason::Suspended])
+    wait.outcome(wait.ready().await?, &CARRIED_OUT)
 }
 
 /// Promotes the spec that `wait` is about, if the leader holds it.
@@ -48,7 +52,7 @@ pub async fn rollback(client: &Client, kind: Kind, number: Option<u32>, patience
     if let Some(error) = send(&wait, Request { action: Action::Rollback, to: number, ..Request::default() }).await? {
         return Err(Error::Unavailable(format!("the rollback of {kind} is undone: {error}")));
     }
-    wait.outcome(wait.ready().await?, &[Reason::RolledBack, Reason::Running, Reason::Suspended])
+    wait.outcome(wait.ready().await?, &CARRIED_OUT)
 }
 
 /// Stores the request and waits for the answer. Returns the leader's error, if the request failed.
@@ -122,7 +126,7 @@ pub async fn history(client: &Client, kind: Kind) -> Result<Vec<HistoryEntry>> {
     let mut status = Policy::read(client, kind).await?.unwrap_or_default().status;
     status.begin_history();
     let known = |text: String| Some(text).filter(|text| !text.is_empty());
-    let describe = |Entry { number, time, by, outcome, revision }| {
+    let describe = |Entry { number, time, by, outcome, revision, .. }| {
         let [time, author, reason] = [time, by.author, by.reason].map(known);
         HistoryEntry { number, revision: revision.info, time, author, reason, outcome }
     };

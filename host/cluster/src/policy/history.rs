@@ -36,6 +36,9 @@ pub(crate) struct Entry {
     /// One of the constants above, or the phase of its rollout.
     pub outcome: String,
     pub revision: PinnedRevision,
+    /// The revision has been in force everywhere. The outcome `RolledBack` alone does not tell.
+    #[serde(rename = "wasInForce", skip_serializing_if = "std::ops::Not::not")]
+    pub was_in_force: bool,
 }
 
 /// Who wrote a spec, and why, as far as that is known.
@@ -95,7 +98,7 @@ impl Status {
         let time = format_instant(now - now % 1_000_000_000);
         // A run of bad specs must not push out the revision in force, or the revision that a rollback returns to.
         let previous = self.previous.as_ref().and_then(|previous| self.number_of(kind, previous));
-        self.history.push(Entry { number, time, by, outcome: String::new(), revision });
+        self.history.push(Entry { number, time, by, outcome: String::new(), revision, was_in_force: false });
         let may_go =
             |entry: &Entry| entry.outcome != IN_FORCE && Some(entry.number) != previous && entry.number != number;
         while (self.history.len() > KEPT || stored_size(&self.history) > KEPT_BYTES)
@@ -112,6 +115,17 @@ impl Status {
         self.history.iter().rev().find(is_it).map(|entry| entry.number)
     }
 
+    /// Whether the entry `number` is known to have been in force everywhere. Another entry of the same revision does not
+    /// count: the fleet may have changed, so that this entry was held.
+    pub fn was_in_force(&self, kind: Kind, number: u32) -> bool {
+        let is_previous =
+            |entry: &Entry| self.previous.as_ref().is_some_and(|previous| previous.is_same(&entry.revision, kind));
+        let mut named = self.history.iter().filter(|entry| entry.number == number);
+        named.any(|entry| {
+            entry.was_in_force || entry.outcome == REPLACED || entry.outcome == ROLLED_BACK && is_previous(entry)
+        })
+    }
+
     pub fn set_outcome(&mut self, number: u32, outcome: &str) {
         if let Some(entry) = self.history.iter_mut().find(|entry| entry.number == number) {
             entry.outcome = outcome.into();
@@ -124,7 +138,7 @@ impl Status {
             if Some(entry.number) == number {
                 entry.outcome = IN_FORCE.into();
             } else if entry.outcome == IN_FORCE {
-                entry.outcome = displaced.into();
+                (entry.outcome, entry.was_in_force) = (displaced.into(), true);
             }
         }
         self.previous = self.current.replace(revision);

@@ -166,7 +166,8 @@ impl<'a> Transition<'a> {
         Ok(self.trial(&rollout.revision)?.map(|trial| self.promote(rollout, trial, to_all)))
     }
 
-    /// Sets the spec aside, unless the rollback leads back to the spec's own revision.
+    /// Sets the spec aside, unless the rollback leads back to the spec's own revision. A revision that has never been in
+    /// force everywhere is rolled out like a new revision.
     fn roll_back(&mut self, to: Option<u32>) -> Result<Result<()>, Need> {
         let target = match (self.status.rollback_target(self.kind, to), &self.seen.target) {
             (Ok(Some((revision, _))), None) => return Err(Need::Target(revision.into())),
@@ -174,14 +175,23 @@ impl<'a> Transition<'a> {
             (Err(refusal), _) => return Ok(Err(refusal)),
             (Ok(target), _) => target,
         };
+        let unproven =
+            target.as_ref().filter(|_| to.is_some_and(|number| !self.status.was_in_force(self.kind, number)));
+        let trial = match unproven.map(|(revision, _)| self.trial(revision)).transpose()?.transpose() {
+            Ok(trial) => trial,
+            Err(error) => return Ok(Err(error)),
+        };
         self.begin_with_builtin();
         self.status.drop_rollout(ROLLED_BACK);
-        if let Some((revision, number)) = target {
-            self.status.put_in_force(revision, number, ROLLED_BACK);
-        }
+        let wanted = target.as_ref().map(|(revision, _)| revision).or(self.status.current.as_ref());
         self.status.rolled_back_generation = None;
-        let is_spec = self.status.spec_is_current() && self.status.spec_failure().is_none();
+        let is_spec = wanted.is_some_and(|wanted| self.status.spec_is(wanted)) && self.status.spec_failure().is_none();
         self.status.rolled_back_generation = (!is_spec).then_some(self.policy.generation);
+        match (target, trial) {
+            (Some((revision, Some(number))), Some(trial)) => self.roll_out(number, revision, trial),
+            (Some((revision, number)), _) => self.status.put_in_force(revision, number, ROLLED_BACK),
+            (None, _) => {}
+        }
         Ok(Ok(()))
     }
 
@@ -242,17 +252,22 @@ impl<'a> Transition<'a> {
         };
         Ok(trial.map(|trial| {
             let number = self.status.record(self.kind, revision.clone(), by, self.now);
-            let rollout = Rollout { number, revision: revision.clone(), ..Rollout::default() };
-            let bounds = self.rollout_spec.clone().unwrap_or_default();
-            if let Some(why) = bounds.too_many_failures(trial, |_| true) {
-                self.store(rollout, Reason::Failing, format!("{revision} {why}"));
-            } else if let Some(why) = bounds.hold(trial) {
-                let message = format!("{revision} waits for `reeve policy promote {}`: it {why}", self.kind);
-                self.store(rollout, Reason::Held, message);
-            } else {
-                self.promote(rollout, trial, false);
-            }
+            self.roll_out(number, revision.clone(), trial);
         }))
+    }
+
+    /// Refuses or holds a revision by its first trial, or else promotes it.
+    fn roll_out(&mut self, number: u32, revision: PinnedRevision, trial: &TrialResult) {
+        let rollout = Rollout { number, revision: revision.clone(), ..Rollout::default() };
+        let bounds = self.rollout_spec.clone().unwrap_or_default();
+        if let Some(why) = bounds.too_many_failures(trial, |_| true) {
+            self.store(rollout, Reason::Failing, format!("{revision} {why}"));
+        } else if let Some(why) = bounds.hold(trial) {
+            let message = format!("{revision} waits for `reeve policy promote {}`: it {why}", self.kind);
+            self.store(rollout, Reason::Held, message);
+        } else {
+            self.promote(rollout, trial, false);
+        }
     }
 
     /// Moves the rollout to its next step; after the last step, or with `to_all`, to the whole fleet.

@@ -112,7 +112,7 @@ pub(crate) enum SpecState {
     Untried,
     /// The spec is refused, or cannot be fetched or tried just now.
     NotLoaded,
-    /// The spec's revision is in `status.rollout`: held, at a step, or stopped.
+    /// The spec's revision, or a rollback's, is in `status.rollout`: held, at a step, or stopped.
     RollingOut,
     InForce,
     /// A rollback has set the spec aside.
@@ -164,8 +164,8 @@ pub(crate) fn accepted(pinned: &PinnedRevision) -> String {
 impl Status {
     pub fn spec_state(&self) -> SpecState {
         match self.condition(ACCEPTED) {
-            _ if self.is_rolled_back() => SpecState::SetAside,
             _ if self.rollout.is_some() => SpecState::RollingOut,
+            _ if self.is_rolled_back() => SpecState::SetAside,
             None => SpecState::Untried,
             Some(loaded) if Reason::of(loaded) == Reason::Loaded || self.spec_is_current() => SpecState::InForce,
             Some(_) => SpecState::NotLoaded,
@@ -174,8 +174,11 @@ impl Status {
 
     /// Whether the spec has loaded as the current revision.
     pub fn spec_is_current(&self) -> bool {
-        let loaded_as = self.condition(ACCEPTED).zip(self.current.as_ref());
-        loaded_as.is_some_and(|(condition, current)| condition.message.starts_with(&accepted(current)))
+        self.current.as_ref().is_some_and(|current| self.spec_is(current))
+    }
+
+    pub fn spec_is(&self, revision: &PinnedRevision) -> bool {
+        self.condition(ACCEPTED).is_some_and(|condition| condition.message.starts_with(&accepted(revision)))
     }
 
     /// The `Accepted` condition, if it is false and no rollback has set the spec aside.

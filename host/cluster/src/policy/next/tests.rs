@@ -27,6 +27,8 @@ struct Fleet {
     /// The `ttl` of each revision whose source is down.
     unavailable: BTreeSet<String>,
     trials_can_run: bool,
+    /// The `ttl` of each revision that has been in force everywhere.
+    once_in_force: BTreeSet<String>,
     edit_trial: fn(usize, &mut NodeResult),
 }
 
@@ -66,6 +68,7 @@ impl Fleet {
             leader,
             unavailable,
             trials_can_run: true,
+            once_in_force: ["default".into()].into(),
             edit_trial: |_, _| {},
         };
         assert_eq!(fleet.apply("1m", Value::Null), Reason::Running);
@@ -125,6 +128,7 @@ impl Fleet {
 
     /// The leader loads what the status names, as each host does.
     fn follow(&mut self) {
+        self.once_in_force.extend(self.policy.status.current.iter().map(|current| ttl(current).into()));
         let (status, is_active) = (&self.policy.status, !self.policy.spec.is_suspended());
         let (current, step) = (status.current.as_ref().filter(|_| is_active), status.at_a_step().filter(|_| is_active));
         let failed =
@@ -211,6 +215,25 @@ fn a_second_rollback_returns_to_the_spec() {
     fleet.apply("2m", Value::Null);
     assert_eq!((fleet.request(Action::Rollback), fleet.in_force()), (Reason::RolledBack, "1m"));
     assert_eq!((fleet.request(Action::Rollback), fleet.in_force()), (Reason::Running, "2m"));
+}
+
+#[test]
+fn a_rollback_skips_the_trial_and_the_steps_only_for_a_revision_that_was_in_force_everywhere() {
+    let mut fleet = Fleet { edit_trial: |_, node| node.takes_away = true, ..Fleet::new() };
+    assert_eq!([fleet.apply("2m", Value::Null), fleet.apply("3m", canary_for("10m"))], [Reason::Held; 2]);
+    let roll_back_to = |fleet: &mut Fleet, number| {
+        fleet.write_request(Action::Rollback, Some(number));
+        (fleet.settle(), fleet.in_force().to_owned())
+    };
+    assert_eq!(roll_back_to(&mut fleet, 3), (Reason::Held, "1m".into()));
+    assert_eq!((fleet.request(Action::Rollback), fleet.in_force()), (Reason::RolledBack, "1m"));
+    assert_eq!(roll_back_to(&mut fleet, 3), (Reason::Held, "1m".into()));
+    assert_eq!([fleet.request(Action::Promote), fleet.after(10)], [Reason::Progressing, Reason::RolledBack]);
+    for (number, ttl) in [(1, "default"), (2, "1m"), (3, "2m")] {
+        assert_eq!(roll_back_to(&mut fleet, number), (Reason::RolledBack, ttl.into()));
+    }
+    assert_eq!(roll_back_to(&mut fleet, 4), (Reason::Held, "2m".into()));
+    assert_eq!([fleet.request(Action::Promote), fleet.after(10)], [Reason::Progressing, Reason::Running]);
 }
 
 #[test]
@@ -436,9 +459,13 @@ impl Fleet {
             assert!(self.load(current).is_ok());
             if let Some((Action::Rollback, to)) = request {
                 assert!(to.is_some() || matches!(before.spec_state(), SpecState::InForce | SpecState::SetAside));
+                let has_steps = self.policy.spec.rollout().ok().flatten().is_some_and(|spec| !spec.steps.is_empty());
+                assert!(self.once_in_force.contains(ttl(current)) || !has_steps && self.trials_can_run);
                 return;
             }
-            assert_eq!((current, &after.previous), (&pinned(&self.policy.spec), &before.current));
+            let rolling_out = before.rollout.as_ref().filter(|_| before.is_rolled_back());
+            let wanted = rolling_out.map_or(pinned(&self.policy.spec), |rollout| rollout.revision.clone());
+            assert_eq!((current, &after.previous), (&wanted, &before.current));
         }
         // A revision leaves a step only when it is promoted, or has decided on the leader for the whole wait.
         let Some(step) = before.at_a_step().filter(|_| request.is_none()) else { return };
