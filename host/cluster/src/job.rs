@@ -18,7 +18,7 @@ use reeve_engine::{Effects, Instant, Kind};
 use serde::Serialize;
 
 use crate::objects::{Node, Pod, PodId, Table};
-use crate::state::{NodeState, Part, Scope};
+use crate::state::{NodeState, Part, Scope, Source};
 use crate::{Never, Result};
 
 pub(crate) use ask::{Asker, Purpose};
@@ -86,6 +86,12 @@ pub(crate) trait Job: Sized + Send + Sync {
     /// What the host does with `outcome`, or why it waits, in sentences.
     fn explain(&self, state: &NodeState, outcome: Option<&Self::Outcome>, report: &Report, now: Instant)
     -> Vec<String>;
+
+    /// What the cluster or the controller lacks, if nothing asks the kind's policy. The default suits the GPU kinds.
+    fn missing(source: &Source) -> Option<&'static str> {
+        (!source.scope.shares_gpus)
+            .then_some("the controller runs without --extender-listen and --extender-gpu-sharing")
+    }
 
     /// For `plan` and `explain`: a flag of the controller that keeps the kind's answers from being carried out.
     fn held_back(_scope: &Scope) -> Option<&'static str> {

@@ -27,7 +27,7 @@ pub(crate) use rollout::Rollout;
 pub use rollout::{Bound, RolloutSpec, Step};
 pub(crate) use spec::{ModuleSource, PolicyObject, Spec};
 pub use spec::{Oci, crd};
-pub(crate) use status::{Condition, PinnedRevision, READY, Reason, Status};
+pub(crate) use status::{Condition, PinnedRevision, READY, Reason, Status, USED};
 
 /// The fields of a Policy object that reeve keeps in memory.
 #[derive(Clone, Default, PartialEq)]
@@ -60,10 +60,13 @@ impl Policy {
         self.status.conditions.iter().find(|it| it.r#type == name && it.observed_generation == Some(self.generation))
     }
 
-    /// Why the spec is not in force. None if the Policy is ready.
+    /// Why the spec is not in force. None if the Policy is ready, and something asks it.
     pub fn problem(&self) -> Option<String> {
         match self.condition(READY) {
-            Some(ready) => (ready.status != "True").then(|| format!("{}: {}", ready.reason, ready.message)),
+            Some(ready) => {
+                let unmet = Some(ready).into_iter().chain(self.condition(USED)).find(|it| it.status != "True");
+                unmet.map(|unmet| format!("{}: {}", unmet.reason, unmet.message))
+            }
             None => Some("no controller has reported on its spec yet; see the controller's log".into()),
         }
     }

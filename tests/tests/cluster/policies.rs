@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use reeve_tests::api::{CNRS, NODES, PODS};
-use reeve_tests::awaited::{labelled, marked};
-use reeve_tests::cluster::Cluster;
+use reeve_tests::api::{CNRS, CRDS, NODES, PODS};
+use reeve_tests::awaited::{judged, labelled, marked};
+use reeve_tests::cluster::{CNR_CRD, Cluster, minimal_cnr_crd};
 use reeve_tests::objects::{ASSIGNED, annotations, gpu_node, labels, name, node, pod, seconds_ago, tenant, with};
 use reeve_tests::process::{component, reeve, unruly};
 use reeve_tests::{assert_has, source, until};
@@ -156,4 +156,28 @@ async fn two_hundred_swaps_under_load_lose_no_decision_and_mix_no_revisions() {
         assert_eq!(*marks.entry(record["revision"].to_string()).or_insert(mark.clone()), mark);
     }
     assert!(log.lines().count() as f64 >= counted && marks.len() >= 150);
+}
+
+#[tokio::test]
+async fn a_policy_that_nothing_asks_says_what_is_missing() {
+    let cluster = Cluster::new().await;
+    cluster.delete(CRDS, CNR_CRD).await;
+    cluster.when(CRDS, CNR_CRD, "is gone", Value::is_null).await;
+    let (_controller, _) = cluster.controller("").await;
+    let missing = [
+        ("label-merge", "the cluster has no CNR CRD"),
+        ("taints", "the controller runs without --healthz-enabled"),
+        ("gpu-placement", "the controller runs without --extender-listen"),
+        ("pod-order", "no node runs `reeve agent`"),
+    ];
+    for (kind, what) in missing {
+        assert_has(
+            &cluster.reeve(&format!("policy apply builtin:{kind}")).await.ok(),
+            &format!("nothing asks it: {what}"),
+        );
+        assert_has(&cluster.reeve("policy list").await.ok(), &format!("NothingAsks: {what}"));
+    }
+    cluster.install(&minimal_cnr_crd()).await;
+    until("it is asked", async || judged(&cluster, "label-merge", "Running").await.ends_with("is in force")).await;
+    assert!(!cluster.reeve("policy list").await.ok().contains("CNR CRD"));
 }

@@ -189,7 +189,7 @@ async fn a_rollout_that_would_trip_the_guard_is_undone_and_its_taints_go() {
 
 #[tokio::test]
 async fn a_flawed_rollout_is_refused_an_empty_step_waits_and_a_newer_spec_replaces_a_rollout() {
-    let (cluster, _replicas) = fleet("").await;
+    let (cluster, replicas) = fleet("").await;
     let flawed = [
         (json!({"steps": [{"percent": 101}]}), "spec.rollout.steps[0].percent"),
         (json!({"steps": [{"selector": "pool in"}]}), "spec.rollout.steps[0].selector"),
@@ -205,6 +205,7 @@ async fn a_flawed_rollout_is_refused_an_empty_step_waits_and_a_newer_spec_replac
     let apply = apply_unruly(LABELS, "--set mark=one --canary pool=later --canary-wait 0s --canary pool=none");
     cluster.reeve(&apply).await.fails(3, "step 1 of 2 (pool=later) selects no node");
     cluster.reeve("policy promote label-merge").await.fails(3, "--all");
+    until("the alert's metric is set", async || replicas.metric("policy_problem").await == 2.0).await;
     cluster.create(NODES, with(node("later"), labels(json!({"pool": "later"})))).await;
     assert_eq!(all_marked(&cluster, 1, "one").await, ["later"]);
     until("it moves on", async || judged(&cluster, LABELS, "NoNodes").await.contains("step 2 of 2")).await;

@@ -10,10 +10,11 @@ use reeve_engine::gpu_usage::{Gpu, Input, Tenant, Verdict};
 use reeve_engine::{Decision, Effects, Instant, Kind, Text};
 use tokio::time::sleep;
 
+use super::GpuPlacement;
 use crate::api::{Subject, limiter};
 use crate::job::{About, Asker, Difference, Job, MINUTE, Queue, Report, Term, made_up};
 use crate::objects::{Pod, PodId, Reading, Row, Table, inventory};
-use crate::state::{NodeState, Part, Scope, read_gpu_pods, readings_namespace};
+use crate::state::{NodeState, Part, Scope, Source, read_gpu_pods, readings_namespace};
 use crate::{METRICS, Never, Result, together};
 
 /// A reading that is older than this never causes an eviction.
@@ -88,6 +89,11 @@ impl Job for GpuUsage {
     const WAKES: &[Part] = &[Part::Reading];
     type Outcome = Vec<Verdict>;
 
+    fn missing(source: &Source) -> Option<&'static str> {
+        let measures = source.nodes.all().iter().any(|node| readings_namespace(node).is_some());
+        GpuPlacement::missing(source).or((!measures).then_some("no agent runs with --usage"))
+    }
+
     fn subjects(state: &NodeState, _: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
         let about = |Self(input): &Self| About {
             pods: input.gpu.tenants.iter().map(id).collect(),
@@ -145,7 +151,7 @@ impl Job for GpuUsage {
     async fn lead(term: &Term<'_>) -> Never {
         let source = term.source;
         // Until an agent measures, the controller needs no right to watch Leases.
-        while !source.nodes.all().iter().any(|node| readings_namespace(node).is_some()) {
+        while Self::missing(source).is_some() {
             sleep(POLL).await;
         }
         let this = &Reconciler { term, rate: limiter(source.scope.gpu_evict_qps, 1), refused: Mutex::default() };

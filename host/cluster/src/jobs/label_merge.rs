@@ -15,7 +15,7 @@ use crate::job::{About, Asker, Attempt, Cause, Difference, Job, Queue, RETRIES, 
 use crate::objects::cnr::taints::MARK_PREFIX;
 use crate::objects::cnr::{COPIED, KIND};
 use crate::objects::{Cnr, Meta, Node, OwnerReference, Pod};
-use crate::state::{NodeState, Part, Scope};
+use crate::state::{NodeState, Part, Scope, Source};
 use crate::{Never, Result, found, together};
 
 /// The labels of one CNR.
@@ -44,6 +44,13 @@ impl Job for LabelMerge {
 
     fn is_on(scope: &Scope) -> bool {
         scope.cnr_lifecycle
+    }
+
+    fn missing(source: &Source) -> Option<&'static str> {
+        match source.scope.cnr_lifecycle {
+            true => source.cnrs.missing(),
+            false => Some("the controller runs with --cnr-lifecycle-enabled=false"),
+        }
     }
 
     fn skips(scope: &Scope, node: &Node) -> Option<&'static str> {

@@ -61,6 +61,10 @@ impl Job for LockExpiry {
         true
     }
 
+    fn missing(_: &Source) -> Option<&'static str> {
+        None
+    }
+
     fn subjects(state: &NodeState, _: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
         let subject = |standing: &StandingLock| {
             let about = About::node(state, format!("the lock {}", standing.lock.key));

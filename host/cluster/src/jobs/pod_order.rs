@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use reeve_engine::pod_order::{Candidate, Input};
-use reeve_engine::{Effects, Instant, Kind};
+use reeve_engine::{Effects, Instant, Kind, Lookup};
 
 use crate::Result;
 use crate::job::{About, Asker, Difference, Job, MINUTE, Report, made_up};
-use crate::objects::{BIND_KEY, Lock, Pod, Row, Table, inventory};
-use crate::state::{NodeState, Part, Scope};
+use crate::objects::{BIND_KEY, GPU_TABLE, Lock, Node, Pod, Row, Table, inventory};
+use crate::state::{NodeState, Part, Scope, Source};
 
 /// One Allocate.
 pub(crate) struct PodOrder {
@@ -38,6 +38,11 @@ impl Job for PodOrder {
 
     fn is_on(_: &Scope) -> bool {
         false
+    }
+
+    fn missing(source: &Source) -> Option<&'static str> {
+        let has_agent = |node: &Arc<Node>| node.facts.annotations.value(GPU_TABLE).is_some();
+        (!source.nodes.all().iter().any(has_agent)).then_some("no node runs `reeve agent`")
     }
 
     fn subjects(state: &NodeState, _: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {

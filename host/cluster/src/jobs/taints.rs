@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::job::{About, Asker, Cause, Difference, Job, RETRIES, Report, Term};
 use crate::objects::cnr::taints::{RECLAIMED, Shape, among, keeps_off};
 use crate::objects::{Cnr, Node, Pod};
-use crate::state::{NodeState, Part, Scope};
+use crate::state::{NodeState, Part, Scope, Source};
 use crate::{Never, Result};
 
 /// reeve's taints on one CNR.
@@ -35,6 +35,13 @@ impl Job for Taints {
 
     fn is_on(scope: &Scope) -> bool {
         scope.healthz.is_some()
+    }
+
+    fn missing(source: &Source) -> Option<&'static str> {
+        match source.scope.healthz {
+            Some(_) => source.cnrs.missing(),
+            None => Some("the controller runs without --healthz-enabled"),
+        }
     }
 
     fn skips(scope: &Scope, node: &Node) -> Option<&'static str> {

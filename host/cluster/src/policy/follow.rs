@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use reeve_engine::{Canary, InForce, Kind, Origin, Policies, Revision, RevisionInfo};
 use tokio::sync::watch;
 
-use super::{PinnedRevision, Policy, fetch};
+use super::{PinnedRevision, Policy, Reason, fetch};
 use crate::api::{Cache, Client, POLICIES};
 use crate::{Error, Never, Result, all_of, together};
 
@@ -112,11 +112,13 @@ async fn adopt(client: &Client, policies: &Policies, kind: Kind, policy: Option<
     (in_force, unloadable)
 }
 
-/// Why the spec's revision decides nothing.
+/// Why the spec's revision gets no further without a person.
 fn problem(policy: &Policy) -> Option<String> {
     let Policy { name, spec, status, .. } = policy;
     let refusal = status.spec_failure().map(|condition| &*condition.message);
-    let stopped = status.rollout.as_ref().filter(|rollout| rollout.steps.is_empty()).map(|rollout| &*rollout.message);
+    let stopped =
+        status.rollout.as_ref().filter(|rollout| rollout.steps.is_empty() || rollout.phase == Reason::NoNodes);
+    let stopped = stopped.map(|rollout| &*rollout.message);
     let suspended = spec.is_suspended().then_some("it is suspended");
     suspended.or(refusal).or(stopped).map(|why| format!("Policy {name}: {why}"))
 }

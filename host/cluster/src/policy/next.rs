@@ -16,7 +16,7 @@ use reeve_engine::{Instant, Kind, Origin, RevisionInfo, format_instant, one_line
 use super::follow::HostState;
 use super::history::{FAILING, REPLACED, ROLLED_BACK, SUPERSEDED};
 use super::rollout::ReachedStep;
-use super::status::{ACCEPTED, Action, Request, SpecState, accepted};
+use super::status::{ACCEPTED, Action, Request, SpecState, USED, accepted};
 use super::{Attribution, ModuleSource, PinnedRevision, Policy, READY, Reason, Rollout, RolloutSpec, Status};
 use crate::trial::TrialResult;
 use crate::{Error, Result, fail, refuse};
@@ -25,6 +25,8 @@ use crate::{Error, Result, fail, refuse};
 #[derive(Default)]
 pub(crate) struct Observation {
     pub leader: HostState,
+    /// Why nothing asks the kind's policy.
+    pub missing: Option<&'static str>,
     /// The kind's default, if the status names no revision yet.
     pub builtin: Option<PinnedRevision>,
     /// The spec's revision and author, or why the spec does not load.
@@ -368,6 +370,10 @@ impl<'a> Transition<'a> {
         }
         let (reason, message) = self.readiness(running.map(|(running, _)| running));
         self.status.set_condition(READY, reason, &message, self.now);
+        match self.seen.missing {
+            Some(missing) => self.status.set_condition(USED, Reason::NothingAsks, missing, self.now),
+            None => self.status.conditions.retain(|condition| condition.r#type != USED),
+        }
     }
 
     /// `running` is the current revision, if the leader runs it. The leader's built-in can be newer than the status.
@@ -415,6 +421,9 @@ impl<'a> Transition<'a> {
             (_, Some(rollout), ..) => (rollout.phase, rollout.message.clone()),
             (.., Some(running)) if status.is_rolled_back() => {
                 (Reason::RolledBack, format!("Rolled back to {running}, until the spec changes"))
+            }
+            (.., Some(running)) if let Some(missing) = self.seen.missing => {
+                (Reason::Running, format!("{running} is loaded, but nothing asks it: {missing}"))
             }
             (.., Some(running)) => (Reason::Running, format!("{running} is in force")),
         }

@@ -12,9 +12,12 @@ use tokio::time::{Instant, sleep};
 use super::config_map::{self, COPY_OF, ModuleConfigMap};
 use super::fetch::{self, Fetched};
 use super::next::{Need, Observation, next, reason_for};
-use super::{Attribution, Condition, Follower, ModuleSource, PinnedRevision, Policy, READY, Reason, Rollout, Status};
+use super::{
+    Attribution, Condition, Follower, ModuleSource, PinnedRevision, Policy, READY, Reason, Rollout, Status, USED,
+};
 use crate::api::{CONFIG_MAPS, Cache, POLICIES, Phase};
-use crate::job::{Attempt, Cause, Term, WriteBackoff};
+use crate::job::{Attempt, Cause, Job, Term, WriteBackoff};
+use crate::jobs::with_job;
 use crate::objects::Meta;
 use crate::trial::{Trial, TrialResult};
 use crate::{Error, METRICS, Never, Result, all_of, found, together};
@@ -124,6 +127,7 @@ impl Reconciler<'_> {
         Ok(match loaded.and_then(|loaded| loaded.retry_at) {
             _ if seen.trials.iter().any(|(_, trial)| trial.is_err()) => AFTER_FAILURE,
             _ if status.at_a_step().is_some() => DURING_A_STEP,
+            None if seen.missing.is_some() => AFTER_FAILURE,
             retry_at => retry_at.map_or(RESYNC, |at| at.saturating_duration_since(Instant::now())),
         })
     }
@@ -132,6 +136,7 @@ impl Reconciler<'_> {
         let (Term { client, policies, .. }, mut seen) = (self.term, Observation::default());
         let recent_trial = self.last_trial.as_ref().filter(|(_, until)| Instant::now() < *until);
         seen.recent_trial = recent_trial.map(|(trial, _)| trial.clone());
+        seen.missing = with_job!(self.kind, J => J::missing(self.term.source));
         if policy.status.current.is_none() {
             let builtin = fetch::builtin(&policies.engine, self.kind).await?;
             seen.builtin = Some(PinnedRevision::new(&builtin, ModuleSource::default(), client.namespace()));
@@ -249,7 +254,8 @@ impl Reconciler<'_> {
             self.backoff.forget(&policy.name);
         }
         let source_version = self.config_map(&policy.spec.source).map(|source| source.resource_version.clone());
-        let decided_on = (&policy.uid, policy.generation, source_version, json!([status.rollout, status.request]));
+        let progress = json!([status.rollout, status.request, status.condition(USED)]);
+        let decided_on = (&policy.uid, policy.generation, source_version, progress);
         let attempt = Attempt::new(&policy.resource_version, decided_on);
         if let Some(pause) = self.backoff.pause(&policy.name, attempt) {
             if pause.cause != Cause::Limited {

@@ -11,6 +11,8 @@ use super::{ModuleSource, Rollout};
 
 pub(crate) const ACCEPTED: &str = "Accepted";
 pub(crate) const READY: &str = "Ready";
+/// A condition that is there only while nothing asks the policy.
+pub(crate) const USED: &str = "Used";
 const SECOND: Instant = 1_000_000_000;
 
 #[serde_with::skip_serializing_none]
@@ -39,7 +41,7 @@ pub(crate) struct Status {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "any_objects")]
     pub history: Vec<Entry>,
-    /// Accepted, once the spec has loaded; Ready, while the leader runs it.
+    /// Accepted, once the spec has loaded; Ready, while the leader runs it; Used is false while nothing asks it.
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,
 }
@@ -144,6 +146,8 @@ pub(crate) enum Reason {
     NoNodes,
     /// The leader stopped the rollout.
     Undone,
+    /// The cluster lacks a CRD or an agent, or the controller a flag.
+    NothingAsks,
     /// A reason that only a newer reeve knows.
     #[default]
     #[serde(other)]

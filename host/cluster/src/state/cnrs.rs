@@ -30,6 +30,10 @@ impl Cnrs {
         self.cache.phase() == Phase::Listed
     }
 
+    pub fn missing(&self) -> Option<&'static str> {
+        (self.cache.phase() == Phase::NotInstalled).then_some("the cluster has no CNR CRD; see `reeve crds --cnr`")
+    }
+
     pub async fn watch(&self, client: &Client, changed: impl Fn(&Text) + Sync) -> Never {
         let on_change = |states: &[&Cnr]| {
             let only_status_changed = matches!(states, [old, new] if new.is_new_version_of(old));
