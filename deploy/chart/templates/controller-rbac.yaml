@@ -31,6 +31,8 @@ rules:
   {{- if $writes }}
   - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
+  # The leader creates a deleted Policy again, to roll the built-in out.
+  - {apiGroups: [reeve.dev], resources: [policies], verbs: [create]}
   {{- if $cnrs }}
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [patch]}
   {{- end }}
@@ -65,8 +67,7 @@ rules:
   {{- if $writes }}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [reeve]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, delete]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [patch], resourceNames: [reeve-status]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, patch, delete]}
   {{- end }}
   {{- with include "reeve.pullSecretRule" . }}
   {{ . }}

@@ -7,6 +7,7 @@ pub(crate) mod cache;
 mod connection;
 pub(crate) mod election;
 pub(crate) mod events;
+mod json_config_map;
 mod path;
 
 use std::sync::Arc;
@@ -34,6 +35,7 @@ pub use connection::Access;
 pub(crate) use connection::{limiter, wait_for_limiter};
 pub(crate) use election::{Election, WriteDeadline};
 pub(crate) use events::{Events, Subject};
+pub(crate) use json_config_map::JsonConfigMap;
 pub(crate) use path::*;
 
 const PAGE: &str = "250";

@@ -1,5 +1,6 @@
 //! Policy objects. The leader loads each spec and records a revision in the status; every host follows the status.
 
+mod backup;
 pub(crate) mod config_map;
 pub(crate) mod fetch;
 pub(crate) mod follow;
@@ -11,6 +12,8 @@ pub(crate) mod rollout;
 pub(crate) mod spec;
 pub(crate) mod status;
 
+use std::collections::BTreeMap;
+
 use kube::Resource;
 use reeve_engine::{Kind, Text};
 use serde::Serialize;
@@ -20,6 +23,7 @@ use crate::api::{Client, POLICIES, Path, Subject, Write};
 use crate::objects::{Meta, Object, Reduced};
 use crate::{Error, Result, found, refuse};
 
+pub(crate) use backup::Backup;
 pub(crate) use follow::Follower;
 pub use follow::load;
 pub(crate) use history::Attribution;
@@ -36,6 +40,8 @@ pub(crate) struct Policy {
     pub uid: Text,
     pub resource_version: Text,
     pub generation: i64,
+    /// The annotations by which Helm knows its own objects.
+    pub helm_annotations: BTreeMap<String, String>,
     pub spec: Spec,
     pub status: Status,
 }
@@ -45,14 +51,21 @@ impl Reduced for Policy {
     type Status = Status;
 
     fn reduce(Object { metadata, spec, status }: Object<Spec, Status>) -> Self {
-        let Meta { name, uid, resource_version, generation, .. } = metadata;
-        Self { name, uid, resource_version, generation, spec, status }
+        let Meta { name, uid, resource_version, generation, annotations, .. } = metadata;
+        let helms = annotations.iter().filter(|(key, _)| key.starts_with("meta.helm.sh/"));
+        let helm_annotations = helms.map(|(key, value)| (key.to_string(), value.to_string())).collect();
+        Self { name, uid, resource_version, generation, helm_annotations, spec, status }
     }
 }
 
 impl Policy {
     pub fn subject(&self) -> Subject {
         Subject::new(&PolicyObject::api_version(&()), "Policy", &self.name, &self.uid)
+    }
+
+    /// Whether the leader has yet to write a status.
+    pub fn is_new(&self) -> bool {
+        self.status.observed_generation == 0 && self.status.current.is_none()
     }
 
     /// The named condition, unless it is about an older generation.
@@ -73,10 +86,7 @@ impl Policy {
 
     /// Whether the spec or any revision of the status is in this ConfigMap.
     pub fn names(&self, config_map: &str) -> bool {
-        let Status { current, previous, rollout, history, .. } = &self.status;
-        let revisions = current.iter().chain(previous).chain(rollout.iter().map(|rollout| &rollout.revision));
-        let sources = revisions.chain(history.iter().map(|entry| &entry.revision)).map(|revision| &revision.source);
-        sources.chain([&self.spec.source]).any(|source| source.config_map() == Some(config_map))
+        self.status.names(config_map) || self.spec.source.config_map() == Some(config_map)
     }
 
     pub async fn read(client: &Client, kind: Kind) -> Result<Option<Self>> {

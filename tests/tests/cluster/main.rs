@@ -4,6 +4,7 @@ mod apply;
 mod certificates;
 mod cnr_filter;
 mod cnrs;
+mod deletion;
 mod election;
 mod explain;
 mod extender;

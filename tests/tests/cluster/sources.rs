@@ -151,8 +151,6 @@ async fn a_rollback_stands_until_the_spec_changes_and_unneeded_copies_go() {
     assert_eq!(made_by_reeve().await.len(), 3, "two copies and an upload");
     cluster.reeve("policy apply builtin:label-merge").await.ok();
     until("the two copies that the history names are left", async || made_by_reeve().await.len() == 2).await;
-    cluster.delete(POLICIES, "label-merge").await;
-    until("none is left", async || made_by_reeve().await.is_empty()).await;
 }
 
 #[tokio::test]

@@ -96,7 +96,7 @@ async fn of_eight_specs_in_quick_succession_only_the_last_is_compiled() {
     }
     first_fetch.open();
     marked(&cluster, "n", "m7").await;
-    assert_eq!(proxy.count("POST configmaps"), 1, "each module that compiles gets a copy");
+    assert_eq!(proxy.count("POST configmaps"), 2, "beside the backup, each module that compiles gets a copy");
 }
 
 /// These are limits that the host sets itself, so a slow machine only stays further below them.

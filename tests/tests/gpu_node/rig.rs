@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use reeve_tests::api::{Api, EVENTS, LEASES, NODES, PODS, POLICIES};
+use reeve_tests::api::{Api, CONFIG_MAPS, EVENTS, LEASES, NODES, PODS, POLICIES};
 use reeve_tests::kubelet::NODE;
 use reeve_tests::objects::{BIND_LOCK, name, with};
 use reeve_tests::process::{Daemon, built, reeve};
@@ -27,6 +27,7 @@ impl Rig {
     pub async fn start(gpus: &[(u32, u64)], agent_flags: &str) -> Self {
         let api = Api::surrounding();
         api.delete(POLICIES, "").await;
+        api.delete(CONFIG_MAPS, "").await;
         api.delete(EVENTS, "").await;
         api.delete(LEASES, "reeve-gpu-usage-node-1").await;
         api.install_crds().await;

@@ -11,7 +11,7 @@ use super::wait::{Wait, user};
 use crate::api::{Client, POLICIES};
 use crate::policy::history::Entry;
 use crate::policy::status::{Action, Request};
-use crate::policy::{Condition, Policy, READY, Reason, Status};
+use crate::policy::{Backup, Condition, Policy, READY, Reason, Status};
 use crate::{Error, Result, fail, refuse};
 
 /// What `Ready` can say after a promotion or a rollback that went well.
@@ -121,9 +121,12 @@ pub struct HistoryEntry {
     pub outcome: String,
 }
 
-/// The last ten revisions, oldest first. A kind with no Policy has none.
+/// The last ten revisions, oldest first. They outlast the Policy.
 pub async fn history(client: &Client, kind: Kind) -> Result<Vec<HistoryEntry>> {
-    let mut status = Policy::read(client, kind).await?.unwrap_or_default().status;
+    let mut status = match Policy::read(client, kind).await? {
+        Some(policy) => policy.status,
+        None => Backup::read(client, kind).await?.status,
+    };
     status.begin_history();
     let known = |text: String| Some(text).filter(|text| !text.is_empty());
     let describe = |Entry { number, time, by, outcome, revision, .. }| {

@@ -3,19 +3,17 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use k8s_openapi::api::core::v1::ConfigMap;
 use reeve_engine::{Kind, Origin, Policies, RevisionInfo, Text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{Cause, Term};
-use crate::api::{CONFIG_MAPS, Client, Write, named};
+use crate::api::{Client, JsonConfigMap};
 use crate::state::{Guard, Scope};
 use crate::{Never, Result};
 
 pub(crate) const CONFIG_MAP: &str = "reeve-status";
-const KEY: &str = "report.json";
 pub(crate) const NODES_REPORTED: usize = 500;
 const PERIOD: Duration = Duration::from_millis(250);
 const AFTER_WRITE: Duration = Duration::from_secs(1);
@@ -67,24 +65,12 @@ impl Report {
 
     /// A missing report stands for a controller with default flags and no policy folder.
     pub async fn read(client: &Client) -> Result<Self> {
-        let path = CONFIG_MAPS.within(client.namespace()).named(CONFIG_MAP);
-        let stored: Option<ConfigMap> = client.retry(|| client.get_whole(&path)).await?;
-        let text = stored.and_then(|stored| stored.data?.remove(KEY));
-        text.map_or(Ok(Self::default()), |text| serde_json::from_str(&text).map_err(|cause| path.undecodable(&cause)))
+        config_map().read(client).await
     }
+}
 
-    async fn write(&self, client: &Client) -> Result<()> {
-        let all = CONFIG_MAPS.within(client.namespace());
-        let path = all.clone().named(CONFIG_MAP);
-        let data = BTreeMap::from([(KEY.into(), json!(self).to_string())]);
-        let wanted = ConfigMap { metadata: named(CONFIG_MAP), data: Some(data), ..ConfigMap::default() };
-        match client.get_whole::<ConfigMap>(&path).await? {
-            Some(stored) if stored.data == wanted.data => Ok(()),
-            Some(_) => client.write(Write::Merge, &path, &wanted).await.map(drop),
-            None if self.is_default() => Ok(()),
-            None => client.write(Write::Create, &all, &wanted).await.map(drop),
-        }
-    }
+fn config_map() -> JsonConfigMap {
+    JsonConfigMap { name: CONFIG_MAP.into(), key: "report.json" }
 }
 
 pub(crate) async fn publish(term: &Term<'_>) -> Never {
@@ -96,7 +82,7 @@ pub(crate) async fn publish(term: &Term<'_>) -> Never {
         if published.as_ref().is_some_and(|(last, at)| *last == json!(report) && at.elapsed() < RESYNC) {
             continue;
         }
-        match term.client.retry(|| report.write(&term.client)).await {
+        match config_map().write(&term.client, &report).await {
             Ok(()) => {
                 published = Some((json!(report), tokio::time::Instant::now()));
                 sleep(AFTER_WRITE).await;

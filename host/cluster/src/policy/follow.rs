@@ -4,11 +4,12 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use backon::Retryable;
 use reeve_engine::{Canary, InForce, Kind, Origin, Policies, Revision, RevisionInfo};
 use tokio::sync::watch;
 
-use super::{PinnedRevision, Policy, Reason, fetch};
-use crate::api::{Cache, Client, POLICIES};
+use super::{Backup, PinnedRevision, Policy, Reason, fetch};
+use crate::api::{Cache, Client, POLICIES, backoff};
 use crate::{Error, Never, Result, all_of, together};
 
 const ORIGIN: Origin = Origin::PolicyObject;
@@ -50,13 +51,28 @@ pub(crate) struct Unloadable {
 /// Loads what the cluster's Policy objects name, once. A kind whose revision does not load makes no decisions.
 pub async fn load(client: &Client, policies: &Policies) {
     for &kind in policies.kinds.iter().filter(|kind| policies.in_force(**kind).origin != Origin::PolicyDir) {
-        match Policy::read(client, kind).await {
-            Err(Error::NotInstalled { .. }) => policies.withdraw(kind, ORIGIN),
+        match read(client, kind).await {
             Ok(policy) => drop(adopt(client, policies, kind, policy.as_ref(), &Last::default()).await),
             Err(error) => {
                 return policies.kinds.iter().for_each(|kind| policies.suspend(*kind, ORIGIN, error.to_string()));
             }
         }
+    }
+}
+
+/// The kind's Policy, or what stands in for a deleted Policy.
+async fn read(client: &Client, kind: Kind) -> Result<Option<Policy>> {
+    let policy = match Policy::read(client, kind).await {
+        Err(Error::NotInstalled { .. }) => None,
+        read => read?,
+    };
+    if policy.as_ref().is_some_and(has_a_say) {
+        return Ok(policy);
+    }
+    match Backup::read(client, kind).await {
+        // Taking a lock needs no right to read ConfigMaps.
+        Err(Error::Api { code: 403, .. }) => Ok(policy),
+        backup => Ok(backup?.stand_in().or(policy)),
     }
 }
 
@@ -72,11 +88,14 @@ struct Last {
 /// What is now in force, and the first revision that failed to load.
 type Adopted = (InForce, Option<Unloadable>);
 
+/// Until the leader has looked at a new Policy, what decided before keeps deciding.
+fn has_a_say(policy: &Policy) -> bool {
+    !policy.is_new() || policy.spec.is_suspended()
+}
+
 /// Puts in force what the Policy names.
 async fn adopt(client: &Client, policies: &Policies, kind: Kind, policy: Option<&Policy>, last: &Last) -> Adopted {
-    // Until the leader has looked at a new Policy, the built-in keeps deciding.
-    let is_new = |policy: &&Policy| policy.status.observed_generation == 0 && !policy.spec.is_suspended();
-    let Some(policy) = policy.filter(|policy| !is_new(policy)) else {
+    let Some(policy) = policy.filter(|policy| has_a_say(policy)) else {
         policies.withdraw(kind, ORIGIN);
         return (InForce::default(), None);
     };
@@ -178,8 +197,7 @@ impl Follower {
         self.objects.synced().await;
         let mut changes = self.changes.subscribe();
         let policy = || self.objects.get(kind.name());
-        let is_new = |policy: Arc<Policy>| policy.status.observed_generation == 0;
-        while self.awaits_status && policy().is_some_and(is_new) {
+        while self.awaits_status && policy().is_some_and(|policy| policy.is_new()) {
             self.note(kind, None);
             let _ = changes.changed().await;
         }
@@ -187,12 +205,30 @@ impl Follower {
         let mut recent = VecDeque::<Arc<Revision>>::new();
         let mut retries = fetch::retries();
         let mut last = Last::default();
+        let mut remembered = Backup::default();
         loop {
             let (seen, before) = (policy(), self.policies.in_force(kind));
             if before.origin != Origin::PolicyDir {
                 last.revision = before.revision.or(last.revision);
             }
-            let (in_force, unloadable) = adopt(client, &self.policies, kind, seen.as_deref(), &last).await;
+            let stand_in = match seen.as_deref().filter(|policy| has_a_say(policy)) {
+                Some(policy) => {
+                    remembered = Backup::of(policy, &policy.status);
+                    None
+                }
+                None => {
+                    let pauses = backoff(Duration::from_millis(250), Duration::from_secs(5));
+                    let stored = (|| Backup::read(client, kind)).retry(pauses).when(Error::is_transient).await;
+                    stored
+                        .as_ref()
+                        .ok()
+                        .filter(|stored| stored.status.current.is_some())
+                        .unwrap_or(&remembered)
+                        .stand_in()
+                }
+            };
+            let followed = stand_in.as_ref().or(seen.as_deref());
+            let (in_force, unloadable) = adopt(client, &self.policies, kind, followed, &last).await;
             last.refusal = unloadable.clone().filter(|failure| failure.is_untrusted);
             for revision in in_force.canary.and_then(|canary| canary.revision).into_iter().chain(in_force.revision) {
                 recent.retain(|kept| kept.id != revision.id);

@@ -13,9 +13,10 @@ use super::config_map::{self, COPY_OF, ModuleConfigMap};
 use super::fetch::{self, Fetched};
 use super::next::{Need, Observation, next, reason_for};
 use super::{
-    Attribution, Condition, Follower, ModuleSource, PinnedRevision, Policy, READY, Reason, Rollout, Status, USED,
+    Attribution, Backup, Condition, Follower, ModuleSource, PinnedRevision, Policy, READY, Reason, Rollout, Status,
+    USED,
 };
-use crate::api::{CONFIG_MAPS, Cache, POLICIES, Phase};
+use crate::api::{CONFIG_MAPS, Cache, POLICIES, Phase, Write};
 use crate::job::{Attempt, Cause, Job, Term, WriteBackoff};
 use crate::jobs::with_job;
 use crate::objects::Meta;
@@ -34,9 +35,10 @@ pub(crate) async fn run(term: &Term<'_>, follower: &Follower) -> Never {
     let config_maps = &Cache::new("configmaps", CONFIG_MAPS.within(term.client.namespace()).metadata_only(true));
     let changed = |_: &[&Meta]| follower.changes.send_replace(());
     let reconciler = |&kind| {
-        let (loaded, last_trial, _target, undoing, backoff) = Default::default();
+        let (loaded, last_trial, _target, undoing, backoff, backup) = Default::default();
         let retries = fetch::retries();
-        Reconciler { term, follower, kind, config_maps, loaded, retries, last_trial, _target, undoing, backoff }.run()
+        Reconciler { term, follower, kind, config_maps, loaded, retries, last_trial, _target, undoing, backoff, backup }
+            .run()
     };
     together!(config_maps.run(&term.client, &changed), all_of(term.policies.kinds.iter().map(reconciler)))
 }
@@ -57,6 +59,8 @@ struct Reconciler<'a> {
     /// The number of a rollout that this leader has undone, and not reported yet.
     undoing: Option<u32>,
     backoff: WriteBackoff,
+    /// What this leader has last written to the Policy's backup.
+    backup: Option<Backup>,
 }
 
 /// The last load of the spec.
@@ -105,8 +109,14 @@ impl Reconciler<'_> {
         let (Term { client, events, .. }, kind) = (self.term, self.kind);
         let Some(policy) = self.follower.objects.get(kind.name()) else {
             self.loaded = None;
-            return config_map::delete_unused(client, kind, self.config_maps, |_| false).await.map(|()| RESYNC);
+            return self.after_deletion().await.map(|()| RESYNC);
         };
+        if policy.is_new() {
+            let restored = Backup::read(client, kind).await?.status;
+            if restored.current.is_some() {
+                return policy.write_status(client, &restored).await.map(|()| RESYNC);
+            }
+        }
         // Report an undone rollout when the watch shows it, not after the write, whose reply can be lost.
         if let Some(rollout) = undone(&policy.status).filter(|rollout| self.undoing == Some(rollout.number)) {
             self.undoing = None;
@@ -114,6 +124,7 @@ impl Reconciler<'_> {
             events.warn(policy.subject(), "RolloutUndone", &rollout.message);
         }
         let (status, seen) = self.next_status(&policy).await?;
+        self.back_up(&policy, Backup::of(&policy, &status)).await;
         if status != policy.status {
             let number = |status: &Status| undone(status).map(|rollout| rollout.number);
             self.undoing = number(&status).filter(|undone| Some(*undone) != number(&policy.status));
@@ -130,6 +141,45 @@ impl Reconciler<'_> {
             None if seen.missing.is_some() => AFTER_FAILURE,
             retry_at => retry_at.map_or(RESYNC, |at| at.saturating_duration_since(Instant::now())),
         })
+    }
+
+    fn has_backup(&self) -> bool {
+        self.config_maps
+            .get(&format!("{}/{}", self.term.client.namespace(), Backup::config_map(self.kind).name))
+            .is_some()
+    }
+
+    /// Runs before the status is written, so that a deletion never finds the backup behind. A failure stops no rollback.
+    async fn back_up(&mut self, policy: &Policy, backup: Backup) {
+        let (Term { client, events, .. }, config_map) = (self.term, Backup::config_map(self.kind));
+        if self.backup.as_ref() == Some(&backup) && (self.has_backup() || backup == Backup::default()) {
+            return;
+        }
+        let written = config_map.write(client, &backup).await;
+        self.backup = written.is_ok().then_some(backup);
+        if let Err(error) = written {
+            events.warn(
+                policy.subject(),
+                "BackupFailed",
+                &format!("Deleting the Policy would skip its rollout: {error}"),
+            );
+            // An old backup would put an old revision in force.
+            let path = CONFIG_MAPS.within(client.namespace()).named(&config_map.name);
+            let _ = client.write(Write::Delete, &path, &json!({})).await;
+        }
+    }
+
+    async fn after_deletion(&mut self) -> Result<()> {
+        let (Term { client, events, .. }, kind) = (self.term, self.kind);
+        let exists = self.backup.take().is_some() || self.has_backup();
+        let backup = if exists { Backup::read(client, kind).await? } else { Backup::default() };
+        let Some(kept) = backup.kept() else {
+            return config_map::delete_unused(client, kind, self.config_maps, |name| backup.status.names(name)).await;
+        };
+        let policy = backup.recreate(client, kind).await?;
+        let message = format!("It was deleted while {kept} was in force. It is back, to roll the built-in out");
+        events.warn(policy.subject(), "PolicyDeleted", &message);
+        Ok(())
     }
 
     async fn next_status(&mut self, policy: &Policy) -> Result<(Status, Observation)> {

@@ -200,6 +200,15 @@ impl Status {
         self.conditions.iter().find(|it| it.r#type == name && it.observed_generation == Some(self.observed_generation))
     }
 
+    /// Whether any revision is in this ConfigMap.
+    pub fn names(&self, config_map: &str) -> bool {
+        let Self { current, previous, rollout, history, .. } = self;
+        let revisions = current.iter().chain(previous).chain(rollout.iter().map(|rollout| &rollout.revision));
+        revisions
+            .chain(history.iter().map(|entry| &entry.revision))
+            .any(|it| it.source.config_map() == Some(config_map))
+    }
+
     pub fn is_rolled_back(&self) -> bool {
         self.rolled_back_generation == Some(self.observed_generation)
     }
@@ -236,6 +245,11 @@ impl PinnedRevision {
         // The same bytes may have been loaded from elsewhere too, with a signature.
         info.signed_by.take_if(|_| matches!(source, ModuleSource::Builtin { .. }));
         Self { info, digest: revision.module.digest.clone(), source, namespace: namespace.into() }
+    }
+
+    /// Whether this is what runs where a kind has no Policy.
+    pub fn is_default(&self) -> bool {
+        self.source == ModuleSource::default() && self.info.settings.is_empty()
     }
 
     /// The digest of the module that this build of reeve must run for the revision.
