@@ -277,3 +277,19 @@ async fn so_it_is_for_a_caller_that_did_not_see_it_released() {
     until("it has looked again", async || proxy.count("GET nodes/n") > reads + 2 || proxy.writes("nodes") > 0).await;
     assert_eq!(proxy.writes("nodes"), 0, "{}", waiter.log());
 }
+
+#[tokio::test]
+async fn an_annotation_that_was_never_a_lock_is_left_alone() {
+    const ADDRESS: &str = "projectcalico.org/IPv4Address";
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, with(node("n"), annotations(json!({ADDRESS: "10.0.0.7/24", "gpu": "junk"})))).await;
+    cluster.write("lock-expiry.wasm", unruly());
+    let folder = cluster.scratch().display();
+    for command in [format!("acquire n {ADDRESS} --policy-dir {folder}"), format!("release n {ADDRESS} --force")] {
+        cluster.reeve(&format!("lock {command}")).await.fails(2, "is not a lock and is left alone");
+    }
+    let (_controller, _) = cluster.controller(&format!("--reap-locks gpu,{ADDRESS}")).await;
+    assert_has(&cluster.event("NotALock").await, ADDRESS);
+    until("the broken lock is gone", async || cluster.lock_value("n", "gpu").await.is_none()).await;
+    assert_eq!(cluster.lock_value("n", ADDRESS).await.unwrap(), "10.0.0.7/24");
+}

@@ -14,7 +14,7 @@ use reeve_engine::{Effects, Instant, Kind, Text, pairs};
 
 use crate::api::Subject;
 use crate::job::{About, Asker, Difference, Job, MINUTE, Queue, Report, Term, made_up};
-use crate::objects::lock::Format;
+use crate::objects::lock::{Format, holds_other_data};
 use crate::objects::{BIND_KEY, Lock, Node, Pod};
 use crate::state::{NodeState, Part, Scope, Source, StandingLock};
 use crate::{METRICS, Never, Result};
@@ -128,6 +128,9 @@ impl Job for LockExpiry {
         let reap_node = async |name: Text| {
             let Some(node) = nodes.get(&name) else { return Ok(None) };
             let reaped = keys.iter().filter(|key| is_reaped(scope, &node, key));
+            for why in reaped.clone().filter_map(|key| holds_other_data(&node.facts.annotations, key)) {
+                term.events.warn(Subject::node(&node), "NotALock", &format!("Check --reap-locks: {why}"));
+            }
             let locks = Vec::from_iter(reaped.filter_map(|key| Lock::read(&node.facts.annotations, key)));
             let outcomes = join_all(Vec::from_iter(locks.iter().map(|lock| reap(term, &name, lock)))).await;
             Ok(outcomes.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().min())

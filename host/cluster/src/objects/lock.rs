@@ -80,6 +80,7 @@ pub struct Lock {
 }
 
 impl Lock {
+    /// None also for a value that is not a lock's, unless the key is known to be for locks alone.
     pub(crate) fn read(annotations: &Pairs, key: &str) -> Option<Self> {
         let value = annotations.value(key)?;
         let (stamped, named) = match value.split(',').collect::<Vec<_>>()[..] {
@@ -87,6 +88,9 @@ impl Lock {
             [stamp, namespace, name] => (parse_instant(stamp), format!("{namespace}/{name}").parse().ok()),
             _ => (None, None),
         };
+        if stamped.is_none() && !WELL_KNOWN.contains(&key) {
+            return None;
+        }
         let holder = holders(annotations).remove(key);
         let recorded = holder.as_ref().and_then(Holder::owner);
         let token = holder.map(|holder| holder.token);
@@ -110,6 +114,12 @@ impl Lock {
     pub(crate) fn is_owned_by(&self, pod: &PodId) -> bool {
         self.owner.as_ref().is_some_and(|owner| owner.is(pod))
     }
+}
+
+/// Why `key` must not be used as a lock on this Node.
+pub(crate) fn holds_other_data(annotations: &Pairs, key: &str) -> Option<String> {
+    let is_other_data = annotations.value(key).is_some() && Lock::read(annotations, key).is_none();
+    is_other_data.then(|| format!("the annotation {key} holds no time, so it is not a lock and is left alone"))
 }
 
 fn records(annotations: &Pairs) -> BTreeMap<String, Holder> {

@@ -7,9 +7,10 @@ use parking_lot::Mutex;
 use reeve_engine::lock_expiry::OwnerState;
 use reeve_engine::{Instant, Lookup};
 
-use crate::Result;
 use crate::api::{Client, NODES, Path};
+use crate::objects::lock::holds_other_data;
 use crate::objects::{Lock, Meta, Pod};
+use crate::{Error, Result};
 
 /// `managedFields` cuts its times down to whole seconds.
 const ROUNDING: i64 = 1_000_000_000;
@@ -62,6 +63,9 @@ impl LockReader {
         let path = NODES.named(node).metadata_only(true);
         let reply = self.client.read(&path).await?;
         let metadata: Meta = reply.reduce()?;
+        if let Some(why) = holds_other_data(&metadata.annotations, key) {
+            return Err(Error::Invalid(format!("on node {node}, {why}; choose another lock key")));
+        }
         let lock = Lock::read(&metadata.annotations, key);
         let place = (node.to_owned(), key.to_owned());
         let mut first_seen = self.first_seen.lock();

@@ -236,7 +236,7 @@ pub(crate) fn check_key(key: &str) -> Result<()> {
         let rule = "a name of letters, digits, '-', '_' and '.', with an optional DNS prefix and '/'";
         return Err(Error::Invalid(format!("{key:?} is not a valid lock key; use {rule}")));
     }
-    // An unreadable lock expires, so a lock on such a key would end up erasing what is stored there.
+    // Other programs read these keys, and would choke on a lock even where they have stored nothing yet.
     let domain = key.split_once('/').map_or("", |(domain, _)| domain);
     let is_under = |parent: &str| domain == parent || domain.ends_with(&format!(".{parent}"));
     if is_under("kubernetes.io") || is_under("k8s.io") || [lock::HOLDERS, GPU_TABLE, GPU_CORDONS].contains(&key) {
