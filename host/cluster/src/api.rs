@@ -8,6 +8,7 @@ mod connection;
 pub(crate) mod election;
 pub(crate) mod events;
 mod json_config_map;
+mod oidc;
 mod path;
 
 use std::sync::Arc;
@@ -225,16 +226,16 @@ impl Client {
         reply
     }
 
-    /// Repeats `send` after a 401 if an exec plugin gives new credentials. That is safe, since a 401 changes nothing.
+    /// Repeats `send` after a 401 if the credentials can be renewed. That is safe, since a 401 changes nothing.
     async fn with_renewal<T, F: Future<Output = Result<T>>>(&self, path: &Path, send: impl Fn() -> F) -> Result<T> {
         let connection = &self.connection;
         let renew = |stale| async move {
-            // Report a failed exec plugin as transient, since its next run may work.
+            // Report a failed renewal as transient, since the next may work.
             let renewal = async { connection.renew(&stale).await.map_err(|error| self.unreachable(path, &error)) };
             self.within(self.connection.request_timeout, path, renewal).await
         };
         let mut client = connection.client();
-        // Only an exec plugin's certificate expires here. kube renews a token by itself.
+        // Only an exec plugin's certificate expires here. kube renews that plugin's token by itself.
         if client.valid_until().is_some_and(|until| until <= Timestamp::now()) {
             renew(client).await?;
             client = connection.client();

@@ -227,7 +227,7 @@ async fn an_exec_plugins_certificate_is_renewed_when_it_expires() {
     }
 }
 
-/// An OIDC provider for a public client, which gives a fresh ID token for the refresh token `good`.
+/// An OIDC provider for a public client. Its refresh tokens are `r0`, `r1` and so on, and each works once.
 struct Provider {
     url: String,
     folder: tempfile::TempDir,
@@ -250,10 +250,15 @@ impl Provider {
             json!({"issuer": url, "jwks_uri": format!("{url}/keys"), "token_endpoint": format!("{url}/token")});
         let [x, y] = [&point[1..33], &point[33..]].map(|coordinate| BASE64_URL_SAFE_NO_PAD.encode(coordinate));
         let keys = json!({"keys": [{"kty": "EC", "crv": "P-256", "x": x, "y": y}]});
-        let tokens = json!({"access_token": "unused", "id_token": provider.token(3600)});
-        let refresh = async move |form: String| match form.contains("refresh_token=good") {
-            true => Ok(Json(tokens)),
-            false => Err(axum::http::StatusCode::BAD_REQUEST),
+        let (id_token, spent) = (provider.token(3600), Arc::new(AtomicUsize::new(0)));
+        let refresh = async move |form: String| {
+            let is_next = |number| form.split('&').any(|field| field == format!("refresh_token=r{number}"));
+            let may_refresh = |number| (form.contains("client_id=cli") && is_next(number)).then_some(number + 1);
+            let number =
+                spent.fetch_update(Relaxed, Relaxed, may_refresh).or(Err(axum::http::StatusCode::BAD_REQUEST))?;
+            let tokens =
+                json!({"access_token": "unused", "id_token": id_token, "refresh_token": format!("r{}", number + 1)});
+            Ok::<_, axum::http::StatusCode>(Json(tokens))
         };
         let routes = Router::new()
             .route("/.well-known/openid-configuration", get(Json(discovery)))
@@ -282,7 +287,7 @@ impl Provider {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-async fn an_expired_oidc_token_is_renewed_with_the_refresh_token() {
+async fn an_expired_oidc_token_is_renewed_and_saved_so_that_kubectl_stays_logged_in() {
     let provider = Provider::start().await;
     let plane = ControlPlane::start(&format!(
         "--oidc-issuer-url {} --oidc-ca-file {} --oidc-client-id cli --oidc-groups-claim groups --oidc-signing-algs ES256",
@@ -291,17 +296,39 @@ async fn an_expired_oidc_token_is_renewed_with_the_refresh_token() {
     ));
     let api = &plane.api();
     api.create(PODS, pod("p", 0)).await;
-    let get = |program, refresh_token: &str| {
-        let config = json!({
-            "idp-issuer-url": provider.url, "idp-certificate-authority": provider.authority(), "client-id": "cli",
-            "id-token": provider.token(-3600), "refresh-token": refresh_token,
-        });
-        run(api, program, &server(api), &json!({"auth-provider": {"name": "oidc", "config": config}}))
+    let config = json!({
+        "idp-issuer-url": provider.url, "idp-certificate-authority": provider.authority(), "client-id": "cli",
+        "id-token": provider.token(-3600), "refresh-token": "r0",
+    });
+    let file = api.folder.join("oidc");
+    std::fs::write(&file, kubeconfig_for(server(api), json!({"auth-provider": {"name": "oidc", "config": config}})))
+        .unwrap();
+    let files = format!("{}:{}", file.display(), api.folder.join("kubeconfig").display());
+    let kubectl = |words: &str| api.run("kubectl").env("KUBECONFIG", &files).words(words).finish();
+    let get = || {
+        api.run(reeve())
+            .env("KUBECONFIG", &files)
+            .env("SSL_CERT_FILE", provider.authority())
+            .words("pod get p")
+            .finish()
     };
-    until("kubectl is let in", async || get("kubectl".into(), "good").words("get pod p").finish().await.code == 0)
-        .await;
-    let trusting = |token| get(reeve(), token).env("SSL_CERT_FILE", provider.authority()).words("pod get p").finish();
-    trusting("good").await.ok();
-    trusting("revoked").await.fails(1, "refreshing failed");
-    get(reeve(), "good").words("pod get p").finish().await.fails(1, "failed OIDC");
+    let user = kubectl("config view --minify -o jsonpath={.users[0].name}").await.ok();
+    let set = |argument: String| kubectl(&format!("config set-credentials {user} --auth-provider-arg {argument}"));
+    let expire = || set(format!("id-token={}", provider.token(-3600)));
+    until("kubectl is let in", async || kubectl("get pod p").await.code == 0).await;
+
+    expire().await.ok();
+    let before = kubectl("config view --raw -o json").await.json();
+    futures::future::join_all([get(), get(), get()]).await.into_iter().for_each(|finished| drop(finished.ok()));
+    let after = kubectl("config view --raw -o json").await.json();
+    assert_eq!([&before["clusters"], &before["contexts"]], [&after["clusters"], &after["contexts"]]);
+    expire().await.ok();
+    kubectl("get pod p").await.ok();
+
+    expire().await.ok();
+    let without_the_variable = api.run(reeve()).env("KUBECONFIG", &files).words("pod get p");
+    without_the_variable.finish().await.ok();
+    expire().await.ok();
+    set("refresh-token=revoked".into()).await.ok();
+    get().await.fails(1, "cannot renew the OIDC token");
 }

@@ -230,13 +230,13 @@ impl KubeletQuery {
         config.accept_invalid_certs = true;
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
         config.auth_info = match (given(&self.client_cert).zip(given(&self.client_key)), given(&self.token)) {
-            (None, None) => access.config().await?.auth_info,
+            (None, None) => access.config().await?.0.auth_info,
             (files, token) => {
                 let (client_certificate, client_key) = files.unzip();
                 AuthInfo { client_certificate, client_key, token: token.map(Into::into), ..AuthInfo::default() }
             }
         };
         let request_timeout = Duration::from_secs(self.timeout.into());
-        Access { request_timeout, ..access.clone() }.connect_with(config).map(Some)
+        Access { request_timeout, ..access.clone() }.connect_with(config, None).map(Some)
     }
 }

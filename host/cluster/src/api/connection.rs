@@ -17,11 +17,12 @@ use parking_lot::{Mutex, RwLock};
 use reeve_engine::flags::{default_flags, name, period};
 use tokio::time::{Instant, sleep_until};
 
+use super::oidc::{ID_TOKEN, OidcUser};
 use super::{Client, Path, RequestClass};
 use crate::objects::MANAGER;
 use crate::{Error, Result, blocking, fail, with_causes};
 
-/// Keeps an exec plugin that gives bad credentials from being run for every request.
+/// Keeps an exec plugin or a provider that gives bad credentials from being asked for every request.
 const BETWEEN_RENEWALS: Duration = Duration::from_secs(2);
 
 pub(crate) struct Connection {
@@ -32,10 +33,16 @@ pub(crate) struct Connection {
     pub clock: Clock,
     pub request_timeout: Duration,
     pub watch_timeout: Duration,
-    config: Config,
+    oidc_user: Option<OidcUser>,
     client: RwLock<Arc<kube::Client>>,
-    /// When the last renewal ended. The lock is held while the exec plugin runs.
-    renewed: tokio::sync::Mutex<Option<Instant>>,
+    /// The credentials of `client`, and their last renewal. The lock is held during a renewal.
+    credentials: tokio::sync::Mutex<(Config, Option<Renewal>)>,
+    is_renewable: bool,
+}
+
+struct Renewal {
+    ended: Instant,
+    failure: Option<Error>,
 }
 
 impl Connection {
@@ -43,26 +50,37 @@ impl Connection {
         self.client.read().clone()
     }
 
-    /// Runs the exec plugin again, unless `stale` has been replaced meanwhile. False if there is nothing new to try.
+    /// Runs the exec plugin again, or renews the OIDC token, unless `stale` has been replaced meanwhile. False if there
+    /// is nothing new to try.
     pub async fn renew(self: &Arc<Self>, stale: &Arc<kube::Client>) -> Result<bool> {
-        if self.config.auth_info.exec.is_none() {
+        if !self.is_renewable {
             return Ok(false);
         }
         let (this, stale) = (self.clone(), stale.clone());
-        // Spawned, so that if the plugin outlasts this request, the next request still gets its credentials.
+        // Spawned, so that if the renewal outlasts this request, the next request still gets its credentials.
         let renewal = tokio::spawn(async move {
-            let mut renewed = this.renewed.lock().await;
-            let is_replaced = !Arc::ptr_eq(&this.client(), &stale);
-            if is_replaced || renewed.is_some_and(|at| at.elapsed() < BETWEEN_RENEWALS) {
-                return Ok(is_replaced);
+            let (config, renewed) = &mut *this.credentials.lock().await;
+            if !Arc::ptr_eq(&this.client(), &stale) {
+                return Ok(true);
             }
-            let (config, server) = (this.config.clone(), this.server.clone());
-            let built = blocking(move || build(&config, &server)).await;
-            *renewed = Some(Instant::now());
+            if let Some(recent) = renewed.as_ref().filter(|last| last.ended.elapsed() < BETWEEN_RENEWALS) {
+                return recent.failure.clone().map_or(Ok(false), Err);
+            }
+            let built = this.rebuild(config).await;
+            *renewed = Some(Renewal { ended: Instant::now(), failure: built.as_ref().err().cloned() });
             *this.client.write() = built?;
             Ok(true)
         });
         renewal.await.map_err(|error| Error::Failed(error.to_string()))?
+    }
+
+    async fn rebuild(&self, config: &mut Config) -> Result<Arc<kube::Client>> {
+        if let (Some(user), Some(provider)) = (&self.oidc_user, &mut config.auth_info.auth_provider) {
+            let token = provider.config.entry(ID_TOKEN.into()).or_default();
+            *token = user.renew(token).await?;
+        }
+        let (config, server) = (config.clone(), self.server.clone());
+        blocking(move || build(&config, &server)).await
     }
 }
 
@@ -111,10 +129,11 @@ impl Default for Access {
 impl Access {
     /// Reads the configuration and builds a client. Sends no request.
     pub async fn connect(&self) -> Result<Client> {
-        self.connect_with(self.config().await?)
+        let (config, oidc_user) = self.config().await?;
+        self.connect_with(config, oidc_user)
     }
 
-    pub(crate) async fn config(&self) -> Result<Config> {
+    pub(crate) async fn config(&self) -> Result<(Config, Option<OidcUser>)> {
         let mut files: Vec<PathBuf> = match &self.kubeconfig {
             Some(file) => vec![file.clone()],
             None => std::env::split_paths(&std::env::var_os("KUBECONFIG").unwrap_or_default()).collect(),
@@ -127,19 +146,24 @@ impl Access {
         if files.is_empty() {
             if self.context.is_none() && std::env::var_os("KUBERNETES_SERVICE_HOST").is_some() {
                 let unusable = |error| Error::Failed(format!("this pod has no credentials: {}", with_causes(&error)));
-                return Config::incluster().map_err(unusable);
+                return Ok((Config::incluster().map_err(unusable)?, None));
             }
             let home = std::env::home_dir().map(|home| home.join(".kube/config")).filter(|file| file.exists());
             let missing = "no kubeconfig: pass --kubeconfig, set KUBECONFIG, run in a pod, or create ~/.kube/config";
             files.push(home.ok_or_else(|| Error::Failed(missing.into()))?);
         }
         let unusable = |error| Error::Failed(format!("the kubeconfig {files:?} is unusable: {}", with_causes(&error)));
-        let merged = files.iter().try_fold(Kubeconfig::default(), |all, file| all.merge(Kubeconfig::read_from(file)?));
+        let read = files.iter().map(|file| Ok((file.clone(), Kubeconfig::read_from(file)?)));
+        let read = read.collect::<Result<Vec<_>, _>>().map_err(unusable)?;
+        let merged =
+            read.iter().try_fold(Kubeconfig::default(), |all, (_, next)| all.merge(next.clone())).map_err(unusable)?;
+        let context = self.context.as_ref().or(merged.current_context.as_ref());
+        let oidc_user = context.and_then(|context| OidcUser::of(context, &read));
         let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
-        Config::from_custom_kubeconfig(merged.map_err(unusable)?, &options).await.map_err(unusable)
+        Ok((Config::from_custom_kubeconfig(merged, &options).await.map_err(unusable)?, oidc_user))
     }
 
-    pub(crate) fn connect_with(&self, mut config: Config) -> Result<Client> {
+    pub(crate) fn connect_with(&self, mut config: Config, oidc_user: Option<OidcUser>) -> Result<Client> {
         crate::net::install_crypto();
         let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
         if !matches!(config.cluster_url.scheme_str(), Some("http" | "https")) {
@@ -155,10 +179,6 @@ impl Access {
         // The API server names the field manager after the user agent.
         let agent = format!("{MANAGER}/{}", env!("CARGO_PKG_VERSION"));
         config.headers.extend(agent.parse().map(|agent| (http::header::USER_AGENT, agent)));
-        // A public OIDC client has no secret, and kube renews no token without that field.
-        if let Some(provider) = config.auth_info.auth_provider.as_mut().filter(|auth| auth.name == "oidc") {
-            provider.config.entry("client-secret".into()).or_default();
-        }
         let connection = Connection {
             client: RwLock::new(build(&config, &server)?),
             server,
@@ -168,8 +188,9 @@ impl Access {
             clock: Clock::default(),
             request_timeout: self.request_timeout,
             watch_timeout: self.watch_timeout,
-            config,
-            renewed: Default::default(),
+            is_renewable: config.auth_info.exec.is_some() || oidc_user.is_some(),
+            oidc_user,
+            credentials: (config, None).into(),
         };
         Ok(Client { connection: Arc::new(connection), write_deadline: None, is_dry_run: false })
     }
