@@ -49,6 +49,7 @@ impl Controller {
         self.scope.reap_locks.iter().try_for_each(|key| check_key(key))?;
         self.election.check()?;
         self.healthz.check()?;
+        self.extender.check()?;
         self.scope.healthz = self.healthz.enabled.then(|| self.healthz.clone());
         self.scope.shares_gpus = self.extender.extender_listen.is_some() && self.extender.gpu_sharing;
         Ok(self)

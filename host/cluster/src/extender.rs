@@ -32,11 +32,14 @@ const MAX_BODY: usize = 256 << 20;
 #[derive(Clone, Args)]
 #[command(next_help_heading = "Scheduler extender")]
 pub(crate) struct Extender {
-    /// Serve the extender here: with TLS if the three files are given, else in plain HTTP
+    /// Serve the extender here. Off loopback, GPU sharing needs the three files for TLS
     #[arg(long, value_parser = address, value_name = "ADDR")]
     pub extender_listen: Option<SocketAddr>,
     #[command(flatten)]
     tls: Option<Tls>,
+    /// Serve binds in plain HTTP off loopback too. Whoever reaches the address can then bind any GPU pod
+    #[arg(long = "extender-plain-http", switch = "false")]
+    plain_http: bool,
     /// Place GPU pods there, under /gpushare-scheduler
     #[arg(long = "extender-gpu-sharing", switch = "true")]
     pub gpu_sharing: bool,
@@ -52,14 +55,22 @@ pub(crate) struct Server {
 }
 
 impl Extender {
+    pub fn check(&self) -> Result<()> {
+        let serves_anyone = self.gpu_sharing && self.tls.is_none() && !self.plain_http;
+        match self.extender_listen.filter(|address| serves_anyone && !address.ip().is_loopback()) {
+            Some(address) => Err(Error::Invalid(format!(
+                "in plain HTTP, whoever reaches {address} could bind any GPU pod; give --extender-tls-cert, \
+                 --extender-tls-key and --extender-client-ca, listen on loopback, or pass --extender-plain-http"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// None without `--extender-listen`.
     pub async fn listen(&self) -> Result<Option<Server>> {
         let Some(address) = self.extender_listen else { return Ok(None) };
         let config = self.tls.as_ref().map(Tls::read).transpose()?.map(RustlsConfig::from_config);
         let tls = self.tls.clone().zip(config);
-        if tls.is_none() && self.gpu_sharing && !address.ip().is_loopback() {
-            tracing::warn!("the extender serves plain HTTP on {address}: whoever reaches it can bind any GPU pod");
-        }
         let listener = net::listen("the scheduler extender", address).await?.into_std();
         let listener = listener.map_err(|error| Error::Failed(format!("cannot listen on {address}: {error}")))?;
         Ok(Some(Server { listener: Mutex::new(Some(listener)), tls }))

@@ -179,7 +179,7 @@ async fn when_two_replicas_bind_one_pod_the_lock_stays_until_it_has_its_devices(
 }
 
 #[tokio::test]
-async fn with_tls_only_a_client_of_the_given_ca_is_served_and_plain_http_on_the_network_warns() {
+async fn with_tls_only_a_client_of_the_given_ca_is_served_and_plain_http_on_the_network_needs_its_flag() {
     let cluster = Cluster::new().await;
     let files = "--extender-tls-cert DIR/server.crt --extender-tls-key DIR/server.key --extender-client-ca DIR/ca.crt";
     let files = files.replace("DIR", cluster.folder.to_str().unwrap());
@@ -190,10 +190,10 @@ async fn with_tls_only_a_client_of_the_given_ca_is_served_and_plain_http_on_the_
     anonymous.get(&secure).send().await.unwrap_err();
     anonymous.get(format!("{}/inspect", plain.url)).send().await.unwrap_err();
     let on_the_network = "--dry-run --extender-listen :0";
-    cluster.controller(on_the_network).await.0.logs("plain HTTP").await;
-    let (with_tls, _) = cluster.controller(&format!("{on_the_network} {files}")).await;
-    with_tls.logs("serving the scheduler extender").await;
-    assert!(!with_tls.log().contains("plain HTTP"));
+    cluster.reeve(&format!("controller --kubeconfig absent {on_the_network}")).await.fails(2, "--extender-plain-http");
+    for flags in [&files, "--extender-plain-http", "--extender-gpu-sharing=false"] {
+        cluster.controller(&format!("{on_the_network} {flags}")).await.0.logs("serving the scheduler extender").await;
+    }
 }
 
 #[tokio::test]
