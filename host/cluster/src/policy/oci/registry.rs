@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use oci_spec::distribution::Reference;
 use reeve_engine::one_line;
-use reqwest::header::{ACCEPT, WWW_AUTHENTICATE};
-use reqwest::{Certificate, RequestBuilder, Response, StatusCode};
+use reqwest::header::{ACCEPT, AUTHORIZATION, LOCATION, WWW_AUTHENTICATE};
+use reqwest::{Certificate, RequestBuilder, Response, StatusCode, Url, redirect};
 use serde_json::Value;
 use sha2::{Digest, Sha256, Sha512};
 
@@ -16,6 +16,7 @@ use crate::{Error, Result, refuse, with_causes};
 /// The size limit of every answer but a layer. The distribution spec has registries accept manifests of this size.
 const MAX_DOCUMENT: usize = 4 << 20;
 const SILENCE: Duration = Duration::from_secs(15);
+const MAX_REDIRECTS: usize = 10;
 const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json, \
     application/vnd.docker.distribution.manifest.v2+json, application/vnd.docker.distribution.manifest.list.v2+json";
 
@@ -43,6 +44,7 @@ impl Repository {
         let http = reqwest::Client::builder()
             .user_agent(concat!("reeve/", env!("CARGO_PKG_VERSION")))
             .tls_certs_merge(authorities)
+            .redirect(redirect::Policy::none())
             .connect_timeout(SILENCE)
             .read_timeout(SILENCE);
         let reference = artifact.parsed()?;
@@ -60,11 +62,10 @@ impl Repository {
         // A manifest may be public where its layer is not.
         if response.status().is_client_error() || login.is_some() {
             // Some registries hide a private repository behind a 403 or a 404, and name their challenge only at /v2/.
-            if !response.headers().contains_key(WWW_AUTHENTICATE) {
+            if self.challenge(&response).is_none() {
                 response = self.send(self.http.get(self.url(""))).await?;
             }
-            let challenge = response.headers().get(WWW_AUTHENTICATE).and_then(|value| value.to_str().ok());
-            self.credentials = self.answer(challenge.unwrap_or_default(), login).await?;
+            self.credentials = self.answer(self.challenge(&response).unwrap_or_default(), login).await?;
             response = self.get(&path).await?;
         }
         let manifest = self.document(response).await?;
@@ -114,6 +115,12 @@ impl Repository {
         if actual == digest { Ok(()) } else { Err(self.failed(format!("what came for {digest} has another digest"))) }
     }
 
+    /// Only the registry itself may name the token service that gets the login, and no host that it redirects to.
+    fn challenge<'a>(&self, response: &'a Response) -> Option<&'a str> {
+        let is_the_registrys = Url::parse(&self.url("")).ok()?.origin() == response.url().origin();
+        response.headers().get(WWW_AUTHENTICATE).filter(|_| is_the_registrys)?.to_str().ok()
+    }
+
     async fn answer(&self, challenge: &str, login: Option<&Login>) -> Result<Credentials> {
         let challenges = http_auth::parse_challenges(challenge).unwrap_or_default();
         let Some(bearer) = challenges.iter().find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer")) else {
@@ -124,7 +131,10 @@ impl Repository {
         };
         let scope = Some(format!("repository:{}:pull", self.reference.repository()));
         let query = [("scope", scope), ("service", parameter("service"))];
-        let mut request = self.http.get(parameter("realm").unwrap_or_default()).query(&query);
+        let realm = Url::parse(&parameter("realm").unwrap_or_default()).ok();
+        let realm = realm.filter(|realm| ["https", self.scheme].contains(&realm.scheme()));
+        let mut request =
+            self.http.get(realm.ok_or_else(|| self.failed("it names no token service with TLS"))?).query(&query);
         if let Some(login) = login {
             request = request.basic_auth(&login.username, Some(&login.password));
         }
@@ -148,8 +158,23 @@ impl Repository {
         self.send(request.header(ACCEPT, MANIFEST_TYPES)).await
     }
 
+    /// Follows redirects. reqwest would put the credentials back on the second redirect within another host.
     async fn send(&self, request: RequestBuilder) -> Result<Response> {
-        request.send().await.map_err(|error| self.broken(error))
+        let request = request.build().map_err(|error| self.broken(error))?;
+        let (mut url, mut headers) = (request.url().clone(), request.headers().clone());
+        for _ in 0..=MAX_REDIRECTS {
+            let response = self.http.get(url.clone()).headers(headers.clone()).send().await;
+            let response = response.map_err(|error| self.broken(error))?;
+            let location = response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
+            let Some(next) = location.and_then(|location| url.join(location.to_str().ok()?).ok()) else {
+                return Ok(response);
+            };
+            if next.origin() != url.origin() {
+                headers.remove(AUTHORIZATION);
+            }
+            url = next;
+        }
+        Err(self.failed(format!("it redirects more than {MAX_REDIRECTS} times")))
     }
 
     /// Leaves the URL out of the error, since a redirect's URL can hold a signature that grants access.
