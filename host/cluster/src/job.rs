@@ -8,6 +8,7 @@
 
 pub(crate) mod ask;
 pub(crate) mod backoff;
+mod evictor;
 pub(crate) mod made_up;
 pub(crate) mod report;
 pub(crate) mod term;
@@ -23,6 +24,7 @@ use crate::{Never, Result};
 
 pub(crate) use ask::{Asker, Purpose};
 pub(crate) use backoff::{Attempt, Cause, WriteBackoff};
+pub(crate) use evictor::Evictor;
 pub(crate) use made_up::MINUTE;
 pub(crate) use report::Report;
 pub(crate) use term::{Queue, RETRIES, Term};

@@ -10,6 +10,7 @@ pub(crate) mod node;
 pub(crate) mod pod;
 pub(crate) mod reading;
 pub(crate) mod selector;
+mod toleration;
 
 use std::collections::{BTreeMap, BTreeSet};
 

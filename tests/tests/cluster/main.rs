@@ -6,6 +6,7 @@ mod cnr_filter;
 mod cnrs;
 mod deletion;
 mod election;
+mod evictions;
 mod explain;
 mod extender;
 mod facts;

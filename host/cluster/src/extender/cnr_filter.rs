@@ -1,6 +1,4 @@
 //! The scheduler's filter for CNR taints, which Katalyst's own scheduler does not read. Every replica serves it.
-//!
-//! Katalyst has no way to tolerate such a taint. reeve takes the pod's `tolerations`, by Kubernetes' rules.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,18 +9,15 @@ use axum::extract::State;
 use axum::response::Response;
 use axum::routing::post;
 use bytes::Bytes;
-use k8s_openapi::api::core::v1::Toleration;
 use parking_lot::Mutex;
-use reeve_engine::taints::Taint;
-use reeve_engine::{Lookup, Text, format_instant};
-use serde::Deserialize;
+use reeve_engine::{Text, format_instant};
 use serde_json::json;
 use tokio::sync::watch;
 
 use super::messages::{self, Refusal, counted};
 use crate::api::{Client, NODES, Write};
-use crate::objects::cnr::taints::{self, QOS_LEVEL, among, keeps_off};
-use crate::objects::{Cnr, Meta, null_as_default};
+use crate::objects::cnr::taints::{self, among};
+use crate::objects::{Cnr, Pod, Reduced};
 use crate::state::{Part, Source};
 use crate::{Never, found};
 
@@ -54,11 +49,11 @@ impl CnrFilter {
         Router::new().route("/cnr-scheduler/filter", post(filter)).with_state(self.clone())
     }
 
-    fn refusals(&self, pod: &PendingPod, nodes: &[Text]) -> Vec<Option<Refusal>> {
+    fn refusals(&self, pod: &Pod, nodes: &[Text]) -> Vec<Option<Refusal>> {
         let mut tainted = self.tainted.lock();
         let refusal = |node: &Text| {
             let node = tainted.get_mut(node)?;
-            let reason = pod.kept_off_by(&node.cnr)?;
+            let reason = kept_off(pod, &node.cnr)?;
             node.has_refused = true;
             Some(Refusal { reason, is_unresolvable: true })
         };
@@ -97,46 +92,19 @@ impl CnrFilter {
 
 async fn filter(State(filter): State<Arc<CnrFilter>>, body: Bytes) -> Response {
     let outcome = messages::read(&body).map(|(pod, candidates)| {
-        let refusals = filter.refusals(&pod, &candidates.names);
+        let refusals = filter.refusals(&Pod::reduce(pod), &candidates.names);
         (candidates, refusals)
     });
     messages::filtered(counted("cnr-filter", outcome))
 }
 
-#[derive(Deserialize)]
-pub(crate) struct PendingPod {
-    #[serde(default)]
-    metadata: Meta,
-    #[serde(default)]
-    spec: Spec,
-}
-
-#[derive(Default, Deserialize)]
-struct Spec {
-    #[serde(default, deserialize_with = "null_as_default")]
-    tolerations: Vec<Toleration>,
-}
-
-fn tolerates(Toleration { key, operator, value, effect, .. }: &Toleration, taint: &Taint) -> bool {
-    let [key, operator, value, effect] =
-        [key, operator, value, effect].map(|field| field.as_deref().unwrap_or_default());
-    let matches = |wanted: &str, actual: &str| wanted.is_empty() || wanted == actual;
-    let value_matches = operator == "Exists" || matches(operator, "Equal") && value == taint.value;
-    matches(key, &taint.key) && matches(effect, &taint.effect) && value_matches
-}
-
-impl PendingPod {
-    /// Why a taint of `cnr` keeps the pod off, for the scheduler's Event.
-    pub fn kept_off_by(&self, cnr: &Cnr) -> Option<String> {
-        let level = || self.metadata.annotations.value(QOS_LEVEL).unwrap_or("shared_cores");
-        let is_tolerated = |taint: &Taint| self.spec.tolerations.iter().any(|toleration| tolerates(toleration, taint));
-        let mut taints = cnr.taints.iter().map(taints::read);
-        let taint = taints.find(|taint| keeps_off(taint, level()) && !is_tolerated(taint))?;
-        let record = cnr.taint_record();
-        let reason = Some(&record.reason).filter(|reason| !reason.is_empty() && among(&record.taints(), &taint));
-        let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
-        Some(format!("node(s) had the untolerated CNR taint {taint}{reason}"))
-    }
+/// Why a taint of `cnr` keeps the pod off, for the scheduler's Event.
+fn kept_off(pod: &Pod, cnr: &Cnr) -> Option<String> {
+    let taint = cnr.taints.iter().map(taints::read).find(|taint| pod.is_kept_off_by(taint))?;
+    let record = cnr.taint_record();
+    let reason = Some(&record.reason).filter(|reason| !reason.is_empty() && among(&record.taints(), &taint));
+    let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+    Some(format!("node(s) had the untolerated CNR taint {taint}{reason}"))
 }
 
 #[cfg(test)]
@@ -144,12 +112,13 @@ mod tests {
     use serde_json::{Value, from_value, json};
 
     use super::*;
+    use crate::objects::cnr::taints::QOS_LEVEL;
 
     fn passes(taint: Value, level: Option<&str>, toleration: Option<Value>) -> bool {
         let annotations = Value::from_iter(level.map(|level| (QOS_LEVEL, level)));
         let pod =
             json!({"metadata": {"annotations": annotations}, "spec": {"tolerations": Value::from_iter(toleration)}});
-        from_value::<PendingPod>(pod).unwrap().kept_off_by(&Cnr { taints: vec![taint], ..Cnr::default() }).is_none()
+        kept_off(&Pod::reduce(from_value(pod).unwrap()), &Cnr { taints: vec![taint], ..Cnr::default() }).is_none()
     }
 
     #[test]

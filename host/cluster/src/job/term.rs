@@ -6,18 +6,15 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use k8s_openapi::api::policy::v1::Eviction;
 use parking_lot::Mutex;
-use prometheus::IntCounterVec;
 use reeve_engine::{Policies, Text};
 use tokio::sync::Notify;
 use tokio_util::time::DelayQueue;
 
 use super::{Asker, Job, Report};
-use crate::api::{Client, Events, Path, Subject, Write, delete_if, limiter, named};
-use crate::objects::Pod;
+use crate::api::{Client, Events, Subject, limiter};
 use crate::state::{NodeState, Part, Source};
-use crate::{Error, METRICS, Never, Result, result_label, together};
+use crate::{Error, METRICS, Never, Result, together};
 
 pub(crate) struct Term<'a> {
     /// This client refuses to write once the replica no longer leads.
@@ -65,24 +62,6 @@ impl Term<'_> {
             }
         };
         together!(queue.run(reconcile), after_each_swap)
-    }
-
-    /// Evicts through the Eviction API, which honours disruption budgets. False if the eviction was refused.
-    pub async fn evict(&self, pod: &Pod, message: &str, metric: &IntCounterVec) -> bool {
-        let path = Path::pod(&pod.id()).subresource("eviction");
-        let delete_options = Some(delete_if(&pod.facts.uid, None));
-        let eviction = Eviction { metadata: named(&pod.facts.name), delete_options };
-        let evicted = self.client.write(Write::Create, &path, &eviction).await.map(drop);
-        // A conflict means another UID, so the pod that was listed is gone either way.
-        if self.client.is_dry_run || matches!(evicted, Err(Error::NotFound { .. } | Error::Conflict { .. })) {
-            return true;
-        }
-        metric.with_label_values(&[result_label(&evicted)]).inc();
-        match &evicted {
-            Ok(()) => self.events.done(Subject::pod(&pod.facts), "Evicted", message),
-            Err(error) => self.events.warn(Subject::pod(&pod.facts), "EvictionRefused", &error.to_string()),
-        }
-        evicted.is_ok()
     }
 }
 

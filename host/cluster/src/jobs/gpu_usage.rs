@@ -1,18 +1,15 @@
 //! `gpu-usage`: what becomes of pods that use more of a GPU than their share.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use governor::DefaultDirectRateLimiter;
-use parking_lot::Mutex;
 use reeve_engine::gpu_usage::{Gpu, Input, Tenant, Verdict};
 use reeve_engine::{Decision, Effects, Instant, Kind, Text};
 use tokio::time::sleep;
 
 use super::GpuPlacement;
-use crate::api::{Subject, limiter};
-use crate::job::{About, Asker, Difference, Job, MINUTE, Queue, Report, Term, made_up};
+use crate::api::Subject;
+use crate::job::{About, Asker, Difference, Evictor, Job, MINUTE, Queue, Report, Term, made_up};
 use crate::objects::{Pod, PodId, Reading, Row, Table, inventory};
 use crate::state::{NodeState, Part, Scope, Source, read_gpu_pods, readings_namespace};
 use crate::{METRICS, Never, Result, together};
@@ -154,7 +151,10 @@ impl Job for GpuUsage {
         while Self::missing(source).is_some() {
             sleep(POLL).await;
         }
-        let this = &Reconciler { term, rate: limiter(source.scope.gpu_evict_qps, 1), refused: Mutex::default() };
+        let this = &Reconciler {
+            term,
+            evictor: Evictor::new(source.scope.gpu_evict_qps, AFTER_REFUSAL, &METRICS.gpu_evictions),
+        };
         let queue = Queue::new("gpu-usage");
         let changed = |readings: &[&Reading]| source.notify(Part::Reading, &readings[0].node);
         let _forget_after_the_term = scopeguard::guard(&source.readings, |readings| readings.clear());
@@ -167,15 +167,13 @@ impl Job for GpuUsage {
 }
 
 const POLL: Duration = Duration::from_secs(2);
-/// A pod whose eviction was refused is skipped this long, so it neither uses up the rate nor blocks other pods.
+/// A pod whose eviction was refused is skipped this long, so that the other pods of its GPU get their turn.
 const AFTER_REFUSAL: Duration = Duration::from_secs(120);
 
 struct Reconciler<'a> {
     term: &'a Term<'a>,
     /// None: no pod is evicted.
-    rate: Option<DefaultDirectRateLimiter>,
-    /// When each pod's eviction was last refused, by UID.
-    refused: Mutex<HashMap<Text, std::time::Instant>>,
+    evictor: Option<Evictor>,
 }
 
 async fn report_other_namespaces(Term { client, events, source, .. }: &Term<'_>) -> Never {
@@ -209,20 +207,18 @@ impl Reconciler<'_> {
     }
 
     async fn evict_one(&self, state: &NodeState, gpu: &GpuUsage, verdicts: &[Verdict]) -> Result<()> {
-        let client = &self.term.client;
-        self.refused.lock().retain(|_, when| when.elapsed() < AFTER_REFUSAL);
-        let victim = gpu.victim(verdicts, |tenant| !self.refused.lock().contains_key(&tenant.pod.uid));
-        let (Some(rate), Some((tenant, reason))) = (&self.rate, victim) else { return Ok(()) };
+        let (client, Some(evictor)) = (&self.term.client, &self.evictor) else { return Ok(()) };
+        let Some((tenant, reason)) = gpu.victim(verdicts, |tenant| !evictor.was_refused(&tenant.pod.uid)) else {
+            return Ok(());
+        };
         // Check the watched state first, so that the rate limits the live reads too.
-        if gpu.obstacle(state, client.now()).is_some() || rate.check().is_err() {
+        if gpu.obstacle(state, client.now()).is_some() || evictor.next_turn() > tokio::time::Instant::now() {
             return Ok(());
         }
         let live = state.with_gpu_pods(read_gpu_pods(client, state.name()).await?);
         let pod = live.gpu_pods().iter().find(|pod| pod.facts.uid == tenant.pod.uid);
         let Some(pod) = pod.filter(|_| gpu.obstacle(&live, client.now()).is_none()) else { return Ok(()) };
-        if !self.term.evict(pod, &format!("Evicted from {}: {reason}", state.name()), &METRICS.gpu_evictions).await {
-            self.refused.lock().insert(pod.facts.uid.clone(), std::time::Instant::now());
-        }
+        evictor.evict(self.term, pod, &format!("Evicted from {}: {reason}", state.name())).await;
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod limited;
 mod reconciler;
+mod returning;
 
 use std::sync::Arc;
 
@@ -109,7 +110,7 @@ impl Job for Taints {
             actions.extend(report.waiting.paused_taints.get(state.name()).map(Cause::describe));
         }
         if evaluation.may_evict() {
-            actions.push("It is to evict any reclaimed pods.".into());
+            actions.push("It is to evict any reclaimed pods that do not tolerate its taints.".into());
             actions.push(wait(guard.holds_evictions, healthz.evict_qps, "--healthz-evict-qps"));
         } else if evaluation.verdict.evict_reclaimed_pods {
             actions.push("It evicts no pod before the taints are on the CNR, and one keeps reclaimed pods off.".into());

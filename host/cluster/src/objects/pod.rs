@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::intern::intern;
+use super::toleration::Toleration;
 use super::{GpuAmounts, Object, Reduced, null_as_default};
 
 /// The soft and the hard limit of a container's GPU memory, in MiB, as NVIDIA's container toolkit reads them.
@@ -31,6 +32,7 @@ pub(crate) struct Pod {
     pub daemon_or_static: bool,
     /// The controller that made the pod, such as `ReplicaSet web-5d4f`.
     pub owner: Option<Text>,
+    pub tolerations: Vec<Toleration>,
     /// Kubernetes' effective request.
     pub gpu_memory: u64,
     /// A container lists `aliyun.com/gpu-mem`. Even an amount of 0 makes the scheduler leave the bind to the extender.
@@ -93,6 +95,8 @@ impl Pod {
 pub(crate) struct Spec {
     node_name: Text,
     priority: Option<i32>,
+    #[serde(deserialize_with = "null_as_default")]
+    tolerations: Vec<Toleration>,
     #[serde(deserialize_with = "null_as_default")]
     init_containers: Vec<ContainerSpec>,
     #[serde(deserialize_with = "null_as_default")]
@@ -213,6 +217,7 @@ impl Reduced for Pod {
             running: status.init_container_statuses.iter().chain(statuses).filter_map(running).collect(),
             nominated_node: status.nominated_node_name.filter(|name| !name.is_empty() && node.is_none()),
             node,
+            tolerations: spec.tolerations,
             resource_version: metadata.resource_version,
             facts: reeve_engine::Pod {
                 namespace: metadata.namespace,

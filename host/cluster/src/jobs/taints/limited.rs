@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use governor::DefaultDirectRateLimiter;
 use reeve_engine::{Kind, Text};
-use tokio::time::sleep;
+use tokio::time::{sleep, sleep_until};
 
 use super::reconciler::Reconciler;
+use super::returning::Evictions;
 use super::{Evaluation, Taints};
 use crate::api::{Path, Subject, limiter, wait_for_limiter};
-use crate::job::{Job, Report, Term, report};
-use crate::objects::cnr::taints::{QOS_LEVEL, RECLAIMED};
+use crate::job::{Evictor, Job, Report, Term, report};
+use crate::objects::cnr::taints::{self, RECLAIMED};
 use crate::objects::{Node, Pod};
 use crate::state::Guard;
 use crate::{METRICS, Never, Result};
@@ -24,6 +24,7 @@ const AFTER_FAILURE: Duration = Duration::from_secs(2);
 const AFTER_DRY_RUN: Duration = Duration::from_secs(600);
 /// Reclaimed pods are listed this often, not watched, since few nodes are ever being emptied.
 const REVISIT: Duration = Duration::from_secs(10);
+const AFTER_REFUSAL: Duration = Duration::from_secs(30);
 
 impl Reconciler<'_> {
     fn next(&self, action: Action) -> Option<Text> {
@@ -63,27 +64,47 @@ impl Reconciler<'_> {
     }
 
     pub async fn evict_pods(&self) -> Never {
-        let Some(rate) = limiter(self.healthz.evict_qps, 1) else { return std::future::pending().await };
+        let evictor = Evictor::new(self.healthz.evict_qps, AFTER_REFUSAL, &METRICS.evictions);
+        let Some(evictor) = evictor else { return std::future::pending().await };
         loop {
             sleep(TICK).await;
             let Some(node) = self.next(Action::Evict).filter(|_| self.guard_allows(Action::Evict)) else { continue };
-            if let Err(error) = self.evict_from(&node, &rate).await {
+            if let Err(error) = self.evict_from(&node, &evictor).await {
                 tracing::warn!(%error, node = &*node, "the evictions will be tried again");
             }
             self.desired.lock().postpone(Action::Evict, &node, Instant::now() + REVISIT);
         }
     }
 
-    async fn evict_from(&self, node: &Text, rate: &DefaultDirectRateLimiter) -> Result<()> {
-        let is_evictable = |pod: &Pod| {
-            pod.annotation(QOS_LEVEL) == Some(RECLAIMED) && !pod.ended && !pod.terminating && !pod.daemon_or_static
-        };
-        for pod in self.term.client.list(&Path::pods_on(node), is_evictable).await? {
-            wait_for_limiter(rate).await;
+    async fn evict_from(&self, node: &Text, evictor: &Evictor) -> Result<()> {
+        let Term { client, events, source, .. } = self.term;
+        let is_evictable =
+            |pod: &Pod| pod.qos_level() == RECLAIMED && !pod.ended && !pod.terminating && !pod.daemon_or_static;
+        let mut pods = client.list(&Path::pods_on(node), is_evictable).await?;
+        // A pod that tolerates the watched taints needs no turn and no live reads.
+        let cnr = source.cnrs.cache.get(node).unwrap_or_default();
+        pods.retain(|pod| cnr.taints.iter().any(|taint| pod.is_kept_off_by(&taints::read(taint))));
+        let returned = self.desired.lock().evictions(node).returned(&pods, Instant::now());
+        for pod in pods.iter().filter(|pod| !evictor.was_refused(&pod.facts.uid)) {
+            if let Some(pause) = returned.get(&pod.facts.uid) {
+                let (workload, pause) = (pod.workload(), humantime::format_duration(*pause));
+                let message = format!(
+                    "The {workload} came back to {node} after an eviction, so evictions pause for {pause}. The pod sets \
+                     nodeName, or its scheduler does not call reeve's filter for CNR taints"
+                );
+                events.warn(Subject::pod(&pod.facts), "EvictionBackOff", &message);
+                continue;
+            }
+            sleep_until(evictor.next_turn()).await;
             let evaluation = self.evaluate_live(node).await?.filter(Evaluation::may_evict);
-            let Some(evaluation) = evaluation.filter(|_| self.guard_allows(Action::Evict)) else { break };
-            let message = format!("Evicted from {node}: {}", evaluation.verdict.reason);
-            self.term.evict(&pod, &message, &METRICS.evictions).await;
+            let Some(Evaluation { verdict, .. }) = evaluation.filter(|_| self.guard_allows(Action::Evict)) else {
+                break;
+            };
+            if verdict.taints.iter().any(|taint| pod.is_kept_off_by(taint))
+                && evictor.evict(self.term, pod, &format!("Evicted from {node}: {}", verdict.reason)).await
+            {
+                self.desired.lock().evictions(node).note(pod, &pods, Instant::now());
+            }
         }
         Ok(())
     }
@@ -149,6 +170,8 @@ struct Desired {
     troubled: bool,
     /// When each action began to wait. For a postponed action, the time is in the future.
     waiting: HashMap<Action, Instant>,
+    /// The evictions since the policy began to want them.
+    evictions: Evictions,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -164,6 +187,9 @@ impl DesiredTaints {
         desired.revision = revision;
         let Some(evaluation) = evaluation else { return desired.waiting.clear() };
         desired.troubled = evaluation.wants_action();
+        if !evaluation.evicts() {
+            desired.evictions = Evictions::default();
+        }
         let lacks_taints = !evaluation.additions().is_empty();
         for (action, is_wanted) in [(Action::Taint, lacks_taints), (Action::Evict, evaluation.may_evict())] {
             if is_wanted {
@@ -172,6 +198,10 @@ impl DesiredTaints {
                 desired.waiting.remove(&action);
             }
         }
+    }
+
+    fn evictions(&mut self, node: &Text) -> &mut Evictions {
+        &mut self.0.entry(node.clone()).or_default().evictions
     }
 
     pub fn forget(&mut self, node: &str) {
