@@ -267,3 +267,18 @@ async fn status_shows_the_latest_reason_of_a_taint_that_stays() {
     let says_so = async || cluster.reeve("status").await.ok().contains("agent katalyst-agent is not found");
     until("status has the new reason", says_so).await;
 }
+
+#[tokio::test]
+async fn a_renamed_taint_stays_until_the_write_that_adds_its_successor() {
+    let cluster = Cluster::new().await;
+    cluster.healthy_nodes(2).await;
+    cluster.write("taints.yaml", "mark: old");
+    cluster.write("taints.wasm", unruly());
+    let (_controller, proxy) = cluster.controller(QUICK).await;
+    for key in ["old", "new"] {
+        cluster.write("taints.yaml", format!("mark: {key}"));
+        tainted(&cluster, "n0", &[key]).await;
+        tainted(&cluster, "n1", &[key]).await;
+    }
+    assert_eq!(proxy.count("PATCH customnoderesources"), 4);
+}

@@ -66,9 +66,13 @@ impl Job for Taints {
             return Effects::new();
         };
         let (additions, adds) = (cnr.lacks(&evaluation.verdict.taints), healthz.taint_qps > 0.0);
-        let mut taints = evaluation.clone().without_additions().verdict.taints;
+        let mut taints = if adds {
+            evaluation.verdict.taints.clone()
+        } else {
+            evaluation.clone().without_additions().verdict.taints
+        };
+        taints.retain(|taint| among(&evaluation.ours, taint) || among(&additions, taint));
         let evict_reclaimed_pods = evaluation.evicts() && healthz.evict_qps > 0.0 && (adds || additions.is_empty());
-        taints.extend(additions.into_iter().filter(|_| adds));
         self.0.effects(Some(&Verdict { taints, evict_reclaimed_pods, ..Verdict::default() }))
     }
 
@@ -103,7 +107,8 @@ impl Job for Taints {
             _ => format!("Rate limit: it never will, since {flag} is 0."),
         };
         let mut actions = Vec::from_iter(evaluation.flaw.iter().map(|flaw| format!("It {flaw}.")));
-        actions.extend(list(&evaluation.removals()).map(|taints| format!("It removes {taints} at once.")));
+        let when = if evaluation.additions().is_empty() { "at once" } else { "in the write that adds the new taints" };
+        actions.extend(list(&evaluation.removals()).map(|taints| format!("It removes {taints} {when}.")));
         if let Some(taints) = list(&evaluation.additions()) {
             actions.push(format!("It is to add {taints}."));
             actions.push(wait(guard.holds_taints, healthz.taint_qps, "--healthz-taint-qps"));
@@ -154,6 +159,10 @@ impl Evaluation {
         let advice = "the installed CNR CRD has taints for reclaimed_cores only; upgrade it";
         let flaw = verdict.taints.extract_if(.., unwritable).last();
         let flaw = flaw.map(|taint| format!("cannot write the taint {taint}: {advice}"));
+        // The unwritable taint may be meant to replace a taint that stands.
+        let replaced =
+            Vec::from_iter(ours.iter().filter(|taint| flaw.is_some() && !among(&verdict.taints, taint)).cloned());
+        verdict.taints.extend(replaced);
         Self { cnr: state.cnr.clone(), shape: state.taint_shape, ours, verdict, flaw }
     }
 
@@ -170,8 +179,11 @@ impl Evaluation {
         self.ours.iter().filter(|taint| !among(&self.verdict.taints, taint)).cloned().collect()
     }
 
+    /// What may be written at once. While a new taint waits, the old taints stay, so that a rename leaves no gap.
     pub fn without_additions(mut self) -> Self {
+        let replaced = if self.additions().is_empty() { Vec::new() } else { self.removals() };
         self.verdict.taints.retain(|taint| among(&self.ours, taint));
+        self.verdict.taints.extend(replaced);
         self
     }
 
@@ -231,11 +243,13 @@ pub(crate) mod tests {
     }
 
     #[test]
-    fn removals_can_be_written_ahead_of_additions() {
+    fn a_taint_goes_at_once_unless_a_new_taint_waits() {
         let both = evaluation(&["old", "kept"], &["kept", "new"]);
         assert!(!both.may_back_off() && evaluation(&[], &["new"]).may_back_off());
         assert_eq!(keys_after(&both), Some(json!(["kept", "new", "theirs"])));
-        assert_eq!(keys_after(&both.without_additions()), Some(json!(["kept", "theirs"])));
+        assert_eq!(keys_after(&both.without_additions()), Some(json!(["kept", "old", "theirs"])));
+        let removal = evaluation(&["old", "kept"], &["kept"]).without_additions();
+        assert_eq!(keys_after(&removal), Some(json!(["kept", "theirs"])));
         assert_eq!(
             keys_after(&evaluation(&["kept"], &["kept", "new"]).without_additions()),
             Some(json!(["kept", "theirs"]))
