@@ -10,6 +10,7 @@ pub(crate) mod nvml;
 mod plugin;
 mod publish;
 mod response;
+mod restart;
 mod wire;
 
 use std::net::SocketAddr;
@@ -27,7 +28,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::{Access, Client, NODES, POLICIES};
-use crate::objects::{Meta, Unit};
+use crate::objects::{Meta, Node, Table, Unit};
 use crate::policy::Follower;
 use crate::state::read_gpu_pods;
 use crate::{Error, Result, admin, all_of, fail, net, together};
@@ -51,7 +52,7 @@ pub struct Agent {
     /// What one aliyun.com/gpu-mem stands for: GiB or MiB. Drain the node before you change it
     #[arg(long, default_value = "GiB", ignore_case = true, hide_possible_values = true, value_name = "UNIT")]
     memory_unit: Unit,
-    /// Mark a GPU unhealthy after a critical XID, until `reeve gpus uncordon` or a restart
+    /// Mark a GPU unhealthy after a critical XID, until `reeve gpus uncordon` or a reboot
     #[arg(long, switch = "false")]
     health_check: bool,
     /// More XIDs that leave a GPU healthy. DP_DISABLE_HEALTHCHECKS can list them too, or be `all`
@@ -106,13 +107,26 @@ impl Agent {
             fail!("measuring needs hostPID; without it, NVML shows every GPU as idle");
         }
         let library = nvml::open(&self.nvml_library)?;
-        let table = nvml::probe(&library, self.memory_unit)?.table()?;
+        let mut table = nvml::probe(&library, self.memory_unit)?.table()?;
         wire::check_size(&table)?;
         let spec_dir = self.runtime.cdi_spec_dirs.last().cloned().unwrap_or_default();
         let limiter = Limiter::new(&self.memory, &library, self.memory_unit, spec_dir)?.map(Arc::new);
+
+        let client = &access.connect().await?;
+        let node: Node = client.fetch(&NODES.named(&self.node_name).metadata_only(true)).await?.reduce()?;
+        let pods = client.retry(|| read_gpu_pods(client, &self.node_name)).await?;
+        let ignored_xids = self.ignored_xids();
+        if let Some(earlier) = Table::published(&node) {
+            restart::check_unit(&earlier, &table, &pods)?;
+            restart::record_uuids(client, &earlier, &table, &pods).await?;
+            if ignored_xids.is_some() {
+                restart::keep_xids(&earlier, &mut table);
+            }
+        }
+        table.usage_in = usage_period.map(|_| client.namespace().into());
         let (table_changes, found) = watch::channel(table);
         let (asked_to_retry, retries) = mpsc::channel();
-        if let Some(ignored_xids) = self.ignored_xids() {
+        if let Some(ignored_xids) = ignored_xids {
             drop(library);
             HealthCheck { library: self.nvml_library.clone(), ignored_xids, table: table_changes.clone(), retries }
                 .start()?;
@@ -120,10 +134,6 @@ impl Agent {
         if self.memory_unit == Unit::MiB {
             tracing::warn!("use GiB: from Kubernetes 1.36 a pod's status lists each MiB, and can grow too large");
         }
-
-        let client = &access.connect().await?;
-        table_changes.send_modify(|table| table.usage_in = usage_period.map(|_| client.namespace().into()));
-        client.fetch(&NODES.named(&self.node_name).metadata_only(true)).await?;
         let follower = follower(client, policies).await;
         let kubelet = self.kubelet.connect(access).await?;
         let listener = self.listen.map(|address| net::listen("metrics and health", address));
@@ -148,7 +158,6 @@ impl Agent {
             one_at_a_time: Default::default(),
             releases: Default::default(),
         };
-        let pods = client.retry(|| read_gpu_pods(client, &self.node_name)).await?;
         limiter.iter().try_for_each(|limiter| limiter.restore_specs(&pods))?;
         let plugin = Plugin::new(&self.device_plugin_dir, allocator, &pods)?;
         let meter = usage_period.map(|period| Meter {

@@ -52,6 +52,12 @@ impl Error {
         self.is_uncertain() || matches!(self, Self::Conflict { .. } | Self::Api { code: 429, .. })
     }
 
+    /// Whether the API server will not store this object, as when it is too large or an admission rule objects. Only
+    /// the message tells an admission rule's 403 from that of a missing role.
+    pub(crate) fn is_denial(&self) -> bool {
+        matches!(self, Self::Api { code: 400 | 403 | 413 | 422, message, .. } if !message.contains("cannot patch resource"))
+    }
+
     pub(crate) fn is_untrusted(&self) -> bool {
         matches!(self, Self::Load(LoadError::Untrusted(_)))
     }

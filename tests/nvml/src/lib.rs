@@ -1,13 +1,14 @@
 //! A stand-in for `libnvidia-ml.so.1`. The file that `NVML_SCRIPT` names says what it shows:
 //!
 //! ```text
-//! gpu MINOR MIB [mig] [no-memory] [no-events] [broken-events] [lost] [reserved=MIB]
+//! gpu MINOR MIB [mig] [no-memory] [no-events] [broken-events] [lost] [reserved=MIB] [minor=MINOR]
 //! xid MINOR CODE
 //! process MINOR MIB pid=PID [graphics] [unavailable] [brief]
 //! limit MINOR MIB cgroup=INODE
 //! ```
 //!
-//! Each `xid` line is delivered once, also when it is appended later. A GPU's UUID ends in its minor number.
+//! Each `xid` line is delivered once, also when it is appended later. A GPU's UUID ends in its minor number,
+//! unless `minor` gives it another number.
 //! A `brief` process is in every other list. One with `graphics` is in both kinds of list.
 
 #![allow(unsafe_code, non_snake_case, clippy::missing_safety_doc, reason = "it follows NVML's C interface")]
@@ -150,7 +151,7 @@ pub unsafe extern "C" fn nvmlDeviceGetName(gpu: Handle, name: *mut c_char, room:
 
 #[unsafe(no_mangle)]
 pub extern "C" fn nvmlDeviceGetMinorNumber(gpu: Handle, minor: &mut u32) -> Return {
-    answer(gpu, minor, |gpu| Some(gpu.minor))
+    answer(gpu, minor, |gpu| gpu.value("minor").map_or(Some(gpu.minor), |other| other.parse().ok()))
 }
 
 #[unsafe(no_mangle)]

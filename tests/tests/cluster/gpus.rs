@@ -77,13 +77,13 @@ async fn a_cordoned_gpu_keeps_its_pods_gets_no_new_one_and_stays_cordoned_under_
     let renumbered =
         published(&[0, 1]).to_string().replace("GPU-0", "GPU-x").replace("GPU-1", "GPU-0").replace("GPU-x", "GPU-1");
     cluster.patch(NODES, "n", renumbered.parse().unwrap()).await;
-    assert_has(&cluster.reeve("gpus").await.ok(), "0: 4/16 cordoned, 1: 8/16 ");
+    assert_has(&cluster.reeve("gpus").await.ok(), "0: 0/16 cordoned, 1: 12/16 ");
     cluster.reeve("gpus cordon n 7").await.fails(2, "has no GPU \"7\"; give a UUID, or one of 0, 1");
     cluster.reeve("gpus uncordon n GPU-1").await.ok();
     assert_eq!(cluster.lock_value("n", "reeve.dev/cordoned-gpus").await, None);
 
     cluster.patch(NODES, "n", annotations(json!({"reeve.dev/cordoned-gpus": "1"}))).await;
-    assert_has(&cluster.reeve("gpus").await.ok(), "0: 4/16 cordoned, 1: 8/16 cordoned");
+    assert_has(&cluster.reeve("gpus").await.ok(), "0: 0/16 cordoned, 1: 12/16 cordoned");
     cluster.reeve("gpus cordon n 0").await.fails(3, "is not a JSON map");
 }
 

@@ -4,5 +4,6 @@ mod allocate;
 mod cdi;
 mod health;
 mod registration;
+mod restarts;
 mod rig;
 mod usage;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use reeve_tests::api::{Api, CONFIG_MAPS, EVENTS, LEASES, NODES, PODS, POLICIES};
 use reeve_tests::kubelet::NODE;
-use reeve_tests::objects::{BIND_LOCK, name, with};
-use reeve_tests::process::{Daemon, built, reeve};
+use reeve_tests::objects::{BIND_LOCK, annotations, name, with};
+use reeve_tests::process::{Daemon, Run, built, reeve};
 use reeve_tests::proxy::Proxy;
 use reeve_tests::{until, wait_for};
 use serde_json::{Value, json};
@@ -33,6 +33,7 @@ impl Rig {
         api.install_crds().await;
         api.run("sh").arg("-c").arg("rm -f /run/cdi/*").finish().await.ok();
         api.run("kubectl").words("delete pods --all --grace-period 1").finish().await.ok();
+        api.patch(NODES, NODE, annotations(json!({"reeve.dev/gpus": null, "reeve.dev/cordoned-gpus": null}))).await;
         let (folder, agents_proxy) = (tempfile::tempdir().unwrap(), Proxy::start(&api, "agent").await);
         let mut rig = Self { api, folder, agents_proxy, agent: None, replicas: Vec::new() };
         let script = String::from_iter(gpus.iter().map(|(minor, size)| format!("gpu {minor} {}\n", size * 1024 + 100)));
@@ -53,11 +54,15 @@ impl Rig {
     }
 
     pub async fn another_agent(&self, flags: &str) -> Daemon {
+        self.agent_command(flags).start().ready().await
+    }
+
+    pub fn agent_command(&self, flags: &str) -> Run {
         let agent =
             self.agents_proxy.reeve("agent --listen 127.0.0.1:0 --nvml-library").arg(built("libnvml_stand_in.so"));
         let agent = agent.words(flags).arg("--decision-log").arg(self.file("log")).env("NODE_NAME", NODE);
         let agent = agent.env("DP_DISABLE_HEALTHCHECKS", "201, junk");
-        agent.env("NVML_SCRIPT", self.file("script")).start().ready().await
+        agent.env("NVML_SCRIPT", self.file("script"))
     }
 
     pub async fn replica(&self, number: usize) -> Daemon {

@@ -72,7 +72,7 @@ impl<'a> AllocateCall<'a> {
     pub fn mark_served(&self, pod: &Pod, gpus: &[&Row], now: Instant) -> serde_json::Value {
         // Keep the old time: a new time would hide that the kubelet may still ask for the pod's earlier containers.
         let time = pod.assume_time().filter(|_| self.is_in_doubt(pod)).unwrap_or(now);
-        pod.annotating(pod.advanced(&gpus.iter().map(|gpu| (gpu.index, gpu.size)).collect(), time))
+        pod.annotating(pod.advanced(gpus, time))
     }
 
     fn gpus_with_room(&self, pod: &Pod) -> Result<Vec<&'a Row>, String> {
@@ -117,11 +117,11 @@ mod tests {
     }
 
     fn placed(name: &str, size: u64, gpu: u32) -> Pod {
-        pod(name, size, pod(name, size, Value::Null).placed(&[(gpu, 8)].into(), KUBELET_STARTED + 1))
+        pod(name, size, pod(name, size, Value::Null).placed(&[&Row::of(gpu, 8)], KUBELET_STARTED + 1))
     }
 
     fn served(name: &str, size: u64, gpu: u32, at: Instant) -> Pod {
-        pod(name, size, placed(name, size, gpu).advanced(&[(gpu, 8)].into(), at))
+        pod(name, size, placed(name, size, gpu).advanced(&[&Row::of(gpu, 8)], at))
     }
 
     fn allocate(gpus: u32, request: u64, pods: &[Pod]) -> Result<u32, String> {
@@ -145,7 +145,8 @@ mod tests {
     #[test]
     fn a_pod_that_asks_for_two_gpus_needs_two_with_room() {
         let on = |gpus: &[u32]| {
-            let mut pod = pod("p", 8, pod("p", 8, Value::Null).placed(&gpus.iter().map(|gpu| (*gpu, 8)).collect(), 0));
+            let rows = Vec::from_iter(gpus.iter().map(|gpu| Row::of(*gpu, 8)));
+            let mut pod = pod("p", 8, pod("p", 8, Value::Null).placed(&Vec::from_iter(&rows), 0));
             pod.facts.labels = reeve_engine::pairs([("aliyun.com/gpu-count", "2")]);
             pod
         };

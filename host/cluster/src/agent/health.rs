@@ -15,6 +15,8 @@ use super::nvml::{self, describe, failed};
 use crate::objects::{Row, Table};
 use crate::{Error, Result};
 
+/// How the `problem` of a GPU begins if an XID took the GPU out.
+pub(super) const XID: &str = "XID";
 const WAIT: Duration = Duration::from_secs(1);
 
 /// XIDs that NVIDIA's device plugin ignores, or for which NVIDIA advises no more than restarting the application.
@@ -131,8 +133,8 @@ impl HealthCheck {
                     tracing::info!(uuid = event.device.uuid().ok(), "XID {xid} is ignored");
                     continue;
                 }
-                Some(XidError::Value(xid)) => format!("XID {xid}"),
-                _ => "an unknown XID".into(),
+                Some(XidError::Value(xid)) => format!("{XID} {xid}"),
+                _ => format!("{XID} of an unknown number"),
             };
             match event.device.uuid() {
                 Ok(uuid) => {

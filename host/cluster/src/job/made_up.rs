@@ -20,7 +20,7 @@ pub(crate) fn pod(name: &str, gpu_memory: u64, created: Instant) -> Pod {
 /// A pod that was placed on `gpu` at `time`, and still awaits its memory.
 pub(crate) fn tenant(name: &str, gpu: &Row, gpu_memory: u64, time: Instant) -> Arc<Pod> {
     let pod = pod(name, gpu_memory, time);
-    pod.with_annotations(pod.placed(&[(gpu.index, gpu.size)].into(), time)).into()
+    pod.with_annotations(pod.placed(&[gpu], time)).into()
 }
 
 /// The node's first GPU. A node that shares none is first given two GPUs of 16 GiB, the first of them half used.

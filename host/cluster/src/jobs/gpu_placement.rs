@@ -1,6 +1,7 @@
 //! `gpu-placement`: which GPUs of a node a pod gets. The extender asks, for its filter, its scores and its binds.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -11,7 +12,7 @@ use reeve_engine::{Effects, Instant, Kind, Revision};
 use tokio::time::timeout;
 
 use crate::job::{About, Asker, Difference, Job, Report, made_up};
-use crate::objects::{Pod, Request, Shares};
+use crate::objects::{Pod, Request, Table};
 use crate::state::{NodeState, Part};
 use crate::{Error, Result};
 
@@ -28,8 +29,8 @@ pub(crate) struct GpuPlacement(Arc<Pod>);
 /// Where a pod fits on one node.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fit {
-    /// The size of each GPU that the pod gets.
-    pub gpus: Shares,
+    /// The index of each GPU that the pod gets.
+    pub gpus: BTreeSet<u32>,
     /// The lowest of those GPUs' scores.
     pub score: u8,
 }
@@ -48,14 +49,19 @@ pub(crate) enum Unschedulable {
 }
 
 impl Fit {
-    /// `pod` with the annotations that its Binding carries.
-    pub fn placed(&self, pod: &Pod, now: Instant) -> Pod {
-        pod.with_annotations(pod.placed(&self.gpus, now))
+    /// The annotations that the Binding of `pod` carries.
+    pub fn annotations(&self, pod: &Pod, state: &NodeState, now: Instant) -> BTreeMap<String, String> {
+        let rows = Table::rows(&state.node);
+        pod.placed(&Vec::from_iter(rows.iter().filter(|row| self.gpus.contains(&row.index))), now)
+    }
+
+    pub fn placed(&self, pod: &Pod, state: &NodeState, now: Instant) -> Pod {
+        pod.with_annotations(self.annotations(pod, state, now))
     }
 
     /// Such as `GPU 0 and 3`.
     pub fn describe_gpus(&self) -> String {
-        format!("GPU {}", Vec::from_iter(self.gpus.keys().map(u32::to_string)).join(" and "))
+        format!("GPU {}", Vec::from_iter(self.gpus.iter().map(u32::to_string)).join(" and "))
     }
 }
 
@@ -130,7 +136,7 @@ pub(crate) async fn with_nominated(pod: &Pod, state: &NodeState, asker: &Asker<'
     nominated.sort_by_key(|other| (Reverse(other.facts.priority), other.facts.created));
     for other in nominated {
         if let Some(Ok(fit)) = choose_gpus(&other, &[&state.without(&[])], asker).await.pop() {
-            let placed = Arc::new(fit.placed(&other, asker.now()));
+            let placed = Arc::new(fit.placed(&other, &state, asker.now()));
             state = state.with_gpu_pods(state.gpu_pods().iter().cloned().chain([placed]));
         }
     }
@@ -154,7 +160,7 @@ async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec
     let (mut fits, mut open) = (Vec::new(), Vec::new());
     for (position, state) in states.iter().enumerate() {
         let offer = usable_offer(request, state).map(|offer| open.push(Open { position, state, offer }));
-        fits.push(offer.map(|()| Fit { gpus: Shares::new(), score: u8::MAX }));
+        fits.push(offer.map(|()| Fit { gpus: BTreeSet::new(), score: u8::MAX }));
     }
     let revision = |node: &Open| asker.revision(node.state).ok();
     let address = |node: &Open| revision(node).map(|revision| Arc::as_ptr(revision).addr());
@@ -171,8 +177,7 @@ async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec
             let result = &mut fits[node.position];
             match (answers.next(), &mut *result) {
                 (Some(Ok(Placement::Fits(choice))), Ok(fit)) => {
-                    let chosen = node.offer.gpus.iter().filter(|gpu| gpu.index == choice.gpu);
-                    fit.gpus.extend(chosen.map(|gpu| (gpu.index, gpu.total)));
+                    fit.gpus.insert(choice.gpu);
                     fit.score = fit.score.min(choice.score);
                     if round < request.gpus {
                         Arc::make_mut(&mut node.offer).gpus.retain(|gpu| gpu.index != choice.gpu);

@@ -90,7 +90,7 @@ impl Job for GpuPreemption {
             fit = place_on(pod, &state.without(&victims), placement).await;
         }
         Ok(fit.map_err(|why| format!("gpu-placement would refuse the pod: {why}")).map(|fit| {
-            let chosen = state.gpus().into_iter().filter(|(gpu, _)| fit.gpus.contains_key(&gpu.index));
+            let chosen = state.gpus().into_iter().filter(|(gpu, _)| fit.gpus.contains(&gpu.index));
             let going = chosen.flat_map(|(_, tenants)| tenants).filter(|(tenant, _)| tenant.terminating);
             victims.extend(going.map(|(tenant, _)| tenant.facts.uid.clone()));
             room(fit, &victims)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use reeve_engine::{Instant, Lookup, one_line};
 
-use super::{Container, Pod};
+use super::{Container, Pod, Row};
 
 pub(crate) const INDEX: &str = "ALIYUN_COM_GPU_MEM_IDX";
 pub(crate) const POD_SIZE: &str = "ALIYUN_COM_GPU_MEM_POD";
@@ -12,13 +12,15 @@ pub(crate) const GPU_SIZE: &str = "ALIYUN_COM_GPU_MEM_DEV";
 const ASSIGNED: &str = "ALIYUN_COM_GPU_MEM_ASSIGNED";
 const ASSUME_TIME: &str = "ALIYUN_COM_GPU_MEM_ASSUME_TIME";
 const SERVED: &str = "reeve.dev/served";
+/// `INDEX=UUID` for each of the pod's GPUs. A driver can number the GPUs differently when it is next loaded.
+pub(crate) const UUIDS: &str = "reeve.dev/gpu-uuids";
 /// The label in which a pod asks for several GPUs.
 const COUNT: &str = "aliyun.com/gpu-count";
 /// Alibaba's managed scheduler writes these three instead of `ALIYUN_COM_*`. Only `ALLOCATION` can name several GPUs.
 const ALLOCATION: &str = "scheduler.framework.gpushare.allocation";
 const ALLOCATION_ASSIGNED: &str = "scheduler.framework.gpushare.assigned";
 const ALLOCATION_TIME: &str = "scheduler.framework.gpushare.assume-time";
-const PLACEMENT_PREFIXES: [&str; 3] = ["ALIYUN_COM_GPU_MEM_", "scheduler.framework.gpushare.", SERVED];
+const PLACEMENT_PREFIXES: [&str; 4] = ["ALIYUN_COM_GPU_MEM_", "scheduler.framework.gpushare.", SERVED, UUIDS];
 
 type Annotations = BTreeMap<String, String>;
 /// GPU memory by the GPU's index.
@@ -29,6 +31,11 @@ pub(crate) type Shares = BTreeMap<u32, u64>;
 pub(crate) struct Request {
     pub gpus: u64,
     pub share: u64,
+}
+
+/// The value of [`UUIDS`]. Empty where no agent has published UUIDs.
+pub(crate) fn uuids<'a>(gpus: impl Iterator<Item = &'a Row>) -> String {
+    Vec::from_iter(gpus.filter(|gpu| !gpu.uuid.is_empty()).map(|gpu| format!("{}={}", gpu.index, gpu.uuid))).join(",")
 }
 
 impl Pod {
@@ -61,6 +68,12 @@ impl Pod {
         let more = unlisted.div_ceil(shares.len().max(1) as u64);
         shares.values_mut().for_each(|share| *share = share.saturating_add(more));
         shares
+    }
+
+    /// The UUID of the GPU that had `index` when the pod was placed.
+    pub fn gpu_uuid(&self, index: u32) -> Option<&str> {
+        let mut entries = self.annotation(UUIDS)?.split(',').filter_map(|entry| entry.split_once('='));
+        entries.find(|(number, _)| number.parse() == Ok(index)).map(|(_, uuid)| uuid)
     }
 
     /// When the pod was placed or, once it is assigned, when it was served.
@@ -99,8 +112,8 @@ impl Pod {
         Self { facts: reeve_engine::Pod { annotations, ..self.facts.clone() }, node: None, ..self.clone() }
     }
 
-    /// The annotations for the pod's Binding. `gpus` has the size of each GPU that the pod gets.
-    pub fn placed(&self, gpus: &Shares, now: Instant) -> Annotations {
+    /// The annotations for the pod's Binding.
+    pub fn placed(&self, gpus: &[&Row], now: Instant) -> Annotations {
         let mut annotations = self.placement(gpus, false, now);
         // A copied pod may carry the original's list of served containers.
         if self.annotation(SERVED).is_some() {
@@ -110,7 +123,7 @@ impl Pod {
     }
 
     /// The annotations to merge in when the pod's next container is served.
-    pub fn advanced(&self, gpus: &Shares, time: Instant) -> Annotations {
+    pub fn advanced(&self, gpus: &[&Row], time: Instant) -> Annotations {
         let served = self.gpu_containers.iter().take(self.served().len() + 1).map(|container| &*container.name);
         let served = Vec::from_iter(served);
         let mut annotations = self.placement(gpus, served.len() == self.gpu_containers.len(), time);
@@ -118,16 +131,20 @@ impl Pod {
         annotations
     }
 
-    fn placement(&self, gpus: &Shares, is_assigned: bool, time: Instant) -> Annotations {
+    fn placement(&self, gpus: &[&Row], is_assigned: bool, time: Instant) -> Annotations {
         // Several GPUs get an empty index, so that a device plugin which supports one GPU per pod refuses the pod.
-        let index = gpus.keys().next().filter(|_| gpus.len() == 1);
+        let index = gpus.first().filter(|_| gpus.len() == 1);
         let mut annotations = Annotations::from([
-            (INDEX.into(), index.map(u32::to_string).unwrap_or_default()),
+            (INDEX.into(), index.map(|gpu| gpu.index.to_string()).unwrap_or_default()),
             (POD_SIZE.into(), self.gpu_memory.to_string()),
-            (GPU_SIZE.into(), gpus.values().min().unwrap_or(&0).to_string()),
+            (GPU_SIZE.into(), gpus.iter().map(|gpu| gpu.size).min().unwrap_or(0).to_string()),
             (ASSIGNED.into(), is_assigned.to_string()),
             (ASSUME_TIME.into(), time.to_string()),
         ]);
+        let uuids = uuids(gpus.iter().copied());
+        if !uuids.is_empty() || self.annotation(UUIDS).is_some() {
+            annotations.insert(UUIDS.into(), uuids);
+        }
         // A copied pod may bring an allocation along, which would win over the index.
         if index.is_none() || self.annotation(ALLOCATION).is_some() {
             annotations.insert(ALLOCATION.into(), self.allocation(gpus));
@@ -137,8 +154,8 @@ impl Pod {
         annotations
     }
 
-    fn allocation(&self, gpus: &Shares) -> String {
-        let divided = |amount: u64| Shares::from_iter(gpus.keys().map(|gpu| (*gpu, amount / gpus.len() as u64)));
+    fn allocation(&self, gpus: &[&Row]) -> String {
+        let divided = |amount: u64| Shares::from_iter(gpus.iter().map(|gpu| (gpu.index, amount / gpus.len() as u64)));
         let listed = self.gpu_containers.iter().filter_map(|each| Some((each.position?, divided(each.gpu_memory))));
         let mut by_container = BTreeMap::from_iter(listed);
         if by_container.is_empty() {
@@ -176,27 +193,28 @@ mod tests {
     #[test]
     fn the_allocation_is_by_position_and_wins_over_the_index() {
         let mut pod = pod("2", &[], &[0, 8]);
-        let placed = pod.placed(&[(0, 16), (3, 12)].into(), 0);
+        let placed = pod.placed(&[&Row::of(0, 16), &Row::of(3, 12)], 0);
         assert_eq!([&placed[ALLOCATION], &placed[INDEX], &placed[GPU_SIZE]], [r#"{"1":{"0":4,"3":4}}"#, "", "12"]);
         pod.facts.annotations = pairs([(INDEX, "7"), (ALLOCATION, r#"{"0":{"1":6},"1":{"2":2}}"#)]);
         assert_eq!(pod.shares(), [(1, 6), (2, 2)].into());
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+           #![proptest_config(crate::seeded())]
 
-        #[test]
-        fn a_placed_pod_holds_its_share_of_just_its_gpus_whatever_it_was_copied_from(
-            gpus in btree_set(0..8_u32, 1..4), init in vec(0..5_u64, 0..3), main in vec(0..5_u64, 1..3), is_copy: bool,
-        ) {
-            let times = |sizes: Vec<u64>| Vec::from_iter(sizes.into_iter().map(|size| size * gpus.len() as u64));
-            let mut pod = pod(&gpus.len().to_string(), &times(init), &times(main));
-            let mut annotations = if is_copy { pod.placed(&[(8, 1), (9, 1)].into(), 0) } else { Annotations::new() };
-            pod.facts.annotations = pairs(annotations.clone());
-            annotations.extend(pod.placed(&gpus.iter().map(|gpu| (*gpu, 16)).collect(), 0));
-            pod.facts.annotations = pairs(annotations);
-            let share = pod.request().unwrap().share;
-            prop_assert_eq!(pod.shares(), gpus.iter().map(|gpu| (*gpu, share)).collect());
-        }
-    }
+           #[test]
+           fn a_placed_pod_holds_its_share_of_just_its_gpus_whatever_it_was_copied_from(
+               gpus in btree_set(0..8_u32, 1..4), init in vec(0..5_u64, 0..3), main in vec(0..5_u64, 1..3), is_copy: bool,
+           ) {
+               let times = |sizes: Vec<u64>| Vec::from_iter(sizes.into_iter().map(|size| size * gpus.len() as u64));
+               let mut pod = pod(&gpus.len().to_string(), &times(init), &times(main));
+               let mut annotations = if is_copy { pod.placed(&[&Row::of(8, 1), &Row::of(9, 1)], 0) } else { Annotations::new() };
+               pod.facts.annotations = pairs(annotations.clone());
+               let rows = Vec::from_iter(gpus.iter().map(|gpu| Row::of(*gpu, 16)));
+    annotations.extend(pod.placed(&Vec::from_iter(&rows), 0));
+               pod.facts.annotations = pairs(annotations);
+               let share = pod.request().unwrap().share;
+               prop_assert_eq!(pod.shares(), gpus.iter().map(|gpu| (*gpu, share)).collect());
+           }
+       }
 }

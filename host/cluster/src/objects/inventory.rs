@@ -7,6 +7,7 @@ use reeve_engine::gpu_placement::{Gpu, Offer, Tenant};
 use reeve_engine::{Lookup, one_line};
 use serde::{Deserialize, Serialize};
 
+use super::gpushare::UUIDS;
 use super::{GPU_CORDONS, GPU_TABLE, Node, Pod, Shares};
 use crate::{Error, Result};
 
@@ -111,11 +112,18 @@ impl Table {
     }
 }
 
-/// What `pod` holds of each GPU. On a node with one GPU, a pod holds that GPU even if no extender placed the pod.
+/// What `pod` holds of each GPU, by the GPU's present index. On a node with one GPU, a pod holds that GPU even if no
+/// extender placed the pod.
 pub(crate) fn shares(pod: &Pod, rows: &[Row]) -> Shares {
+    let renumbered = |(index, share): (u32, u64)| match pod.gpu_uuid(index) {
+        Some(uuid) if rows.iter().any(|row| !row.uuid.is_empty()) => {
+            Some((rows.iter().find(|row| row.uuid == uuid)?.index, share))
+        }
+        _ => Some((index, share)),
+    };
     match rows {
-        [only] => [(only.index, pod.gpu_memory)].into(),
-        _ => pod.shares(),
+        [only] if pod.annotation(UUIDS).is_none_or(str::is_empty) => [(only.index, pod.gpu_memory)].into(),
+        _ => pod.shares().into_iter().filter_map(renumbered).collect(),
     }
 }
 
@@ -209,6 +217,13 @@ pub(crate) fn changed_cordons(node: &Node, gpu: &str, reason: Option<&str>) -> R
         }
     }
     Ok((!reasons.is_empty()).then(|| serde_json::json!(reasons).to_string()))
+}
+
+#[cfg(test)]
+impl Row {
+    pub fn of(index: u32, size: u64) -> Self {
+        Self { index, size, healthy: true, ..Self::default() }
+    }
 }
 
 #[cfg(test)]

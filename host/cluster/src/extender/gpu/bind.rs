@@ -3,6 +3,7 @@
 //! The Binding carries a `resourceVersion` that the pod had before the lock was taken. Whoever ends the lock changes
 //! the pod first, so the Binding of a binder that has lost the lock is refused.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use super::GpuExtender;
 use super::queue::Turn;
 use crate::api::{Path, named};
 use crate::job::{Asker, Job};
-use crate::jobs::{Claim, Fit, GpuPlacement, Locks, place_on};
+use crate::jobs::{Claim, GpuPlacement, Locks, place_on};
 use crate::objects::{BIND_KEY, Lock, Pod, PodId};
 use crate::pods::Pods;
 use crate::state::NodeState;
@@ -91,7 +92,7 @@ impl GpuExtender {
         if let (Some(state), Ok(asker)) = (self.state(node), self.asker())
             && let Ok(fit) = place_on(pod, &state, &asker).await
         {
-            self.queues.reserve(node, fit.placed(pod, self.client.now()));
+            self.queues.reserve(node, fit.placed(pod, &state, self.client.now()));
             self.forget_state(node);
         }
         self.queues.arrived(&pod.facts.uid);
@@ -190,14 +191,14 @@ impl Bind<'_> {
         let fit = place_on(pod, state, &Asker::live(client, &self.extender.policies, Kind::GpuPlacement)).await;
         let fit = fit.map_err(|why| Error::Failed(format!("pod {pod} does not fit on node {}: {why}", self.node)))?;
         let now = client.now();
-        match Pods(client).create_binding(&self.id, self.node, binding(pod, &fit, now)).await {
-            Ok(()) => tracing::info!(%pod, node = self.node, gpus = ?fit.gpus.keys(), memory = pod.gpu_memory, "bound"),
+        match Pods(client).create_binding(&self.id, self.node, binding(pod, fit.annotations(pod, state, now))).await {
+            Ok(()) => tracing::info!(%pod, node = self.node, gpus = ?fit.gpus, memory = pod.gpu_memory, "bound"),
             Err(error) if !error.is_uncertain() => return Err(error),
             Err(_) if self.is_bound(pod).await? => {}
             // Not tried again here: the scheduler does that, and meanwhile the lock is free for others.
             Err(error) => fail!("pod {pod} was not bound: {error}"),
         }
-        Ok(Pod { node: Some(self.node.into()), ..fit.placed(pod, now) })
+        Ok(Pod { node: Some(self.node.into()), ..fit.placed(pod, state, now) })
     }
 
     /// Whether a Binding whose reply was lost was stored.
@@ -245,11 +246,11 @@ fn may_be_asked_for_again(served: &Pod, next: &Pod, now: reeve_engine::Instant) 
 }
 
 /// The Binding's metadata. The server refuses it if the pod has changed since it was read.
-pub(crate) fn binding(pod: &Pod, fit: &Fit, now: reeve_engine::Instant) -> ObjectMeta {
+pub(crate) fn binding(pod: &Pod, annotations: BTreeMap<String, String>) -> ObjectMeta {
     ObjectMeta {
         uid: Some(pod.facts.uid.to_string()),
         resource_version: Some(pod.resource_version.to_string()),
-        annotations: Some(pod.placed(&fit.gpus, now)),
+        annotations: Some(annotations),
         ..named(&pod.facts.name)
     }
 }
@@ -259,6 +260,7 @@ mod tests {
     use reeve_engine::pairs;
 
     use super::*;
+    use crate::objects::Row;
     use crate::objects::gpushare::{GPU_SIZE, INDEX};
     use crate::objects::{Container, Node};
 
@@ -281,7 +283,7 @@ mod tests {
     #[test]
     fn it_waits_for_a_pod_without_memory_and_briefly_for_one_of_its_size_that_was_just_served() {
         let mut served = pod(4);
-        served.facts.annotations = pairs(served.advanced(&[(0, 8)].into(), 0));
+        served.facts.annotations = pairs(served.advanced(&[&Row::of(0, 8)], 0));
         let waits = |size, gpus, other: &Pod, now| {
             let node = Node { gpu_memory: 8 * gpus, gpu_count: Some(gpus), ..Node::default() };
             let bound = Pod { node: Some("n".into()), ..other.clone() };
@@ -298,7 +300,7 @@ mod tests {
 
     #[test]
     fn the_binding_names_the_gpu_and_the_version_of_the_pod() {
-        let metadata = binding(&pod(4), &Fit { gpus: [(1, 9)].into(), score: 0 }, 0);
+        let metadata = binding(&pod(4), pod(4).placed(&[&Row::of(1, 9)], 0));
         let annotations = metadata.annotations.unwrap();
         assert_eq!([&annotations[INDEX], &annotations[GPU_SIZE], &metadata.resource_version.unwrap()], ["1", "9", "7"]);
     }
