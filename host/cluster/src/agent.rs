@@ -131,9 +131,7 @@ impl Agent {
             HealthCheck { library: self.nvml_library.clone(), ignored_xids, table: table_changes.clone(), retries }
                 .start()?;
         }
-        if self.memory_unit == Unit::MiB {
-            tracing::warn!("use GiB: from Kubernetes 1.36 a pod's status lists each MiB, and can grow too large");
-        }
+
         let follower = follower(client, policies).await;
         let kubelet = self.kubelet.connect(access).await?;
         let listener = self.listen.map(|address| net::listen("metrics and health", address));

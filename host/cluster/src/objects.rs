@@ -21,6 +21,7 @@ use serde_json::value::RawValue;
 
 pub(crate) use cnr::Cnr;
 pub(crate) use gpushare::{Request, Shares};
+use intern::Annotations;
 pub(crate) use inventory::{Cordons, Row, Table, Unit};
 pub(crate) use lock::{BIND_KEY, Lock};
 pub(crate) use node::{GPU_CORDONS, GPU_TABLE, Node};
@@ -60,8 +61,7 @@ pub(crate) struct Meta {
     pub deletion_timestamp: Option<String>,
     #[serde(deserialize_with = "intern::pairs")]
     pub labels: Pairs,
-    #[serde(deserialize_with = "intern::pairs")]
-    pub annotations: Pairs,
+    pub annotations: Annotations,
     #[serde(deserialize_with = "null_as_default")]
     pub owner_references: Vec<OwnerReference>,
     /// The keys of the labels that `managedFields` lists as reeve's, comma-separated.
@@ -71,7 +71,7 @@ pub(crate) struct Meta {
 
 impl Meta {
     pub fn as_node(&self) -> reeve_engine::Node {
-        let (labels, annotations) = (self.labels.clone(), self.annotations.clone());
+        let (labels, annotations) = (self.labels.clone(), self.annotations.kept.clone());
         reeve_engine::Node { name: self.name.clone(), labels, annotations, extra: Pairs::default() }
     }
 }

@@ -29,3 +29,4 @@ mod scheduler;
 mod sources;
 mod stress;
 mod taints;
+mod unwritable;

@@ -76,6 +76,10 @@ impl<'a> AllocateCall<'a> {
     }
 
     fn gpus_with_room(&self, pod: &Pod) -> Result<Vec<&'a Row>, String> {
+        // A pod that has run before may get its memory again, as after a reboot.
+        if let Some(why) = pod.too_large().filter(|_| pod.served().is_empty()) {
+            return Err(why);
+        }
         let (request, shares) = (pod.request()?, shares(pod, self.gpus));
         if shares.len() as u64 != request.gpus {
             return Err(format!("pod {pod} asks for {} GPUs, and was placed on {}", request.gpus, shares.len()));

@@ -8,7 +8,7 @@ pub(crate) mod routes;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use reeve_engine::{Kind, Policies, Text};
@@ -21,10 +21,12 @@ use crate::api::{Client, Events, Subject};
 use crate::job::Asker;
 use crate::objects::{Node, Pod, Row};
 use crate::state::{LargestGpu, NodeState, Part, Source};
-use crate::{METRICS, Never, Result};
+use crate::{Error, METRICS, Never, Result};
 use queue::BindQueues;
 
 const REPORT_PERIOD: Duration = Duration::from_secs(2);
+/// How long the filter avoids a node that has refused the bind lock.
+const UNWRITABLE_FOR: Duration = Duration::from_secs(300);
 
 pub(crate) struct GpuExtender {
     client: Client,
@@ -32,6 +34,8 @@ pub(crate) struct GpuExtender {
     source: Arc<Source>,
     /// A cache by node. An entry is dropped when the node, its pods or its reservations change.
     states: Mutex<HashMap<Text, Arc<NodeState>>>,
+    /// When each node last refused the bind lock, as a Node does whose annotations are full.
+    unwritable: Mutex<HashMap<Text, Instant>>,
     queues: BindQueues,
     binds: TaskTracker,
     stopping: CancellationToken,
@@ -39,9 +43,9 @@ pub(crate) struct GpuExtender {
 
 impl GpuExtender {
     pub fn new(source: &Arc<Source>, policies: &Policies) -> Arc<Self> {
-        let (states, queues, binds, stopping) = Default::default();
+        let (states, unwritable, queues, binds, stopping) = Default::default();
         let (client, policies, source) = (source.client.clone(), policies.clone(), source.clone());
-        Arc::new(Self { client, policies, source, states, queues, binds, stopping })
+        Arc::new(Self { client, policies, source, states, unwritable, queues, binds, stopping })
     }
 
     /// Called for each change that the source's watches show.
@@ -80,6 +84,13 @@ impl GpuExtender {
         let state = Arc::new(with_reserved(&self.source.cached(self.source.nodes.get(name)?), reserved)?);
         states.insert(state.name().clone(), state.clone());
         Some(state)
+    }
+
+    /// Notes whether `node` took the bind lock.
+    fn note_lock(&self, node: &str, error: Option<&Error>) {
+        let mut unwritable = self.unwritable.lock();
+        unwritable.retain(|other, since| **other != *node && since.elapsed() < UNWRITABLE_FOR);
+        unwritable.extend(error.filter(|error| error.is_denial()).map(|_| (node.into(), Instant::now())));
     }
 
     fn forget_state(&self, name: &str) {

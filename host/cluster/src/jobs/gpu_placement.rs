@@ -153,7 +153,7 @@ struct Open<'a> {
 
 /// Asks the policy once for each GPU that `pod` needs.
 async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec<Result<Fit, Unschedulable>> {
-    let request = match pod.request() {
+    let request = match pod.too_large().map_or_else(|| pod.request(), Err) {
         Ok(request) => request,
         Err(flaw) => return vec![Err(Unschedulable::Unresolvable(flaw)); states.len()],
     };

@@ -21,6 +21,10 @@ const ALLOCATION: &str = "scheduler.framework.gpushare.allocation";
 const ALLOCATION_ASSIGNED: &str = "scheduler.framework.gpushare.assigned";
 const ALLOCATION_TIME: &str = "scheduler.framework.gpushare.assume-time";
 const PLACEMENT_PREFIXES: [&str; 4] = ["ALIYUN_COM_GPU_MEM_", "scheduler.framework.gpushare.", SERVED, UUIDS];
+/// From Kubernetes 1.36 a pod's status lists each unit in about 63 bytes, and etcd stores 1.5 MiB.
+const MAX_UNITS: u64 = 20 << 10;
+/// The API server's 256 KiB, less room for the annotations above.
+const MAX_ANNOTATIONS: usize = 252 << 10;
 
 type Annotations = BTreeMap<String, String>;
 /// GPU memory by the GPU's index.
@@ -50,6 +54,23 @@ impl Pod {
             )),
             None => Ok(Request { gpus, share: self.gpu_memory / gpus }),
         }
+    }
+
+    /// Why the API server could not store the pod once it had its GPUs. Such a pod would hold up its node for good.
+    pub fn too_large(&self) -> Option<String> {
+        let units = self.gpu_containers.iter().map(|container| container.gpu_memory).fold(0, u64::saturating_add);
+        if units > MAX_UNITS {
+            return Some(format!(
+                "the pod's containers ask for {units} of aliyun.com/gpu-mem, and its status can list at most {MAX_UNITS} \
+                 units; ask for less, or run the agent with --memory-unit=GiB"
+            ));
+        }
+        (self.node.is_none() && self.annotations_size > MAX_ANNOTATIONS).then(|| {
+            format!(
+                "the pod has over {} KiB of annotations, which leaves no room to record its GPUs",
+                MAX_ANNOTATIONS >> 10
+            )
+        })
     }
 
     /// Empty for a pod that no extender placed.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::ops::Deref;
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
@@ -56,17 +57,47 @@ pub(crate) fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Text, D::Error>
     Raw::deserialize(from).map(|Raw(text)| intern(&text))
 }
 
+#[derive(Default, PartialEq)]
+pub(crate) struct Annotations {
+    /// All but [`LAST_APPLIED`].
+    pub kept: Pairs,
+    /// The bytes of all of them, which the API server limits.
+    pub size: usize,
+}
+
+impl Deref for Annotations {
+    type Target = Pairs;
+
+    fn deref(&self) -> &Pairs {
+        &self.kept
+    }
+}
+
+impl<'de> Deserialize<'de> for Annotations {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let raw = raw_pairs(from)?;
+        Ok(Self { kept: shared(&raw), size: raw.iter().map(|(Raw(key), Raw(value))| key.len() + value.len()).sum() })
+    }
+}
+
 pub(crate) fn pairs<'de, D: Deserializer<'de>>(from: D) -> Result<Pairs, D::Error> {
-    let raw: Option<Vec<(Raw, Raw)>> = As::<Option<Map<Same, Same>>>::deserialize(from)?;
-    let kept = raw.iter().flatten().filter(|(Raw(key), _)| key != LAST_APPLIED);
+    raw_pairs(from).map(|raw| shared(&raw))
+}
+
+fn raw_pairs<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(Raw<'de>, Raw<'de>)>, D::Error> {
+    As::<Option<Map<Same, Same>>>::deserialize(from).map(Option::unwrap_or_default)
+}
+
+fn shared(raw: &[(Raw, Raw)]) -> Pairs {
+    let kept = raw.iter().filter(|(Raw(key), _)| key != LAST_APPLIED);
     let mut pairs = Vec::from_iter(kept.map(|(Raw(key), Raw(value))| (intern(key), intern(value))));
     pairs.sort_unstable();
     let mut texts = TEXTS.lock();
     if let Some(known) = texts.maps.get(&*pairs) {
-        return Ok(known.clone());
+        return known.clone();
     }
     texts.spend(size_of_val(&*pairs));
     let pairs = Pairs::from(pairs);
     texts.maps.insert(pairs.clone());
-    Ok(pairs)
+    pairs
 }

@@ -18,6 +18,8 @@ pub(crate) const LIMIT_VARIABLES: [&str; 2] = ["NVIDIA_GPU_MEMORY_REQUEST", "NVI
 pub(crate) struct Pod {
     pub facts: reeve_engine::Pod,
     pub resource_version: Text,
+    /// In bytes, as the API server counts them.
+    pub annotations_size: usize,
     pub node: Option<Text>,
     /// The node on which the scheduler has preempted for this pod. None once the pod is bound.
     pub nominated_node: Option<Text>,
@@ -217,6 +219,7 @@ impl Reduced for Pod {
             running: status.init_container_statuses.iter().chain(statuses).filter_map(running).collect(),
             nominated_node: status.nominated_node_name.filter(|name| !name.is_empty() && node.is_none()),
             node,
+            annotations_size: metadata.annotations.size,
             tolerations: spec.tolerations,
             resource_version: metadata.resource_version,
             facts: reeve_engine::Pod {
@@ -226,7 +229,7 @@ impl Reduced for Pod {
                 created: metadata.creation_timestamp.unwrap_or_default(),
                 priority: spec.priority.unwrap_or_default(),
                 labels: metadata.labels,
-                annotations: metadata.annotations,
+                annotations: metadata.annotations.kept,
                 extra: Default::default(),
             },
         }

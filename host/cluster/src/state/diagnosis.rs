@@ -73,13 +73,14 @@ impl LargestGpu {
             Err(flaw) => return Some(flaw),
         };
         let unit = self.unit.map_or("the device plugin's unit".into(), |unit| format!("{unit:?}"));
-        (share > self.size).then(|| {
+        let exceeds_every_gpu = (share > self.size).then(|| {
             format!(
                 "the pod asks for {share} of a GPU, and the largest has {}. aliyun.com/gpu-mem is a bare number with no \
                  suffix, in {unit}; the label aliyun.com/gpu-count divides it among several GPUs",
                 self.size
             )
-        })
+        });
+        exceeds_every_gpu.or_else(|| pod.too_large())
     }
 }
 

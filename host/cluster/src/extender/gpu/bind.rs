@@ -161,7 +161,10 @@ impl Bind<'_> {
 
     async fn attempt(&mut self, pod: &Pod) -> Result<Option<Pod>> {
         self.may_hold_lock = true;
-        self.locks.acquire(self.node, BIND_KEY, &Claim { owner: Some(pod.id()), ..Claim::default() }).await?;
+        let locked =
+            self.locks.acquire(self.node, BIND_KEY, &Claim { owner: Some(pod.id()), ..Claim::default() }).await;
+        self.extender.note_lock(self.node, locked.as_ref().err());
+        locked?;
         let Some(state) = self.await_idle_node(pod).await? else { return Ok(None) };
         self.place_and_bind(pod, &state).await.map(Some)
     }
@@ -224,6 +227,7 @@ pub(crate) fn needs_binding(pod: &Pod, asked_for: &PodId, node: &str) -> Result<
         Some(bound) if bound == node => Ok(false),
         Some(other) => fail!("pod {pod} is bound to node {other} already"),
         None if pod.terminating => fail!("pod {pod} is being deleted"),
+        None if let Some(why) = pod.too_large() => fail!("pod {pod} is not bound: {why}"),
         None => Ok(true),
     }
 }

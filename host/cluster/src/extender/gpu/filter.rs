@@ -7,7 +7,7 @@ use futures::future::join_all;
 use reeve_engine::Text;
 use tokio::time::timeout;
 
-use super::{GpuExtender, with_reserved};
+use super::{GpuExtender, UNWRITABLE_FOR, with_reserved};
 use crate::job::{Asker, Job};
 use crate::jobs::gpu_placement::{NO_GPUS, place};
 use crate::jobs::{GpuPlacement, Unschedulable};
@@ -39,8 +39,21 @@ impl GpuExtender {
         if verdicts.iter().all(Result::is_err) {
             return self.explained(&pod, verdicts);
         }
+        self.avoid_unwritable(nodes, &mut verdicts);
         self.queues.expect(&pod);
         Ok(verdicts)
+    }
+
+    /// Refuses the nodes that have lately refused the bind lock. If no other node has room, only the node that did so
+    /// longest ago passes: a bind is the only way to find that a node is writable again.
+    fn avoid_unwritable(&self, nodes: &[Text], verdicts: &mut [Verdict]) {
+        let unwritable = self.unwritable.lock();
+        let since = |node: &Text| unwritable.get(node).filter(|since| since.elapsed() < UNWRITABLE_FOR);
+        let passing = Vec::from_iter(nodes.iter().map(since).zip(verdicts).filter(|(_, verdict)| verdict.is_ok()));
+        let earliest = passing.iter().map(|(since, _)| *since).min().flatten();
+        for (_, verdict) in passing.into_iter().filter(|(since, _)| *since != earliest) {
+            *verdict = Err(Unschedulable::Unresolvable("The API server has refused a bind's write to the Node".into()));
+        }
     }
 
     async fn refresh_some(&self, nodes: &[Text], states: &mut [Option<Arc<NodeState>>]) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures::future::join_all;
 use reeve_engine::{Kind, Text};
 
-use super::GpuExtender;
+use super::{GpuExtender, UNWRITABLE_FOR};
 use crate::job::{Asker, Job};
 use crate::jobs::gpu_preemption::GpuPreemption;
 use crate::objects::Pod;
@@ -57,6 +57,9 @@ impl GpuExtender {
         let state = self.state(node).ok_or("the node shares no GPU")?;
         if let Some(why) = state.stuck(Some(pod), self.client.now()) {
             return Err(format!("the node is {why}"));
+        }
+        if self.unwritable.lock().get(node).is_some_and(|since| since.elapsed() < UNWRITABLE_FOR) {
+            return Err("the Node has refused a bind's write".into());
         }
         let asker = Asker::watching(&self.source, &self.policies, Kind::GpuPreemption);
         let preemption = GpuPreemption { pod: pod.clone(), proposed: proposed.uids.clone() };

@@ -215,7 +215,14 @@ impl Locks {
         match &standing.owner_pod {
             Some(pod) if standing.lock.key == BIND_KEY && standing.owner == OwnerState::Unbound => {
                 let patch = pod.annotating(json!({BIND_FENCE: nonce()}));
-                found(self.client.write(Write::Merge, &Path::pod(&pod.id()), &patch).await).map(drop)
+                match found(self.client.write(Write::Merge, &Path::pod(&pod.id()), &patch).await) {
+                    // A pod that nobody can change must not keep its node locked. The agent checks the room again.
+                    Err(error) if error.is_denial() => {
+                        tracing::warn!(%error, "the lock of pod {pod} ends all the same")
+                    }
+                    written => drop(written?),
+                }
+                Ok(())
             }
             _ => Ok(()),
         }
