@@ -142,9 +142,9 @@ gpu:
     ignoreXids: []
     # Measure what each pod uses. The agent then has hostPID.
     usage: false
-    # Have the driver limit each container to its share: "off", auto or required. With auto or required the agent
-    # also measures, and may write CDI specs.
-    enforce: "off"
+    # Have the driver limit each container to its share where it can: basic, auto, required or "off". With auto or
+    # required the agent also measures, reads the limits back, and may write CDI specs.
+    enforce: basic
     # Name each GPU as a CDI device of this kind, such as nvidia.com/gpu. gpu.operator sets it.
     cdiKind: ""
     # Where the node has its CDI specs.

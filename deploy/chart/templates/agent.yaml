@@ -84,6 +84,9 @@ spec:
             - --enforce={{ . }}
             - --cgroup-root=/host/cgroup
             {{- end }}
+            {{- if has $agent.enforce (list "off" false) }}
+            - --enforce=off
+            {{- end }}
             {{- if $agent.queryKubelet }}
             - --query-kubelet
             - --kubelet-address=$(NODE_IP)

@@ -34,7 +34,7 @@ use crate::state::read_gpu_pods;
 use crate::{Error, Result, admin, all_of, fail, net, together};
 use allocate::{Allocator, KubeletQuery};
 use health::HealthCheck;
-use limits::{Enforce, Limiter, MemoryFlags};
+use limits::{Limiter, MemoryFlags};
 use measure::Meter;
 use nvml::Probe;
 use plugin::{KUBELET_SOCKET, Plugin};
@@ -101,8 +101,7 @@ impl Agent {
         if self.node_name.is_empty() {
             return Err(Error::Invalid("the agent needs its node's name; set NODE_NAME or pass --node-name".into()));
         }
-        let usage_period =
-            (self.memory.usage || self.memory.enforce != Enforce::Off).then_some(self.memory.usage_period);
+        let usage_period = (self.memory.usage || self.memory.reads_limits_back()).then_some(self.memory.usage_period);
         if usage_period.is_some() && std::process::id() == 1 {
             fail!("measuring needs hostPID; without it, NVML shows every GPU as idle");
         }
@@ -124,6 +123,7 @@ impl Agent {
             }
         }
         table.usage_in = usage_period.map(|_| client.namespace().into());
+        table.enforces = limiter.is_some();
         let (table_changes, found) = watch::channel(table);
         let (asked_to_retry, retries) = mpsc::channel();
         if let Some(ignored_xids) = ignored_xids {
@@ -163,7 +163,7 @@ impl Agent {
             library: self.nvml_library.clone(),
             period,
             table: table.clone(),
-            limiter,
+            limiter: limiter.filter(|_| self.memory.reads_limits_back()),
         });
         let ready = Arc::new(AtomicBool::new(false));
 

@@ -26,7 +26,7 @@ pub(crate) use inventory::{Cordons, Row, Table, Unit};
 pub(crate) use lock::{BIND_KEY, Lock};
 pub(crate) use node::{GPU_CORDONS, GPU_TABLE, Node};
 pub use pod::PodId;
-pub(crate) use pod::{Container, LIMIT_VARIABLES, OwnLimit, Pod};
+pub(crate) use pod::{Container, LIMIT_VARIABLES, Pod};
 pub(crate) use reading::{GPU_USAGE, GpuReading, PodReading, Reading, UnsharedProcess, lease_name};
 pub(crate) use selector::Selector;
 

@@ -62,30 +62,45 @@ async fn the_driver_is_given_each_containers_share_and_no_pod_sets_its_own() {
     rig.shows(&[" enforced"]).await;
 
     rig.api.create(CONFIG_MAPS, json!({"metadata": {"name": "own"}, "data": {LIMIT: "16000"}})).await;
-    let from = |prefix: &str| json!({"envFrom": [{"configMapRef": {"name": "own"}, "prefix": prefix}]});
-    let attempts = [
-        ("env", json!({"env": [{"name": LIMIT, "value": "16000"}]}), "which are reeve's to set"),
-        ("env-from", from(""), "through envFrom"),
-    ];
-    for (name, more, refusal) in attempts {
-        rig.submit(1, with_container(name, more)).await;
-        assert_has(&rig.api.environment(name, "main").await.unwrap_err(), refusal);
-    }
-    rig.submit(1, with_container("prefixed", from("APP_"))).await;
-    assert_eq!(rig.api.environment("prefixed", "main").await.unwrap()[LIMIT], "2048");
+    let from = json!({"envFrom": [{"configMapRef": {"name": "own"}}]});
+    rig.submit(1, with_container("env", json!({"env": [{"name": LIMIT, "value": "16000"}]}))).await;
+    assert_has(&rig.api.event("FailedScheduling,involvedObject.name=env").await, "which are reeve's to set");
+    rig.submit(1, with_container("env-from", from.clone())).await;
+    assert_eq!(rig.api.environment("env-from", "main").await.unwrap()[LIMIT], "2048");
 
     // As after a reboot.
     std::fs::remove_file("/run/cdi/reeve.dev-gpu-limit-4096.json").unwrap();
     rig.start_agent(&format!("{flags} auto")).await;
     until("the spec is back", async || std::fs::exists("/run/cdi/reeve.dev-gpu-limit-4096.json").unwrap()).await;
     rig.allocatable(32, 2).await;
-    rig.submit(1, with_container("overruled", from(""))).await;
+    rig.submit(1, with_container("overruled", from.clone())).await;
     assert_eq!(rig.api.environment("overruled", "main").await.unwrap()[LIMIT], "2048");
     rig.shows(&["overruled 2 0 MiB node-1", " enforced"]).await;
     assert_eq!(std::fs::read_to_string(rig.file("script")).unwrap().matches(" 2048 cgroup").count(), 2);
     rig.start_agent(&format!("--cgroup-root {} --enforce auto", driver::cgroup_v2())).await;
     rig.allocatable(32, 2).await;
-    rig.submit(1, with_container("no-cdi", from(""))).await;
-    assert_has(&rig.api.environment("no-cdi", "main").await.unwrap_err(), "through envFrom");
+    rig.submit(1, with_container("no-cdi", from)).await;
+    assert_eq!(rig.api.environment("no-cdi", "main").await.unwrap()[LIMIT], "2048");
     assert_eq!(rig.api.get(PODS, "limited").await["status"]["phase"], "Running");
+}
+
+#[tokio::test]
+async fn by_default_a_container_is_limited_where_the_driver_can_and_nothing_is_written_or_measured() {
+    // The agent's own cgroups would do, but this machine's may be v1.
+    let flags = format!("--cdi-kind nvidia.com/gpu --cgroup-root {}", driver::cgroup_v2());
+    let mut rig = Rig::start(TWO_OF_16, "--cgroup-root /").await;
+    rig.shows(&[" neither"]).await;
+    driver::install(&rig.file("script")).await;
+    driver::generate_spec().await;
+    rig.start_agent(&flags).await;
+    rig.shows(&[" enforcing"]).await;
+    rig.allocatable(32, 2).await;
+    rig.api.create(CONFIG_MAPS, json!({"metadata": {"name": "app"}, "data": {"MODE": "train"}})).await;
+    rig.submit(1, with_container("p", json!({"envFrom": [{"configMapRef": {"name": "app"}}]}))).await;
+    assert_eq!(rig.api.environment("p", "main").await.unwrap()[LIMIT], "2048");
+    assert_has(&std::fs::read_to_string(rig.file("script")).unwrap(), "limit 0 2048 ");
+    assert_eq!((std::fs::read_dir("/run/cdi").unwrap().count(), rig.agents_proxy.count("leases")), (1, 0));
+
+    rig.start_agent(&format!("{flags} --enforce off")).await;
+    rig.shows(&[" neither"]).await;
 }

@@ -10,9 +10,9 @@ use crate::rig::{Rig, TWO_OF_16};
 
 #[tokio::test]
 async fn a_pod_over_its_share_is_named_and_warned_and_with_eviction_on_it_alone_goes() {
-    let mut rig = Rig::start(TWO_OF_16, "").await;
+    let mut rig = Rig::start(TWO_OF_16, "--enforce off").await;
     rig.shows(&[" neither"]).await;
-    rig.start_agent("--usage --usage-period 200ms").await;
+    rig.start_agent("--usage --usage-period 200ms --enforce off").await;
     rig.allocatable(32, 2).await;
     assert_eq!([rig.run(pod("within", 8)).await, rig.run(pod("over", 4)).await], ["0", "0"]);
     rig.api.create(PODS, on(NODE, pod("plain", 0))).await;

@@ -18,7 +18,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::attribution::container_id;
 use super::wire::{CdiDevice, ContainerResponse};
-use crate::objects::{LIMIT_VARIABLES, OwnLimit, Pod, Unit};
+use crate::objects::{LIMIT_VARIABLES, Pod, Unit};
 use crate::{Error, Result, fail, refuse};
 
 const CDI_KIND: &str = "reeve.dev/gpu-limit";
@@ -34,10 +34,11 @@ pub(crate) struct MemoryFlags {
     /// The time between readings
     #[arg(long, default_value = "5s", value_parser = period, value_name = "DURATION")]
     pub usage_period: Duration,
-    /// Have the driver limit each container: off, auto (where it can) or required. The last two imply --usage
-    #[arg(long, default_value = "off", hide_possible_values = true, value_name = "MODE")]
+    /// Have the driver limit each container where it can: basic, auto, required or off. auto also writes CDI specs, reads
+    /// the limits back and implies --usage. required is auto, and refuses to start where the driver cannot
+    #[arg(long, default_value = "basic", hide_possible_values = true, value_name = "MODE")]
     pub enforce: Enforce,
-    /// The host's cgroups, from which the limits are read back
+    /// The cgroups, which must be v2 for a limit. To read limits back, they must be the host's
     #[arg(long, default_value = "/sys/fs/cgroup", value_name = "DIR")]
     pub cgroup_root: PathBuf,
 }
@@ -45,15 +46,24 @@ pub(crate) struct MemoryFlags {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum Enforce {
     Off,
+    /// Only the variables, which takes no privilege.
+    Basic,
     Auto,
     Required,
 }
 
+impl MemoryFlags {
+    /// Whether the agent has the host's cgroups and its folder of CDI specs.
+    pub fn reads_limits_back(&self) -> bool {
+        matches!(self.enforce, Enforce::Auto | Enforce::Required)
+    }
+}
+
 pub(crate) struct Limiter {
-    is_required: bool,
     unit: Unit,
     cgroup_root: PathBuf,
-    spec_dir: PathBuf,
+    /// None: no CDI spec is written.
+    spec_dir: Option<PathBuf>,
     /// By container ID.
     cgroups: Mutex<HashMap<String, PathBuf>>,
 }
@@ -96,7 +106,8 @@ impl Limiter {
         } else if function(library, b"nvmlDeviceSetMemoryLimits_v1").is_none() {
             "the driver is older than 615".into()
         } else {
-            let limiter = Self { is_required, unit, cgroup_root, spec_dir, cgroups: Mutex::default() };
+            let spec_dir = flags.reads_limits_back().then_some(spec_dir);
+            let limiter = Self { unit, cgroup_root, spec_dir, cgroups: Mutex::default() };
             // Write a spec now, so that an unwritable folder fails the agent and not each pod.
             return limiter.write_spec(unit.mebibytes()).map(|()| Some(limiter));
         };
@@ -107,23 +118,18 @@ impl Limiter {
         Ok(None)
     }
 
-    /// Adds the limit for a container of `pod` that has `share` of each of its GPUs. The limit is both a CDI device and
-    /// variables: a runtime may ignore CDI, and a pod's own variables override a device plugin's.
+    /// Adds the limit for a container of `pod` that has `share` of each of its GPUs. Where specs are written, the limit
+    /// is a CDI device too, since variables from the pod's `envFrom` override a device plugin's.
     pub fn add(&self, response: &mut ContainerResponse, pod: &Pod, share: u64) -> Result<()> {
-        let names = LIMIT_VARIABLES.join(" or ");
-        // If the GPU itself is passed by CDI, the runtime must support CDI.
-        let cdi_wins = !self.is_required && !response.cdi_devices.is_empty();
-        match pod.own_limit {
-            OwnLimit::InEnv => refuse!("pod {pod} sets {names}, which are reeve's to set"),
-            OwnLimit::PossibleByEnvFrom if !cdi_wins => {
-                refuse!("pod {pod} could set {names} through envFrom; give that a prefix")
-            }
-            _ => {}
+        if let Some(why) = pod.own_limit() {
+            refuse!("{why}");
         }
         let mebibytes = share.saturating_mul(self.unit.mebibytes());
         self.write_spec(mebibytes)?;
         response.envs.extend(variables(mebibytes));
-        response.cdi_devices.push(CdiDevice { name: format!("{CDI_KIND}={mebibytes}") });
+        response
+            .cdi_devices
+            .extend(self.spec_dir.as_ref().map(|_| CdiDevice { name: format!("{CDI_KIND}={mebibytes}") }));
         Ok(())
     }
 
@@ -138,10 +144,11 @@ impl Limiter {
     }
 
     fn write_spec(&self, mebibytes: u64) -> Result<()> {
+        let Some(spec_dir) = &self.spec_dir else { return Ok(()) };
         let edits = json!({"env": variables(mebibytes).map(|(name, value)| format!("{name}={value}"))});
         let devices = [json!({"name": mebibytes.to_string(), "containerEdits": edits})];
         let spec = json!({"cdiVersion": "0.5.0", "kind": CDI_KIND, "devices": devices}).to_string();
-        let file = self.spec_dir.join(format!("reeve.dev-gpu-limit-{mebibytes}.json"));
+        let file = spec_dir.join(format!("reeve.dev-gpu-limit-{mebibytes}.json"));
         // Write and rename, so that the runtime never reads half a spec.
         let partial = file.with_extension("partial");
         let written = std::fs::write(&partial, spec).and_then(|()| std::fs::rename(partial, &file));

@@ -55,7 +55,7 @@ impl Probe {
             healthy: true,
             ..Row::default()
         };
-        Ok(Table { unit: self.unit, gpus: self.gpus.into_iter().map(row).collect(), usage_in: None })
+        Ok(Table { unit: self.unit, gpus: self.gpus.into_iter().map(row).collect(), ..Table::default() })
     }
 }
 

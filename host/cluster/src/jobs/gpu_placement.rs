@@ -159,7 +159,7 @@ async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec
     };
     let (mut fits, mut open) = (Vec::new(), Vec::new());
     for (position, state) in states.iter().enumerate() {
-        let offer = usable_offer(request, state).map(|offer| open.push(Open { position, state, offer }));
+        let offer = usable_offer(pod, request, state).map(|offer| open.push(Open { position, state, offer }));
         fits.push(offer.map(|()| Fit { gpus: BTreeSet::new(), score: u8::MAX }));
     }
     let revision = |node: &Open| asker.revision(node.state).ok();
@@ -197,8 +197,12 @@ async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec
 }
 
 /// The node's GPUs, if the pod would fit on the empty node. So the policy never gets an offer with no GPU left.
-fn usable_offer(Request { gpus, share }: Request, state: &NodeState) -> Result<Arc<Offer>, Unschedulable> {
+fn usable_offer(pod: &Pod, Request { gpus, share }: Request, state: &NodeState) -> Result<Arc<Offer>, Unschedulable> {
     let offer = state.offer().ok_or_else(|| Unschedulable::Unresolvable(NO_GPUS.into()))?;
+    // The agent would fail the pod, and its controller would make one pod after another.
+    if let Some(why) = pod.own_limit().filter(|_| Table::published(&state.node).is_some_and(|table| table.enforces)) {
+        return Err(Unschedulable::Unresolvable(why));
+    }
     let usable = offer.gpus.iter().filter(|gpu| gpu.healthy && gpu.total >= share).count() as u64;
     let why = || format!("The node has {usable} healthy, uncordoned GPUs of {share} or more, and the pod needs {gpus}");
     if usable >= gpus { Ok(offer.clone()) } else { Err(Unschedulable::Unresolvable(why())) }

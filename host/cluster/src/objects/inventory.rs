@@ -31,6 +31,9 @@ pub(crate) struct Table {
     /// The namespace of the Lease with the agent's readings, if it measures.
     #[serde(default, rename = "usageIn", skip_serializing_if = "Option::is_none")]
     pub usage_in: Option<String>,
+    /// The agent gives each new container a limit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub enforces: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -43,16 +43,8 @@ pub(crate) struct Pod {
     pub gpu_containers: Vec<Container>,
     /// The name and the runtime's ID of each container that runs.
     pub running: Vec<(String, String)>,
-    pub own_limit: OwnLimit,
-}
-
-/// Whether a container with GPU memory sets one of [`LIMIT_VARIABLES`] itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum OwnLimit {
-    #[default]
-    No,
-    PossibleByEnvFrom,
-    InEnv,
+    /// A container with GPU memory has one of [`LIMIT_VARIABLES`] in its `env`.
+    pub sets_own_limit: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,6 +62,12 @@ impl Pod {
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self.facts.annotations.value(key)
+    }
+
+    /// Why an agent that sets limits refuses the pod.
+    pub fn own_limit(&self) -> Option<String> {
+        self.sets_own_limit
+            .then(|| format!("pod {self} sets {}, which are reeve's to set", LIMIT_VARIABLES.join(" or ")))
     }
 
     /// Names the pods that replace each other: those of one controller, or else those of one name.
@@ -113,16 +111,12 @@ struct ContainerSpec {
     resources: Resources,
     #[serde(deserialize_with = "null_as_default")]
     env: Vec<Variable>,
-    #[serde(deserialize_with = "null_as_default")]
-    env_from: Vec<Variable>,
 }
 
-/// An entry of `env` has a name, and one of `envFrom` may have a prefix.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Variable {
     name: String,
-    prefix: String,
 }
 
 /// For an extended resource the API server insists on a limit, and on a request that equals it.
@@ -160,14 +154,8 @@ impl ContainerSpec {
         self.resources.limits.memory.unwrap_or_default()
     }
 
-    fn own_limit(&self) -> OwnLimit {
-        let could_match = |source: &Variable| LIMIT_VARIABLES.iter().any(|name| name.starts_with(&source.prefix));
-        match self.gpu_memory() {
-            0 => OwnLimit::No,
-            _ if self.env.iter().any(|variable| LIMIT_VARIABLES.contains(&&*variable.name)) => OwnLimit::InEnv,
-            _ if self.env_from.iter().any(could_match) => OwnLimit::PossibleByEnvFrom,
-            _ => OwnLimit::No,
-        }
+    fn sets_own_limit(&self) -> bool {
+        self.gpu_memory() > 0 && self.env.iter().any(|variable| LIMIT_VARIABLES.contains(&&*variable.name))
     }
 }
 
@@ -214,7 +202,7 @@ impl Reduced for Pod {
             owner: controller.map(|owner| intern(&format!("{} {}", owner.kind, owner.name))),
             gpu_memory: spec.effective_gpu_memory(),
             names_gpu_memory: containers.clone().any(|(_, container)| container.resources.limits.memory.is_some()),
-            own_limit: containers.clone().map(|(_, container)| container.own_limit()).max().unwrap_or_default(),
+            sets_own_limit: containers.clone().any(|(_, container)| container.sets_own_limit()),
             gpu_containers: containers.map(gpu_container).filter(|container| container.gpu_memory > 0).collect(),
             running: status.init_container_statuses.iter().chain(statuses).filter_map(running).collect(),
             nominated_node: status.nominated_node_name.filter(|name| !name.is_empty() && node.is_none()),

@@ -31,12 +31,14 @@ pub struct NodeUsage {
     pub control: Option<Control>,
 }
 
-/// What holds a node's pods to their shares, by the agent's last reading.
+/// What holds a node's pods to their shares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Control {
     /// The driver has a limit for every container that runs with a share.
     Enforced,
+    /// The agent gives each new container a limit, and no reading confirms or contradicts that.
+    Enforcing,
     /// The use of every healthy GPU is measured.
     Watched,
     Neither,
@@ -89,6 +91,9 @@ impl Control {
         let limits = Vec::from_iter(gpus.iter().flat_map(|gpu| &gpu.pods).filter_map(|pod| pod.limited));
         match !gpus.is_empty() && gpus.iter().all(|gpu| gpu.flaw.is_none()) {
             true if !limits.is_empty() && !limits.contains(&false) => Self::Enforced,
+            _ if !limits.contains(&false) && Table::published(node).is_some_and(|table| table.enforces) => {
+                Self::Enforcing
+            }
             true => Self::Watched,
             false => Self::Neither,
         }
