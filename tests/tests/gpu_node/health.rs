@@ -2,7 +2,7 @@
 
 use reeve_tests::api::{NODES, PODS};
 use reeve_tests::kubelet::{NODE, uuid};
-use reeve_tests::objects::pod;
+use reeve_tests::objects::{on, pod};
 use reeve_tests::{assert_has, until};
 use serde_json::json;
 
@@ -73,7 +73,7 @@ async fn reserved_memory_is_not_offered_but_a_running_pod_keeps_it_through_a_res
     rig.shows(&["0: 15/14, 1: 15/14"]).await;
     rig.api.kill("kubelet").await;
     until("it registers again", async || rig.agent().log().matches("registered with the kubelet\n").count() > 1).await;
-    rig.api.create(PODS, reeve_tests::objects::on(NODE, pod("plain", 0))).await;
+    rig.api.create(PODS, on(NODE, pod("plain", 0))).await;
     rig.api.environment("plain", "main").await.unwrap();
     rig.allocatable(30, 2).await;
     for name in ["first", "second"] {
@@ -84,4 +84,15 @@ async fn reserved_memory_is_not_offered_but_a_running_pod_keeps_it_through_a_res
     rig.allocatable(28, 2).await;
     rig.run(pod("third", 14)).await;
     assert_eq!(rig.api.environment("third", "main").await.unwrap()["ALIYUN_COM_GPU_MEM_DEV"], "15");
+}
+
+#[tokio::test]
+async fn a_cordon_stops_a_pod_that_sets_its_node_name() {
+    let rig = Rig::start(&[(0, 16)], "").await;
+    rig.api.reeve("gpus cordon node-1 0").await.ok();
+    rig.api.create(PODS, on(NODE, pod("refused", 4))).await;
+    assert_has(&rig.api.environment("refused", "main").await.unwrap_err(), "GPU 0 is cordoned");
+    rig.api.reeve("gpus uncordon node-1 0").await.ok();
+    rig.api.create(PODS, on(NODE, pod("served", 4))).await;
+    assert_eq!(rig.api.gpu_of("served").await.unwrap(), "0");
 }

@@ -24,7 +24,7 @@ use crate::job::{Asker, Job};
 use crate::jobs::pod_order::PodOrder;
 use crate::jobs::{Locks, Proof};
 use crate::objects::gpushare::INDEX;
-use crate::objects::{BIND_KEY, Meta, Object, Pod, Reduced, Table, null_as_default};
+use crate::objects::{BIND_KEY, Cordons, Meta, Object, Pod, Reduced, Table, null_as_default};
 use crate::policy::fetch;
 use crate::state::{NodeState, read_gpu_pods};
 use crate::{Error, METRICS, Result, result_label};
@@ -133,9 +133,15 @@ impl Allocator {
             return Ok(response.clone());
         }
         let node: Meta = self.client.read(&NODES.named(&self.node).metadata_only(true)).await?.reduce()?;
-        let table = self.table.borrow().clone();
-        let call = AllocateCall { request, pods, gpus: &table.gpus, kubelet_started: self.kubelet_started() };
-        let ranked = self.rank(&PodOrder::new(request, pods, &table.gpus), &NodeState::of_metadata(&node)).await?;
+        let (table, state) = (self.table.borrow().clone(), NodeState::of_metadata(&node));
+        let call = AllocateCall {
+            request,
+            pods,
+            gpus: &table.gpus,
+            cordons: Cordons::of(&state.node),
+            kubelet_started: self.kubelet_started(),
+        };
+        let ranked = self.rank(&PodOrder::new(request, pods, &table.gpus), &state).await?;
         let Choice { pod, gpus, repeated } = call.choose(ranked.as_deref()).map_err(Error::Refused)?;
 
         let mut response = self.runtime.respond(&node, pod, &gpus, request);

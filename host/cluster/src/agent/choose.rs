@@ -5,7 +5,7 @@ use std::sync::Arc;
 use reeve_engine::Instant;
 
 use crate::objects::inventory::shares;
-use crate::objects::{Pod, Row};
+use crate::objects::{Cordons, Pod, Row};
 
 /// How far our estimate of the API server's clock can lag, in nanoseconds.
 const CLOCK_ERROR: Instant = 2_000_000_000;
@@ -15,6 +15,7 @@ pub(crate) struct AllocateCall<'a> {
     pub request: u64,
     pub pods: &'a [Arc<Pod>],
     pub gpus: &'a [Row],
+    pub cordons: Cordons,
     pub kubelet_started: Instant,
 }
 
@@ -95,7 +96,12 @@ impl<'a> AllocateCall<'a> {
         // The extender may have placed the pod while another device plugin also offered the driver's reserved memory.
         let size = if pod.shares().is_empty() { gpu.size } else { gpu.physical_size() };
         let room = held.fold(size, u64::saturating_sub);
+        // A pod that was placed, or served, before the cordon came may still start. A copy has its original's time.
+        let was_placed = pod.assume_time().is_some_and(|time| time >= pod.facts.created.saturating_sub(CLOCK_ERROR));
         match gpu.healthy {
+            true if !was_placed && self.cordons.reason(gpu).is_some() => {
+                Err(format!("GPU {index} is cordoned, and pod {pod} skipped the GPU scheduler extender"))
+            }
             false => Err(format!("GPU {index}, which pod {pod} was placed on, is unhealthy: {}", gpu.problem)),
             true if room < share => {
                 Err(format!("GPU {index} has no room for pod {pod}: it asks for {share}, and {room} is free"))
@@ -131,7 +137,13 @@ mod tests {
     fn allocate(gpus: u32, request: u64, pods: &[Pod]) -> Result<u32, String> {
         let gpus = Vec::from_iter((0..gpus).map(|index| Row { index, size: 8, healthy: true, ..Row::default() }));
         let pods = &Vec::from_iter(pods.iter().cloned().map(Arc::new));
-        let call = AllocateCall { request, pods, gpus: &gpus, kubelet_started: KUBELET_STARTED };
+        let call = AllocateCall {
+            request,
+            pods,
+            gpus: &gpus,
+            cordons: Cordons::of(&Default::default()),
+            kubelet_started: KUBELET_STARTED,
+        };
         let ranked =
             call.pods().find(|pod| pod.awaits_memory() && !shares(pod, &gpus).is_empty() && pod.gpu_memory == request);
         call.choose(ranked).map(|choice| choice.gpus[0].index)
