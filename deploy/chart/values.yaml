@@ -149,8 +149,9 @@ gpu:
     cdiKind: ""
     # Where the node has its CDI specs.
     cdiSpecDir: /var/run/cdi
-    # Name each GPU's device nodes too, for NVIDIA's legacy runtime hook.
-    passDeviceSpecs: false
+    # Name each GPU's device nodes too, which NVIDIA's legacy runtime hook needs: true, false, or auto for where there
+    # is no cdiKind.
+    passDeviceSpecs: auto
     # Ask the kubelet for the node's pods before the API server. This uses the kubelet's nodes/pods permission, which is
     # on from Kubernetes 1.33.
     queryKubelet: false

@@ -74,8 +74,8 @@ spec:
             {{- if $specs }}
             - --cdi-spec-dirs=/host/cdi
             {{- end }}
-            {{- if $agent.passDeviceSpecs }}
-            - --pass-device-specs
+            {{- if kindIs "bool" $agent.passDeviceSpecs }}
+            - --pass-device-specs={{ $agent.passDeviceSpecs }}
             {{- end }}
             {{- if $agent.usage }}
             - --usage

@@ -32,11 +32,15 @@ async fn a_gpu_is_offered_once_it_has_a_spec_and_then_appears_in_the_container()
 }
 
 #[tokio::test]
-async fn without_cdi_the_device_nodes_can_be_named_beside_the_variable() {
-    let rig = Rig::start(&[(0, 8), (3, 16)], &format!("--pass-device-specs --dev-root {DRIVER_ROOT}")).await;
+async fn without_cdi_the_device_nodes_are_named_beside_the_variable() {
+    let mut rig = Rig::start(&[(0, 8), (3, 16)], &format!("--dev-root {DRIVER_ROOT}")).await;
     driver::install(&rig.file("script")).await;
     assert_eq!(rig.run(pod("p", 12)).await, "3");
     assert_eq!(rig.api.device_nodes("p").await, ["nvidia3"]);
+    rig.start_agent(&format!("--dev-root {DRIVER_ROOT} --pass-device-specs=false")).await;
+    rig.allocatable(24, 2).await;
+    rig.run(pod("without", 4)).await;
+    assert_eq!(rig.api.device_nodes("without").await, [""; 0]);
 }
 
 fn with_container(name: &str, more: Value) -> Value {

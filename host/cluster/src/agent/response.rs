@@ -27,9 +27,10 @@ pub(crate) struct RuntimeFlags {
     /// Where the container runtime looks for CDI specs. --enforce writes to the last
     #[arg(long, value_delimiter = ',', default_value = "/etc/cdi,/var/run/cdi", value_name = "DIR,...")]
     pub cdi_spec_dirs: Vec<PathBuf>,
-    /// Name its device nodes too, so that it keeps them when its cgroup is updated
-    #[arg(long, switch = "false")]
-    pass_device_specs: bool,
+    /// Name its device nodes too, so that it keeps them when its cgroup is updated. By default the agent does without
+    /// --cdi-kind, if it finds the nodes
+    #[arg(long, switch = "true", default_value = None)]
+    pass_device_specs: Option<bool>,
     /// The host's folder that has those nodes in its dev/
     #[arg(long, default_value = "/", value_name = "DIR")]
     dev_root: PathBuf,
@@ -62,7 +63,11 @@ impl RuntimeFlags {
             }
             None => _ = response.envs.insert("NVIDIA_VISIBLE_DEVICES".into(), list(|gpu| gpu.uuid.clone())),
         }
-        if self.pass_device_specs {
+        // A device node that the host lacks would keep the container from starting.
+        let has_node = |gpu: &&Row| {
+            [Path::new("/"), &self.dev_root].iter().any(|root| root.join(format!("dev/nvidia{}", gpu.index)).exists())
+        };
+        if self.pass_device_specs.unwrap_or_else(|| self.cdi_kind.is_none() && gpus.iter().all(has_node)) {
             response.devices = device_nodes(&self.dev_root, gpus);
         }
         response
