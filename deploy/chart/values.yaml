@@ -135,7 +135,7 @@ gpu:
       # can bind GPU pods.
       issuerRef: {}
   agent:
-    # GiB or MiB. MiB is unsafe from Kubernetes 1.36. Drain the nodes before you change it.
+    # GiB or MiB. With MiB a pod may ask for at most 20 GiB. The unit changes only on a node with no GPU pods.
     memoryUnit: GiB
     healthCheck: true
     # More XIDs, the driver's error codes, that leave a GPU healthy.
@@ -165,7 +165,7 @@ gpu:
     extraVolumes: []
     extraVolumeMounts: []
     resources:
-      requests: {cpu: 20m, memory: 32Mi}
+      requests: {cpu: 20m, memory: 64Mi}
       limits: {memory: 1Gi}
     priorityClassName: system-node-critical
     nodeSelector: {gpushare: "true"}

@@ -156,3 +156,13 @@ async fn the_values_of_each_release_still_fit_and_mistakes_are_named() {
         template("deploy/chart", ALL, &values).await.fails(1, message);
     }
 }
+
+#[tokio::test]
+async fn the_agent_requests_at_least_the_memory_that_the_benchmark_finds_it_using() {
+    let page = std::fs::read_to_string(reeve_tests::source("docs/performance.md")).unwrap();
+    let measured = page.split("| An idle agent: memory | ").nth(1).unwrap().split(" MiB").next().unwrap();
+    let agent = objects(ALL, json!({})).await.into_iter().find(|it| it["kind"] == "DaemonSet").unwrap();
+    let request =
+        agent["spec"]["template"]["spec"]["containers"][0]["resources"]["requests"]["memory"].as_str().unwrap();
+    assert!(request.trim_end_matches("Mi").parse::<f64>().unwrap() >= measured.parse().unwrap(), "{request}");
+}

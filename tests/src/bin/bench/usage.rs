@@ -23,7 +23,7 @@ pub async fn run(api: &Api, report: &Report) {
     let agent = agent.arg(built("libnvml_stand_in.so")).env("NODE_NAME", NODE).env("NVML_SCRIPT", &script);
     let agent = agent.start().ready().await;
     api.when(NODES, NODE, "offers GPUs", |node| node["status"]["allocatable"]["aliyun.com/gpu-mem"] == "128").await;
-    report.add("An idle agent: memory", "MiB", agent.memory("VmRSS"), ("The chart's request", 32.0), Some(1.0));
+    report.add("An idle agent: memory", "MiB", agent.memory("VmRSS"), ("The chart's request", 64.0), Some(1.0));
 
     let mut costs = Vec::new();
     for pods in [0..10, 10..PODS_ON_THE_NODE] {
