@@ -65,8 +65,16 @@ groups:
         annotations:
           summary: Pod {{ $labels.pod_namespace }}/{{ $labels.pod_name }} uses more GPU memory than it asked for.
       - alert: ReeveCertificateExpires
-        expr: min by (certificate) (reeve_extender_certificate_expiry_timestamp_seconds) - time() < 7 * 86400
+        expr: min by (certificate) (reeve_extender_certificate_expiry_timestamp_seconds{certificate!="client"}) - time() < 7 * 86400
         for: 1h
         labels: {severity: warning}
         annotations:
           summary: The extender's {{ $labels.certificate }} certificate has under a week left. See why it was not renewed.
+      - alert: ReeveSchedulerCertificateExpires
+        # A replica that no scheduler calls any more still shows the last certificate that it saw.
+        expr: >-
+          min(min_over_time(reeve_extender_certificate_expiry_timestamp_seconds{certificate="client"}[1h])
+          and on (instance) (increase(reeve_extender_requests_total[30d]) > 0)) - time() < 7 * 86400
+        labels: {severity: critical}
+        annotations:
+          summary: A scheduler's certificate has under a week left, and then no GPU pod is placed. Copy the renewed one to it.

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
+use axum::middleware::map_request;
 use axum::routing::get;
 use axum_server::accept::NoDelayAcceptor;
 use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
@@ -87,7 +88,8 @@ impl Server {
         let Some(listener) = self.listener.lock().take() else { return };
         let routes =
             routes.route("/version", get(async || env!("CARGO_PKG_VERSION"))).layer(DefaultBodyLimit::max(MAX_BODY));
-        let (routes, handle) = (routes.into_make_service(), axum_server::Handle::new());
+        let (routes, handle) =
+            (routes.layer(map_request(certificates::note_client)).into_make_service(), axum_server::Handle::new());
         let serve = async {
             let server = axum_server::from_tcp(listener)?.handle(handle.clone()).acceptor(NoDelayAcceptor::new());
             let Some((_, config)) = &self.tls else { return server.serve(routes).await };

@@ -44,6 +44,8 @@ async fn the_extender_and_the_scheduler_take_up_renewed_certificates_without_a_r
     until("the first ones have expired", async || Utc::now().timestamp() as f64 > first_end + 1.0).await;
     cluster.create(PODS, pod("p", 2)).await;
     cluster.bound("p").await;
+    let client_end = controller.metric(&EXPIRY.replace("server", "client")).await;
+    assert!((client_end - controller.metric(EXPIRY).await).abs() < 2.0, "it is that of the renewed certificate");
 }
 
 #[tokio::test]

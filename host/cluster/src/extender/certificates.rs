@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use axum::extract::Request;
+use axum_server::tls::TlsInfo;
 use axum_server::tls_rustls::RustlsConfig;
 use clap::Args;
 use k8s_openapi::api::core::v1::Secret;
@@ -173,8 +175,24 @@ fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
 
 /// When the first certificate in `pem` expires.
 pub(crate) fn expiry(pem: &[u8]) -> Option<SystemTime> {
-    let certificate = CertificateDer::from_pem_slice(pem).ok()?;
-    Some(x509_parser::parse_x509_certificate(&certificate).ok()?.1.validity().not_after.to_datetime().into())
+    expiry_of(&CertificateDer::from_pem_slice(pem).ok()?)
+}
+
+fn expiry_of(certificate: &[u8]) -> Option<SystemTime> {
+    Some(x509_parser::parse_x509_certificate(certificate).ok()?.1.validity().not_after.to_datetime().into())
+}
+
+/// Notes when the caller's certificate expires. A scheduler may hold a copy that nothing renews.
+pub(super) async fn note_client(request: Request) -> Request {
+    let certificate = request.extensions().get::<Arc<TlsInfo>>().and_then(|tls| tls.peer_certificates.first());
+    report_expiry("client", certificate.and_then(|certificate| expiry_of(certificate)));
+    request
+}
+
+fn report_expiry(certificate: &str, end: Option<SystemTime>) {
+    if let Some(end) = end.and_then(|end| end.duration_since(UNIX_EPOCH).ok()) {
+        METRICS.certificate_expiry.with_label_values(&[certificate]).set(end.as_secs() as i64);
+    }
 }
 
 impl Tls {
@@ -189,8 +207,7 @@ impl Tls {
         let config = config.map_err(unusable(&self.certificate))?.with_client_cert_verifier(clients);
         let config = config.with_single_cert(certificates(&self.certificate)?, key).map_err(unusable(&self.key))?;
         for (label, file) in [("server", &self.certificate), ("client-ca", &self.client_ca)] {
-            let end = std::fs::read(file).ok().and_then(|pem| expiry(&pem)?.duration_since(UNIX_EPOCH).ok());
-            end.inspect(|end| METRICS.certificate_expiry.with_label_values(&[label]).set(end.as_secs() as i64));
+            report_expiry(label, std::fs::read(file).ok().and_then(|pem| expiry(&pem)));
         }
         Ok(Arc::new(config))
     }
