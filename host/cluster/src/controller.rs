@@ -149,7 +149,8 @@ impl Replica {
             source.watch(),
             follower.run(&source.client),
             all_of(self.kinds.iter().map(|kind| source.imports.follow(policies, *kind))),
-            all_of(self.cnr_filter.iter().map(|filter| filter.wake_the_scheduler(&source.client))),
+            all_of(self.cnr_filter.iter().map(|filter| filter.wake_pods())),
+            all_of(self.gpu_extender.iter().map(|extender| extender.wake_pods())),
             log_swaps,
         )
     }

@@ -4,6 +4,7 @@ pub(crate) mod certificates;
 pub(crate) mod cnr_filter;
 pub(crate) mod gpu;
 pub(crate) mod messages;
+mod wake;
 
 use std::net::SocketAddr;
 use std::time::Duration;

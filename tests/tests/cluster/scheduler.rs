@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use reeve_tests::api::PODS;
+use reeve_tests::api::{NODES, PODS};
 use reeve_tests::cluster::Cluster;
 use reeve_tests::objects::{ASSIGNED, across, annotations, labels, name, pod, shares, tenant, with, with_priority};
 use reeve_tests::process::Daemon;
-use reeve_tests::proxy::Proxy;
+use reeve_tests::proxy::{Fault, Proxy};
 use reeve_tests::scheduler::{Kubelets, NEVER_STARTS};
 use reeve_tests::{assert_has, until};
 use serde_json::{Value, json};
@@ -127,4 +127,47 @@ async fn a_pod_that_waits_for_a_cordoned_gpu_is_bound_once_that_is_uncordoned() 
     fails_to_schedule(&cluster, "has 1 healthy, uncordoned GPUs of 4 or more, and the pod needs 2").await;
     cluster.reeve("gpus uncordon n 1").await.ok();
     assert_eq!(shares(&cluster.bound("both").await), [("0".into(), 4), ("1".into(), 4)].into());
+}
+
+#[tokio::test]
+async fn a_waiting_pod_is_tried_again_after_a_rollback() {
+    let cluster = Cluster::new().await;
+    cluster.schedulable_nodes(&["n"], 1, 16).await;
+    let _rig = rig(&cluster).await;
+    cluster.reeve("policy apply builtin:cel --kind gpu-placement --set allow=false").await.ok();
+    cluster.create(PODS, pod("p", 4)).await;
+    fails_to_schedule(&cluster, "The policy allows no GPU").await;
+    cluster.reeve("policy rollback gpu-placement").await.ok();
+    cluster.bound("p").await;
+}
+
+#[tokio::test]
+async fn a_waiting_pod_is_tried_again_once_the_extender_sees_a_gpu_come_back() {
+    let table = |healthy| {
+        json!({"unit": "GiB", "gpus": [{"index": 0, "uuid": "GPU-0", "size": 16, "healthy": healthy}]}).to_string()
+    };
+    let changes = [
+        ("reeve.dev/cordoned-gpus", [r#"{"0": ""}"#.into(), "{}".into()]),
+        ("reeve.dev/gpus", [false, true].map(table)),
+    ];
+    for (key, [worse, better]) in changes {
+        let cluster = Cluster::new().await;
+        cluster.schedulable_nodes(&["n"], 1, 16).await;
+        cluster.patch(NODES, "n", annotations(json!({key: worse}))).await;
+        let rig = rig(&cluster).await;
+        cluster.create(PODS, pod("p", 4)).await;
+        fails_to_schedule(&cluster, "0 healthy, uncordoned GPUs").await;
+        // The scheduler sees the change first, and is refused again.
+        rig.proxy.always("GET /nodes/n", Fault::Status(500));
+        let watch = rig.proxy.hold("WATCH /nodes");
+        rig.proxy.cut_watches("/nodes");
+        watch.arrival().await;
+        let filters = async || rig.controller.metric("extender_requests_total{result=\"ok\",verb=\"filter\"").await;
+        let before = filters().await;
+        cluster.patch(NODES, "n", annotations(json!({key: better}))).await;
+        until("it is refused again", async || filters().await > before).await;
+        rig.proxy.heal();
+        watch.open();
+        cluster.bound("p").await;
+    }
 }

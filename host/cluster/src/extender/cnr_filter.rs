@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::Router;
 use axum::extract::State;
@@ -10,21 +9,15 @@ use axum::response::Response;
 use axum::routing::post;
 use bytes::Bytes;
 use parking_lot::Mutex;
-use reeve_engine::{Text, format_instant};
-use serde_json::json;
+use reeve_engine::Text;
 use tokio::sync::watch;
 
 use super::messages::{self, Refusal, counted};
-use crate::api::{Client, NODES, Write};
+use super::wake::wake_the_scheduler;
+use crate::Never;
 use crate::objects::cnr::taints::{self, among};
 use crate::objects::{Cnr, Pod, Reduced};
 use crate::state::{Part, Source};
-use crate::{Never, found};
-
-/// A Node annotation that reeve changes to wake the scheduler. A recent scheduler retries the pods that an extender
-/// refused when any Node's annotations change, but not when a CNR changes.
-const WAKE_UP: &str = "reeve.dev/cnr-taints-changed";
-const BETWEEN_WAKE_UPS: Duration = Duration::from_secs(1);
 
 pub(crate) struct CnrFilter {
     source: Arc<Source>,
@@ -75,17 +68,14 @@ impl CnrFilter {
         tainted.extend(with_taints.map(|cnr| (name.clone(), Tainted { cnr, has_refused })));
     }
 
-    /// Sets [`WAKE_UP`] when taints change. Otherwise a pod could wait five minutes for the scheduler's own retry.
-    pub async fn wake_the_scheduler(&self, client: &Client) -> Never {
+    /// Wakes the scheduler when taints change that have kept a pod off.
+    pub async fn wake_pods(&self) -> Never {
         let mut changed = self.changed.subscribe();
         loop {
             let _ = changed.changed().await;
-            let node = NODES.named(&changed.borrow_and_update()).metadata_only(true);
-            let patch = json!({"metadata": {"annotations": {WAKE_UP: format_instant(client.now())}}});
-            if let Err(error) = found(client.retry(|| client.write(Write::Merge, &node, &patch)).await) {
-                tracing::warn!(%error, "pods that a CNR's taint kept waiting may wait up to five minutes more");
-            }
-            tokio::time::sleep(BETWEEN_WAKE_UPS).await;
+            let mut nodes = vec![changed.borrow_and_update().clone()];
+            nodes.extend(self.source.nodes.all().iter().map(|node| node.facts.name.clone()));
+            wake_the_scheduler(&self.source.client, nodes).await;
         }
     }
 }

@@ -4,6 +4,7 @@ mod bind;
 mod filter;
 mod preempt;
 mod queue;
+mod retry;
 pub(crate) mod routes;
 
 use std::collections::HashMap;
@@ -23,6 +24,7 @@ use crate::objects::{Node, Pod, Row};
 use crate::state::{LargestGpu, NodeState, Part, Source};
 use crate::{Error, METRICS, Never, Result};
 use queue::BindQueues;
+use retry::Retry;
 
 const REPORT_PERIOD: Duration = Duration::from_secs(2);
 /// How long the filter avoids a node that has refused the bind lock.
@@ -37,15 +39,16 @@ pub(crate) struct GpuExtender {
     /// When each node last refused the bind lock, as a Node does whose annotations are full.
     unwritable: Mutex<HashMap<Text, Instant>>,
     queues: BindQueues,
+    retry: Retry,
     binds: TaskTracker,
     stopping: CancellationToken,
 }
 
 impl GpuExtender {
     pub fn new(source: &Arc<Source>, policies: &Policies) -> Arc<Self> {
-        let (states, unwritable, queues, binds, stopping) = Default::default();
+        let (states, unwritable, queues, retry, binds, stopping) = Default::default();
         let (client, policies, source) = (source.client.clone(), policies.clone(), source.clone());
-        Arc::new(Self { client, policies, source, states, unwritable, queues, binds, stopping })
+        Arc::new(Self { client, policies, source, states, unwritable, queues, retry, binds, stopping })
     }
 
     /// Called for each change that the source's watches show.
@@ -58,6 +61,9 @@ impl GpuExtender {
         if part == Part::GpuPods || part == Part::Node {
             self.forget_state(node);
             self.queues.wake(node);
+        }
+        if part == Part::Node {
+            self.retry.node_changed(node, self.source.nodes.get(node).as_deref());
         }
     }
 

@@ -4,6 +4,7 @@ use reeve_tests::api::{NODES, POLICIES};
 use reeve_tests::awaited::{judged, labelled, outcomes};
 use reeve_tests::cluster::Cluster;
 use reeve_tests::objects::{BIND_LOCK, annotation, annotations, node, pod, with};
+use reeve_tests::proxy::Proxy;
 use reeve_tests::{assert_has, until};
 use serde_json::{Value, json};
 
@@ -14,6 +15,18 @@ const VERSION: &str = "0.1.0";
 /// The flags of the controller that stored them.
 const FLAGS: &str = "--leader-elect --healthz-enabled --healthz-node-selector pool=batch \
     --healthz-unhealthy-period 0s --extender-listen 127.0.0.1:0 --reap-locks gpu";
+
+/// Leaves out the annotation by which a controller wakes the pod that is waiting.
+async fn node_metadata(cluster: &Cluster) -> Vec<[Value; 2]> {
+    let not_woken = annotations(json!({"reeve.dev/retry-pods": ""}));
+    let nodes = cluster.list(NODES).await.into_iter().map(|node| with(node, not_woken.clone()));
+    nodes.map(|node| ["labels", "annotations"].map(|field| node["metadata"][field].clone())).collect()
+}
+
+async fn assert_nothing_rewritten(cluster: &Cluster, proxy: &Proxy, nodes: &[[Value; 2]]) {
+    assert_eq!(["customnoderesources", "/pods"].map(|resource| proxy.writes(resource)), [0; 2]);
+    assert_eq!(node_metadata(cluster).await, nodes);
+}
 
 #[tokio::test]
 async fn status_and_gpus_print_what_that_release_printed() {
@@ -31,11 +44,12 @@ async fn a_controller_carries_on_from_them_and_rewrites_nothing() {
     let cluster = Cluster::new().await;
     let proxy = restore(&cluster, VERSION).await;
     cluster.install_crds().await;
+    let nodes = node_metadata(&cluster).await;
     let controller = proxy.controller(FLAGS).await;
     for (kind, decisions) in [("label-merge", 2.0), ("taints", 1.0), ("lock-expiry", 2.0)] {
         controller.settled(kind, decisions).await;
     }
-    assert_eq!(["customnoderesources", "/nodes", "/pods"].map(|resource| proxy.writes(resource)), [0; 3]);
+    assert_nothing_rewritten(&cluster, &proxy, &nodes).await;
     assert_has(&judged(&cluster, "taints", "Refused").await, "evcit");
     judged(&cluster, "gpu-placement", "RolledBack").await;
 
@@ -66,6 +80,7 @@ async fn under_that_crd_no_policy_is_written_and_after_its_update_the_policies_h
     let cluster = Cluster::new().await;
     let proxy = restore(&cluster, VERSION).await;
     let stored = cluster.list(POLICIES).await;
+    let nodes = node_metadata(&cluster).await;
     let controller = proxy.controller(FLAGS).await;
     let update = "reeve crds | kubectl apply --server-side --force-conflicts -f -";
     controller.logs(update).await;
@@ -84,6 +99,6 @@ async fn under_that_crd_no_policy_is_written_and_after_its_update_the_policies_h
     assert_eq!(histories().await, as_stored);
     judged(&cluster, "gpu-placement", "RolledBack").await;
     assert_has(&cluster.reeve("policy rollback gpu-placement").await.ok(), "is in force");
-    assert_eq!(["customnoderesources", "/nodes", "/pods"].map(|resource| proxy.writes(resource)), [0; 3]);
+    assert_nothing_rewritten(&cluster, &proxy, &nodes).await;
     cluster.reeve("policy apply builtin:label-merge --max-changed 1").await.fails(3, "Held");
 }
