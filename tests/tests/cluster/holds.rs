@@ -170,3 +170,13 @@ async fn evicting_from_gpus_is_held_and_warning_is_not() {
     held(&cluster, "gpu-usage", cel(json!({"evict": "true"})), "to `evicted`").await;
     passes(&cluster, "gpu-usage", cel(json!({"warn": "true"}))).await;
 }
+
+#[tokio::test]
+async fn a_first_policy_that_does_not_load_leaves_the_built_in_running() {
+    let cluster = gpu_fleet(1).await;
+    let (_controller, _, extender) = replica(&cluster, "").await;
+    cluster.set_spec("gpu-placement", cel(json!({"allow": "gpu.rooom > 0"}))).await;
+    judged(&cluster, "gpu-placement", "Refused").await;
+    assert_eq!(cluster.get(POLICIES, "gpu-placement").await["status"]["current"]["name"], "gpu-placement");
+    assert_eq!(extender.filter(&pod("p", 4), &["n0"]).await["NodeNames"], json!(["n0"]));
+}

@@ -212,9 +212,8 @@ impl<'a> Transition<'a> {
             return Ok(());
         }
         let loaded = self.seen.spec.clone().ok_or(Need::Spec)?;
-        // Until a first spec has loaded, no revision is in force. But an unsigned spec must not stop a built-in that runs.
-        if loaded.as_ref().err().is_none_or(|error| error.is_untrusted() && self.seen.leader.origin == Origin::BuiltIn)
-        {
+        // A first spec that does not load must not stop a built-in that runs, nor start one that the spec was to replace.
+        if loaded.is_ok() || self.seen.leader.origin == Origin::BuiltIn {
             self.begin_with_builtin();
         }
         let is_gone = matches!(loaded, Err(Error::Unavailable(_))) && self.status.spec_is_current();
