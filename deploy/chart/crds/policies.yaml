@@ -113,7 +113,9 @@ spec:
             default: {}
             properties:
               conditions:
-                description: Accepted, once the spec has loaded; Ready, while the leader runs it.
+                description: >-
+                  Accepted, once the spec has loaded; Ready, while the leader runs it; Used is
+                  false while nothing asks it.
                 items:
                   properties:
                     lastTransitionTime:

@@ -116,7 +116,9 @@ spec:
             default: {}
             properties:
               conditions:
-                description: Accepted, once the spec has loaded; Ready, while the leader runs it.
+                description: >-
+                  Accepted, once the spec has loaded; Ready, while the leader runs it; Used is
+                  false while nothing asks it.
                 items:
                   properties:
                     lastTransitionTime:
@@ -237,6 +239,8 @@ rules:
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
+  # The leader creates a deleted Policy again, to roll the built-in out.
+  - {apiGroups: [reeve.dev], resources: [policies], verbs: [create]}
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [patch]}
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [create, delete]}
   # Some clusters ask for this before a CNR may name its Node as a blocking owner.
@@ -266,8 +270,7 @@ rules:
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [reeve]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, delete]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [patch], resourceNames: [reeve-status]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, patch, delete]}
 ---
 # Source: reeve/templates/controller-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

@@ -116,7 +116,9 @@ spec:
             default: {}
             properties:
               conditions:
-                description: Accepted, once the spec has loaded; Ready, while the leader runs it.
+                description: >-
+                  Accepted, once the spec has loaded; Ready, while the leader runs it; Used is
+                  false while nothing asks it.
                 items:
                   properties:
                     lastTransitionTime:
@@ -290,6 +292,8 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [get]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
+  # The leader creates a deleted Policy again, to roll the built-in out.
+  - {apiGroups: [reeve.dev], resources: [policies], verbs: [create]}
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [patch]}
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [create, delete]}
   # Some clusters ask for this before a CNR may name its Node as a blocking owner.
@@ -357,8 +361,7 @@ rules:
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, update], resourceNames: [reeve]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, delete]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [patch], resourceNames: [reeve-status]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, patch, delete]}
 ---
 # Source: reeve/templates/agent-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -480,7 +483,7 @@ spec:
           livenessProbe: {httpGet: {path: /healthz, port: metrics}, timeoutSeconds: 5}
           readinessProbe: {httpGet: {path: /readyz, port: metrics}, periodSeconds: 2, timeoutSeconds: 5}
           securityContext: {"allowPrivilegeEscalation":false,"capabilities":{"drop":["ALL"]},"readOnlyRootFilesystem":true,"runAsNonRoot":false,"runAsUser":0,"seccompProfile":{"type":"RuntimeDefault"}}
-          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"20m","memory":"32Mi"}}
+          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"20m","memory":"64Mi"}}
           volumeMounts:
             - {name: device-plugins, mountPath: /var/lib/kubelet/device-plugins}
       volumes:
