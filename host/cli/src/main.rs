@@ -1,6 +1,7 @@
 //! The `reeve` binary: flags in, calls to the two libraries, tables or JSON out.
 
 mod flags;
+mod from;
 mod gpus;
 mod input;
 mod lock;
@@ -49,6 +50,8 @@ enum Command {
     /// Write, test, preview and apply policies
     #[command(subcommand)]
     Policy(policy::Command),
+    /// Print all that `policy plan`, `explain` and `simulate` read of the cluster, for their --from
+    Snapshot,
     /// Print the Policy CRD
     Crds {
         /// Print a minimal CNR CRD too, for a cluster without Katalyst
@@ -88,6 +91,11 @@ async fn run(command: Command, global: &Global) -> Result<()> {
         Command::Lock(flags) => flags.run(global).await,
         Command::Pod(command) => command.run(global).await,
         Command::Policy(command) => command.run(global).await,
+        Command::Snapshot => {
+            let snapshot = reeve_cluster::commands::snapshot(&global.client().await?, &global.engine()?).await?;
+            let format = if global.output == output::Format::Json { global.output } else { output::Format::Yaml };
+            format.show(&snapshot, |_| String::new())
+        }
         Command::Crds { cnr } => {
             let mut crds = vec![serde_saphyr::to_string(&reeve_cluster::policy::crd())?];
             crds.extend(cnr.then(|| reeve_cluster::CNR_CRD.into()));

@@ -41,7 +41,7 @@ pub enum Command {
     Inspect(local::Inspect),
     /// Check a module's signature as a process with --policy-key does. It exits 3 if that is refused
     Verify(local::Verify),
-    /// Show what a policy would change in the live cluster. It only reads, and exits 3 if anything differs
+    /// Show what a policy would change in the cluster. It only reads, and exits 3 if anything differs
     Plan(plan::PlanFlags),
     /// Show what the policy in force decides about a node just now, and what the host does with that. It only reads
     Explain(explain::ExplainFlags),

@@ -10,6 +10,7 @@ pub(crate) mod events;
 mod json_config_map;
 mod oidc;
 mod path;
+mod saved;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -38,6 +39,7 @@ pub(crate) use election::{Election, WriteDeadline};
 pub(crate) use events::{Events, Subject};
 pub(crate) use json_config_map::JsonConfigMap;
 pub(crate) use path::*;
+pub use saved::SavedObjects;
 
 const PAGE: &str = "250";
 
@@ -48,6 +50,8 @@ pub struct Client {
     /// Set on a leader's client, which may write only while it holds the Lease.
     write_deadline: Option<Arc<WriteDeadline>>,
     pub(crate) is_dry_run: bool,
+    /// Set on a client that reads files, and has no cluster.
+    pub(crate) saved: Option<Arc<SavedObjects>>,
 }
 
 #[derive(Clone, Copy)]
@@ -104,7 +108,7 @@ impl Client {
 
     /// The time by the API server's clock. Accurate to a second once the server has answered any request.
     pub fn now(&self) -> Instant {
-        self.connection.clock.now()
+        self.saved.as_ref().and_then(|saved| saved.time).unwrap_or_else(|| self.connection.clock.now())
     }
 
     /// A client that logs each write instead of sending it.
@@ -122,6 +126,9 @@ impl Client {
 
     /// A live read: it names no `resourceVersion`, so the server answers with the latest.
     pub(crate) async fn read<'a>(&self, path: &'a Path) -> Result<Reply<'a>> {
+        if let Some(saved) = &self.saved {
+            return Ok(Reply { path, body: saved.answer(path)? });
+        }
         self.with_renewal(path, || async {
             self.wait_for_turn(path).await?;
             let exchange = async { self.collect(path, self.send(path, Method::GET, None).await?).await };
@@ -157,7 +164,11 @@ impl Client {
     }
 
     /// Lists a page at a time, and returns the `resourceVersion` to watch from.
-    async fn each_listed(&self, path: &Path, mut visit: impl FnMut(&RawValue) -> Result<()>) -> Result<String> {
+    pub(crate) async fn each_listed(
+        &self,
+        path: &Path,
+        mut visit: impl FnMut(&RawValue) -> Result<()>,
+    ) -> Result<String> {
         #[derive(Deserialize)]
         struct Page<'a> {
             metadata: Value,

@@ -5,6 +5,7 @@ mod control;
 mod explain;
 mod gpus;
 mod plan;
+mod snapshot;
 mod status;
 mod wait;
 
@@ -12,7 +13,8 @@ pub use apply::NewSpec;
 pub use control::{HistoryEntry, history, promote, resume, rollback, suspend};
 pub use explain::{Explanation, explain};
 pub use gpus::{cordon, uncordon, usage};
-pub use plan::{Plan, plan};
+pub use plan::{Plan, last_in_force, plan};
+pub use snapshot::{open, snapshot};
 pub use status::{ClusterStatus, Tainted, list};
 
 pub use crate::job::Difference;

@@ -37,7 +37,7 @@ mod trial;
 pub use agent::Agent;
 pub use agent::nvml::{Probe, ProbedGpu};
 pub use api::election::DEFAULT_LEASE;
-pub use api::{Access, Client};
+pub use api::{Access, Client, SavedObjects};
 pub use controller::Controller;
 pub use error::{Error, Result};
 pub(crate) use error::{fail, found, refuse, with_causes};

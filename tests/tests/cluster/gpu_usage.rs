@@ -1,6 +1,6 @@
 //! The guards around `gpu-usage`, on readings that the tests write in an agent's place.
 
-use reeve_tests::api::{CONFIG_MAPS, EVENTS, LEASES, NODES, PODS};
+use reeve_tests::api::{Api, CONFIG_MAPS, EVENTS, LEASES, NODES, PODS};
 use reeve_tests::cluster::Cluster;
 use reeve_tests::objects::{annotations, gpu_node, labels, name, pod, seconds_ago, tenant, with};
 use reeve_tests::process::Daemon;
@@ -12,7 +12,7 @@ use crate::extender::replica;
 const LEASE: &str = "reeve-gpu-usage-n";
 
 /// The node `n`, with these pods running on a share of 1 GiB of its one GPU.
-pub async fn measured_node(cluster: &Cluster, pods: &[&str]) {
+pub async fn measured_node(cluster: &Api, pods: &[&str]) {
     let table = json!({"unit": "GiB", "usageIn": "default", "gpus": [{"index": 0, "uuid": "GPU-0", "size": 8, "healthy": true}]});
     cluster.create(NODES, with(gpu_node("n", 1, 8), annotations(json!({"reeve.dev/gpus": table.to_string()})))).await;
     for name in pods {
@@ -25,7 +25,7 @@ pub async fn measured_node(cluster: &Cluster, pods: &[&str]) {
 }
 
 /// A reading of this age in seconds, with each pod's MiB.
-pub async fn write_reading(cluster: &Cluster, age: i64, used: &[(&str, u64)]) {
+pub async fn write_reading(cluster: &Api, age: i64, used: &[(&str, u64)]) {
     let mut pods = Vec::new();
     for (name, used) in used {
         pods.push(

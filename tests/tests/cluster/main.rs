@@ -26,6 +26,7 @@ mod released;
 mod retry_after;
 mod rollouts;
 mod scheduler;
+mod snapshots;
 mod sources;
 mod stress;
 mod taints;

@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::replay::save_cases;
 use crate::flags::{Folder, Global};
+use crate::from::FromFiles;
 
 #[derive(Args)]
 pub struct ExplainFlags {
@@ -28,11 +29,13 @@ pub struct ExplainFlags {
     save_case: Option<PathBuf>,
     #[command(flatten)]
     folder: Folder,
+    #[command(flatten)]
+    from: FromFiles,
 }
 
 impl ExplainFlags {
     pub async fn run(self, global: &Global) -> Result<()> {
-        let (policies, client) = (self.folder.read(global.engine()?, self.kind)?, global.client().await?);
+        let (policies, client) = (self.folder.read(global.engine()?, self.kind)?, self.from.client(global).await?);
         policy::load(&client, &policies).await;
         let explanation = commands::explain(&client, &policies, self.kind, (&self.node, self.pod.as_ref())).await?;
         global.output.show(&explanation, describe)?;

@@ -8,6 +8,7 @@ use reeve_engine::{Instant, one_line};
 
 use super::module::{Choices, HELP, ModuleArg};
 use crate::flags::{Folder, Global, instant};
+use crate::from::FromFiles;
 use crate::output::{count, refused, table};
 
 /// How many groups of changes, and of failures, the summary lists.
@@ -21,13 +22,15 @@ pub struct PlanFlags {
     choices: Choices,
     #[command(flatten)]
     folder: Folder,
+    #[command(flatten)]
+    from: FromFiles,
     /// List every difference, and not only the groups
     #[arg(long)]
     all: bool,
     /// Exit 0 if at most this many nodes would change, and the policy fails on none
     #[arg(long, value_name = "N|N%")]
     max_changed: Option<Bound>,
-    /// The time that the policies are told, in RFC 3339. Without it, the API server's
+    /// The time that the policies are told, in RFC 3339. Without it, the API server's, or the snapshot's
     #[arg(long, value_parser = instant, value_name = "TIME")]
     now: Option<Instant>,
 }
@@ -36,7 +39,7 @@ impl PlanFlags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let engine = global.engine()?;
         let candidate = self.choices.revision(&self.module, &self.module.load(&engine)?)?;
-        let (policies, client) = (self.folder.read(engine, candidate.kind)?, global.client().await?);
+        let (policies, client) = (self.folder.read(engine, candidate.kind)?, self.from.client(global).await?);
         policy::load(&client, &policies).await;
         let plan = commands::plan(&client, &policies, candidate, self.now).await?;
         global.output.show(&plan, |plan| if self.all { describe(plan, every_line(plan)) } else { summary(plan) })?;

@@ -192,7 +192,7 @@ impl Access {
             oidc_user,
             credentials: (config, None).into(),
         };
-        Ok(Client { connection: Arc::new(connection), write_deadline: None, is_dry_run: false })
+        Ok(Client { connection: Arc::new(connection), write_deadline: None, is_dry_run: false, saved: None })
     }
 }
 

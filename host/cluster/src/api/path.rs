@@ -5,7 +5,7 @@
 
 use std::fmt::{self, Write};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use reeve_engine::syntax;
 
 use crate::objects::PodId;
@@ -107,6 +107,24 @@ impl Path {
     /// Leaves spec and status on the server. They are most of a Node and of a CNR.
     pub fn metadata_only(self, only: bool) -> Self {
         Self { metadata_only: only, ..self }
+    }
+
+    pub fn api_version(&self) -> &'static str {
+        self.resource.prefix.splitn(3, '/').last().unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The value of a query parameter; empty if there is none.
+    pub fn parameter(&self, key: &str) -> String {
+        let value = self.query.split(['?', '&']).find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
+        percent_decode_str(value.unwrap_or_default()).decode_utf8_lossy().into()
     }
 
     pub fn plural(&self) -> &'static str {

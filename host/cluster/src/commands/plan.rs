@@ -12,7 +12,7 @@ use crate::api::Client;
 use crate::api::election::DEFAULT_LEASE;
 use crate::job::{Asker, Difference, Job, Report};
 use crate::jobs::with_job;
-use crate::policy::{Policy, RolloutSpec, fetch};
+use crate::policy::{Policy, RolloutSpec, Status, fetch};
 use crate::state::{Guard, Source};
 use crate::trial::Trial;
 use crate::trial::compare::{Change, Failure, Groups};
@@ -83,10 +83,15 @@ pub async fn plan(client: &Client, policies: &Policies, candidate: Revision, now
 }
 
 /// The revision to compare with while none decides: the kind is suspended, or its first spec was refused.
-async fn last_in_force(client: &Client, policies: &Policies, kind: Kind) -> Result<Arc<Revision>> {
-    match Policy::read(client, kind).await?.and_then(|policy| policy.status.current) {
-        Some(current) => fetch::revision(client, &policies.engine, kind, &current).await,
-        None => fetch::builtin(&policies.engine, kind).await,
+pub async fn last_in_force(client: &Client, policies: &Policies, kind: Kind) -> Result<Arc<Revision>> {
+    match Policy::read(client, kind).await? {
+        Some(Policy { status: Status { current: Some(current), .. }, .. }) => {
+            fetch::revision(client, &policies.engine, kind, &current).await
+        }
+        Some(policy) if client.saved.is_some() && policy.is_new() => {
+            Err(Asker::live(client, policies, kind).suspended())
+        }
+        _ => fetch::builtin(&policies.engine, kind).await,
     }
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 use serde_with::{As, Map, Same};
 
 /// Often larger than the rest of the object, and of use to no decision.
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// The bytes that a string costs beyond its characters.
 const OVERHEAD: usize = 64;
 

@@ -34,6 +34,11 @@ pub(crate) struct StoredModule {
 }
 
 impl StoredModule {
+    /// For a ConfigMap in a file, which has no limit.
+    pub fn whole(module: RawModule) -> Self {
+        Self { bytes: module.bytes.into(), is_compressed: false, bundle: None }
+    }
+
     /// Compresses only a module that would not fit otherwise.
     pub fn pack(RawModule { bytes: module, provenance }: RawModule) -> Result<Self> {
         let bundle = if let Provenance::Bundle(bundle) = provenance { Some(bundle) } else { None };

@@ -26,6 +26,9 @@ pub async fn module(client: &Client, engine: &Engine, kind: Kind, (source, names
     let (limit, mut source) = (engine.limits.size, source.clone());
     let module = match &mut source {
         ModuleSource::Builtin { name } => Builtin::named(kind, name.as_deref()).map_err(Error::Refused)?.module(),
+        ModuleSource::Oci(artifact) if client.saved.is_some() => {
+            refuse!("{} is in a registry, and not in the files; `reeve snapshot` saves it", artifact.reference)
+        }
         ModuleSource::Oci(artifact) => artifact.pull(Some((client, namespace)), engine).await?,
         ModuleSource::ConfigMap { name, key } => {
             let Some(stored) = found(config_map::read(client, namespace, name, key).await)? else {

@@ -52,6 +52,13 @@ pub(crate) struct Unloadable {
 pub async fn load(client: &Client, policies: &Policies) {
     for &kind in policies.kinds.iter().filter(|kind| policies.in_force(**kind).origin != Origin::PolicyDir) {
         match read(client, kind).await {
+            // A Policy from Git has no status, and stands for the revision that its spec would put in force.
+            Ok(Some(policy)) if client.saved.is_some() && policy.is_new() => {
+                match spec_revision(client, policies, kind, &policy).await {
+                    Ok(revision) => policies.offer(ORIGIN, revision),
+                    Err(error) => policies.suspend(kind, ORIGIN, format!("Policy {kind}: {error}")),
+                }
+            }
             Ok(policy) => drop(adopt(client, policies, kind, policy.as_ref(), &Last::default()).await),
             Err(error) => {
                 return policies.kinds.iter().for_each(|kind| policies.suspend(*kind, ORIGIN, error.to_string()));
@@ -74,6 +81,11 @@ async fn read(client: &Client, kind: Kind) -> Result<Option<Policy>> {
         Err(Error::Api { code: 403, .. }) => Ok(policy),
         backup => Ok(backup?.stand_in().or(policy)),
     }
+}
+
+async fn spec_revision(client: &Client, policies: &Policies, kind: Kind, policy: &Policy) -> Result<Arc<Revision>> {
+    let fetched = fetch::module(client, &policies.engine, kind, (&policy.spec.source, client.namespace())).await?;
+    fetch::compile(&policies.engine, kind, fetched.module, policy.spec.settings()?).await
 }
 
 /// What [`adopt`] must remember from its last run for a kind.
