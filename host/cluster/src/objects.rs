@@ -9,6 +9,7 @@ pub(crate) mod lock;
 pub(crate) mod node;
 pub(crate) mod pod;
 pub(crate) mod reading;
+mod resources;
 pub(crate) mod selector;
 mod toleration;
 
@@ -28,6 +29,8 @@ pub(crate) use node::{GPU_CORDONS, GPU_TABLE, Node};
 pub use pod::PodId;
 pub(crate) use pod::{Container, LIMIT_VARIABLES, Pod};
 pub(crate) use reading::{GPU_USAGE, GpuReading, PodReading, Reading, UnsharedProcess, lease_name};
+pub use resources::Compute;
+use resources::ResourceList;
 pub(crate) use selector::Selector;
 
 /// The cut-down form of one kind of API object.
@@ -108,24 +111,9 @@ fn timestamp<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Instant>, D::E
     Ok(Option::<String>::deserialize(from)?.as_deref().and_then(parse_instant))
 }
 
-/// An amount of an extended resource. The API server writes 16000 as `16k`.
-fn amount<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u64>, D::Error> {
-    let Some(written) = Option::<serde_json::Value>::deserialize(from)? else { return Ok(None) };
-    let amount = quantity(&written).filter(|amount| *amount >= 0.0).map(|amount| amount.round() as u64);
-    amount.map(Some).ok_or_else(|| serde::de::Error::custom(format!("{written} is not a quantity")))
-}
-
 /// Reads a quantity. Built-in objects write it as a string, but a custom resource may hold a number.
 fn quantity(written: &serde_json::Value) -> Option<f64> {
     written.as_f64().or_else(|| reeve_engine::syntax::quantity(written.as_str()?))
-}
-
-#[derive(Default, Deserialize)]
-struct GpuAmounts {
-    #[serde(default, rename = "aliyun.com/gpu-mem", deserialize_with = "amount")]
-    memory: Option<u64>,
-    #[serde(default, rename = "aliyun.com/gpu-count", deserialize_with = "amount")]
-    count: Option<u64>,
 }
 
 /// reeve's field manager name.

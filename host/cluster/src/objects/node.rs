@@ -4,7 +4,7 @@ use reeve_engine::taints::Condition;
 use reeve_engine::{Instant, Text};
 use serde::Deserialize;
 
-use super::{GpuAmounts, Object, Reduced, intern, null_as_default, timestamp};
+use super::{Compute, Object, Reduced, ResourceList, intern, null_as_default, timestamp};
 
 /// The annotation in which the agent lists the node's GPUs.
 pub(crate) const GPU_TABLE: &str = "reeve.dev/gpus";
@@ -23,6 +23,7 @@ pub(crate) struct Node {
     pub gpu_memory: u64,
     pub gpu_count: Option<u64>,
     pub allocatable_gpu_count: Option<u64>,
+    pub allocatable: Compute,
 }
 
 #[derive(Default, Deserialize)]
@@ -34,8 +35,8 @@ pub(crate) struct Spec {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Status {
-    capacity: GpuAmounts,
-    allocatable: GpuAmounts,
+    capacity: ResourceList,
+    allocatable: ResourceList,
     #[serde(deserialize_with = "null_as_default")]
     conditions: Vec<NodeCondition>,
 }
@@ -70,9 +71,13 @@ impl Reduced for Node {
             terminating: metadata.deletion_timestamp.is_some(),
             cordoned: spec.unschedulable,
             conditions: status.conditions.into_iter().map(condition).collect(),
-            gpu_memory: status.capacity.memory.unwrap_or_default(),
-            gpu_count: status.capacity.count,
-            allocatable_gpu_count: status.allocatable.count,
+            gpu_memory: status.capacity.gpu_memory.unwrap_or_default(),
+            gpu_count: status.capacity.gpu_count,
+            allocatable_gpu_count: status.allocatable.gpu_count,
+            allocatable: Compute {
+                millicores: status.allocatable.cpu.unwrap_or_default(),
+                bytes: status.allocatable.memory.unwrap_or_default(),
+            },
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 
 use super::intern::intern;
 use super::toleration::Toleration;
-use super::{GpuAmounts, Object, Reduced, null_as_default};
+use super::{Compute, Object, Reduced, ResourceList, null_as_default};
 
 /// The soft and the hard limit of a container's GPU memory, in MiB, as NVIDIA's container toolkit reads them.
 pub(crate) const LIMIT_VARIABLES: [&str; 2] = ["NVIDIA_GPU_MEMORY_REQUEST", "NVIDIA_GPU_MEMORY_LIMIT"];
@@ -35,7 +35,8 @@ pub(crate) struct Pod {
     /// The controller that made the pod, such as `ReplicaSet web-5d4f`.
     pub owner: Option<Text>,
     pub tolerations: Vec<Toleration>,
-    /// Kubernetes' effective request.
+    /// These two are Kubernetes' effective requests.
+    pub requests: Compute,
     pub gpu_memory: u64,
     /// A container lists `aliyun.com/gpu-mem`. Even an amount of 0 makes the scheduler leave the bind to the extender.
     pub names_gpu_memory: bool,
@@ -93,8 +94,12 @@ impl Pod {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Spec {
-    node_name: Text,
+    pub node_name: Text,
     priority: Option<i32>,
+    #[serde(deserialize_with = "null_as_default")]
+    resources: Resources,
+    #[serde(deserialize_with = "null_as_default")]
+    overhead: ResourceList,
     #[serde(deserialize_with = "null_as_default")]
     tolerations: Vec<Toleration>,
     #[serde(deserialize_with = "null_as_default")]
@@ -119,12 +124,13 @@ struct Variable {
     name: String,
 }
 
-/// For an extended resource the API server insists on a limit, and on a request that equals it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Resources {
     #[serde(deserialize_with = "null_as_default")]
-    limits: GpuAmounts,
+    limits: ResourceList,
+    #[serde(deserialize_with = "null_as_default")]
+    requests: ResourceList,
 }
 
 #[derive(Default, Deserialize)]
@@ -150,8 +156,9 @@ struct ContainerStatus {
 }
 
 impl ContainerSpec {
+    /// For an extended resource the API server insists on a limit, and on a request that equals it.
     fn gpu_memory(&self) -> u64 {
-        self.resources.limits.memory.unwrap_or_default()
+        self.resources.limits.gpu_memory.unwrap_or_default()
     }
 
     fn sets_own_limit(&self) -> bool {
@@ -161,16 +168,33 @@ impl ContainerSpec {
 
 impl Spec {
     /// The most that is ever needed at once: an init container runs beside the sidecars started before it.
-    fn effective_gpu_memory(&self) -> u64 {
+    fn effective(&self, amount: impl Fn(&ContainerSpec) -> u64) -> u64 {
         let (mut sidecars, mut peak) = (0_u64, 0);
         for container in &self.init_containers {
-            let running = sidecars.saturating_add(container.gpu_memory());
+            let running = sidecars.saturating_add(amount(container));
             if container.restart_policy.as_deref() == Some("Always") {
                 sidecars = running;
             }
             peak = peak.max(running);
         }
-        self.containers.iter().map(ContainerSpec::gpu_memory).fold(sidecars, u64::saturating_add).max(peak)
+        self.containers.iter().map(amount).fold(sidecars, u64::saturating_add).max(peak)
+    }
+
+    pub fn gpu_memory(&self) -> u64 {
+        self.effective(ContainerSpec::gpu_memory)
+    }
+
+    /// As the scheduler counts them: a request of the whole pod replaces its containers', and the overhead is added.
+    pub fn requests(&self) -> Compute {
+        let of = |amount: fn(&ResourceList) -> Option<u64>| {
+            // The API server makes a limit the request too, but a pod in a file has not been there.
+            let requested = |Resources { requests, limits }: &Resources| amount(requests).or(amount(limits));
+            let containers = || self.effective(|container| requested(&container.resources).unwrap_or(0));
+            amount(&self.resources.requests)
+                .unwrap_or_else(containers)
+                .saturating_add(amount(&self.overhead).unwrap_or(0))
+        };
+        Compute { millicores: of(|list| list.cpu), bytes: of(|list| list.memory) }
     }
 }
 
@@ -200,8 +224,9 @@ impl Reduced for Pod {
             ready: statuses.len() == spec.containers.len() && statuses.iter().all(|status| status.ready),
             daemon_or_static: metadata.owner_references.iter().any(|owner| recreates(&owner.kind)),
             owner: controller.map(|owner| intern(&format!("{} {}", owner.kind, owner.name))),
-            gpu_memory: spec.effective_gpu_memory(),
-            names_gpu_memory: containers.clone().any(|(_, container)| container.resources.limits.memory.is_some()),
+            requests: spec.requests(),
+            gpu_memory: spec.gpu_memory(),
+            names_gpu_memory: containers.clone().any(|(_, container)| container.resources.limits.gpu_memory.is_some()),
             sets_own_limit: containers.clone().any(|(_, container)| container.sets_own_limit()),
             gpu_containers: containers.map(gpu_container).filter(|container| container.gpu_memory > 0).collect(),
             running: status.init_container_statuses.iter().chain(statuses).filter_map(running).collect(),
@@ -266,6 +291,24 @@ mod tests {
     use serde_json::{Value, from_value, json};
 
     use super::*;
+
+    #[test]
+    fn init_containers_sidecars_overhead_and_pod_level_requests_count() {
+        let cpu = |cores: &str| json!({"resources": {"requests": {"cpu": cores}}});
+        let sidecar = json!({"restartPolicy": "Always", "resources": {"limits": {"cpu": 1, "memory": "1Ki"}}});
+        let whole_pod =
+            json!({"containers": [sidecar], "resources": cpu("8")["resources"], "overhead": {"cpu": "250m"}});
+        let cases = [
+            (json!({"containers": [cpu("500m"), cpu("2")]}), 2500, 0),
+            (json!({"initContainers": [cpu("4")], "containers": [cpu("2")]}), 4000, 0),
+            (json!({"initContainers": [sidecar, cpu("4")], "containers": [cpu("2")]}), 5000, 1024),
+            (json!({"initContainers": [cpu("2"), sidecar], "containers": [cpu("2")]}), 3000, 1024),
+            (whole_pod, 8250, 1024),
+        ];
+        for (spec, millicores, bytes) in cases {
+            assert_eq!(from_value::<Spec>(spec.clone()).unwrap().requests(), Compute { millicores, bytes }, "{spec}");
+        }
+    }
 
     #[test]
     fn the_size_is_the_effective_request() {

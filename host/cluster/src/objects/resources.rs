@@ -1,0 +1,57 @@
+//! The resources that reeve reads of a Node or a container.
+
+use reeve_engine::facts::Amounts;
+use serde::{Deserialize, Deserializer};
+
+use super::quantity;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ResourceList {
+    /// In millicores.
+    #[serde(deserialize_with = "amount::<_, 1000>")]
+    pub cpu: Option<u64>,
+    #[serde(deserialize_with = "amount::<_, 1>")]
+    pub memory: Option<u64>,
+    #[serde(rename = "aliyun.com/gpu-mem", deserialize_with = "amount::<_, 1>")]
+    pub gpu_memory: Option<u64>,
+    #[serde(rename = "aliyun.com/gpu-count", deserialize_with = "amount::<_, 1>")]
+    pub gpu_count: Option<u64>,
+}
+
+/// A quantity, times `SCALE`. The API server writes 16000 as `16k`.
+fn amount<'de, D: Deserializer<'de>, const SCALE: u32>(from: D) -> Result<Option<u64>, D::Error> {
+    let Some(written) = Option::<serde_json::Value>::deserialize(from)? else { return Ok(None) };
+    let amount =
+        quantity(&written).filter(|amount| *amount >= 0.0).map(|amount| (amount * f64::from(SCALE)).round() as u64);
+    amount.map(Some).ok_or_else(|| serde::de::Error::custom(format!("{written} is not a quantity")))
+}
+
+/// CPU and memory. Whole numbers, so that a sum does not depend on its order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Compute {
+    pub millicores: u64,
+    pub bytes: u64,
+}
+
+impl Compute {
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            millicores: self.millicores.saturating_add(other.millicores),
+            bytes: self.bytes.saturating_add(other.bytes),
+        }
+    }
+
+    pub fn minus(self, other: Self) -> Self {
+        Self {
+            millicores: self.millicores.saturating_sub(other.millicores),
+            bytes: self.bytes.saturating_sub(other.bytes),
+        }
+    }
+}
+
+impl From<Compute> for Amounts {
+    fn from(compute: Compute) -> Self {
+        Self { cpu: compute.millicores as f64 / 1000.0, memory: compute.bytes as f64 }
+    }
+}
