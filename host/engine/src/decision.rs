@@ -17,7 +17,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
-use crate::{Context, Text};
+use crate::facts::Reader;
+use crate::{Call, Context, Revision, Text};
 
 /// Maps each thing that a decision concerns, such as `label pool`, to the state that the answer leaves it in.
 pub type Effects = BTreeMap<String, String>;
@@ -32,6 +33,11 @@ pub trait Decision: Serialize + DeserializeOwned + Clone + Default + Send + Sync
     /// The WIT function's parameters.
     type Parameters<'a>: ComponentNamedList + Lower;
     fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a>;
+
+    /// Calls the function in a new instance.
+    fn call(&self, revision: &Revision, context: &Context, facts: Reader) -> Call<Result<Self::Answer, String>> {
+        revision.call(self.parameters(context), facts)
+    }
 
     /// Fails with the first rule of the WIT contract that the answer breaks.
     fn check(&self, _answer: &Self::Answer) -> Result<(), String> {

@@ -1,4 +1,4 @@
-//! The WIT interface `facts`: what a policy can import to learn more about the nodes of its input.
+//! The WIT interfaces `facts` and `resources`: what a policy can import to learn more about the nodes of its input.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::readable::{As, Map, Quantity};
 use crate::taints::Taint;
 use crate::{CallError, Kind, Pod, Sandbox, Text, charge, one_line, wit_records};
 
-/// One function of the WIT interface `facts`.
+/// One function of those interfaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 #[display(rename_all = "lowercase")]
 pub enum Fact {
@@ -20,10 +20,15 @@ pub enum Fact {
     Cnr,
     Gpu,
     Tenants,
+    Free,
 }
 
 impl Fact {
-    pub(crate) const ALL: &[Self] = &[Self::Node, Self::Cnr, Self::Gpu, Self::Tenants];
+    pub(crate) const ALL: &[Self] = &[Self::Node, Self::Cnr, Self::Gpu, Self::Tenants, Self::Free];
+
+    pub(crate) fn interface(self) -> &'static str {
+        if self == Self::Free { "reeve:policy/resources@0.1.0" } else { "reeve:policy/facts@0.1.0" }
+    }
 
     /// Whether policies of `kind` may read the fact. A process that decides other kinds may lack the RBAC for it.
     pub(crate) fn is_for(self, kind: Kind) -> bool {
@@ -31,7 +36,7 @@ impl Fact {
             Self::Node => true,
             Self::Cnr => matches!(kind, Kind::LabelMerge | Kind::Taints),
             Self::Gpu => matches!(kind, Kind::GpuPlacement | Kind::GpuPreemption | Kind::GpuUsage),
-            Self::Tenants => kind == Kind::GpuPlacement,
+            Self::Tenants | Self::Free => kind == Kind::GpuPlacement,
         }
     }
 }
@@ -99,6 +104,21 @@ wit_records! {
         pub uuid: Text,
         pub model: Text,
     }
+
+    /// In cores and bytes.
+    #[derive(Copy)]
+    pub struct Amounts {
+        #[serde(with = "As::<Quantity>")]
+        pub cpu: f64,
+        #[serde(with = "As::<Quantity>")]
+        pub memory: f64,
+    }
+}
+
+impl Amounts {
+    pub(crate) fn is_zero(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// The facts about one node. Also an entry of `facts` in a case file and in the decision log.
@@ -110,6 +130,7 @@ pub struct NodeFacts {
     pub name: Text,
     pub node: Option<Arc<NodeDetails>>,
     pub cnr: Option<Arc<CnrDetails>>,
+    pub free: Option<Amounts>,
     /// `gpu` and `tenants` are keyed by the GPU's index.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub gpu: BTreeMap<u32, Device>,
@@ -155,13 +176,21 @@ impl Snapshot {
 
 /// A snapshot, and a copy of each fact that the policy has read, for the decision log.
 #[derive(Default)]
-pub(crate) struct Reader {
-    pub snapshot: Snapshot,
-    pub allowed: Arc<[Fact]>,
-    pub read: Vec<NodeFacts>,
+pub struct Reader {
+    snapshot: Snapshot,
+    allowed: Arc<[Fact]>,
+    pub(crate) read: Vec<NodeFacts>,
+    /// The position in the snapshot of the node that was last read.
+    last: usize,
+    /// From a node's position in the snapshot to its position in `read`.
+    positions: BTreeMap<usize, usize>,
 }
 
 impl Reader {
+    pub(crate) fn new(snapshot: Snapshot, allowed: Arc<[Fact]>) -> Self {
+        Self { snapshot, allowed, ..Self::default() }
+    }
+
     /// `get` finds the fact in the snapshot's entry for `node`. `note` copies the fact into the entry in `self.read`.
     fn read<T: Clone + Default>(
         &mut self,
@@ -175,10 +204,13 @@ impl Reader {
             return Err(failure("is not for its kind, or not among its requirements"));
         }
         let missing = || failure("is not in its input, or was not recorded");
-        let entry = self.snapshot.nodes.iter().find(|entry| *entry.name == *node).ok_or_else(missing)?;
+        // A policy most often goes through its nodes in order, so the search begins at the last node that it read.
+        let (nodes, is_named) = (&self.snapshot.nodes, |at: &usize| *self.snapshot.nodes[*at].name == *node);
+        self.last = (self.last..nodes.len()).chain(0..self.last).find(is_named).ok_or_else(missing)?;
+        let entry = &nodes[self.last];
         let value = get(entry).cloned().or_else(|| self.snapshot.missing_is_empty.then(T::default));
         let value = value.ok_or_else(missing)?;
-        let position = self.read.iter().rposition(|read| read.name == entry.name).unwrap_or_else(|| {
+        let position = *self.positions.entry(self.last).or_insert_with(|| {
             self.read.push(NodeFacts::new(&entry.name));
             self.read.len() - 1
         });
@@ -187,34 +219,41 @@ impl Reader {
     }
 }
 
-pub(crate) const INTERFACE: &str = "reeve:policy/facts@0.1.0";
-
 /// The facts that `component` imports. Some toolchains import only the functions that a program calls, others all.
 pub(crate) fn imported(component: &Component) -> Vec<Fact> {
     let (engine, component) = (component.engine(), component.component_type());
-    let import = component.imports(engine).find(|(name, _)| *name == INTERFACE).map(|(_, import)| import.ty);
-    let Some(ComponentItem::ComponentInstance(interface)) = import else { return Vec::new() };
-    let is_imported = |fact: &Fact| interface.exports(engine).any(|(name, _)| name == fact.to_string());
+    let is_imported = |fact: &Fact| {
+        let import = component.imports(engine).find(|(name, _)| *name == fact.interface()).map(|(_, import)| import.ty);
+        let Some(ComponentItem::ComponentInstance(interface)) = import else { return false };
+        interface.exports(engine).any(|(name, _)| name == fact.to_string())
+    };
     Fact::ALL.iter().copied().filter(is_imported).collect()
 }
 
-pub(crate) fn define(interface: &mut LinkerInstance<'_, Sandbox>) -> wasmtime::Result<()> {
-    interface.func_wrap(&Fact::Node.to_string(), |mut store, (node,): (String,)| {
-        let note = |facts: &mut NodeFacts, value| facts.node = Some(value);
-        Ok((reader(&mut store)?.read(Fact::Node, &node, |facts| facts.node.as_ref(), note)?,))
-    })?;
-    interface.func_wrap(&Fact::Cnr.to_string(), |mut store, (node,): (String,)| {
-        let note = |facts: &mut NodeFacts, value| facts.cnr = Some(value);
-        Ok((reader(&mut store)?.read(Fact::Cnr, &node, |facts| facts.cnr.as_ref(), note)?,))
-    })?;
-    interface.func_wrap(&Fact::Gpu.to_string(), |mut store, (node, index): (String, u32)| {
-        let note = |facts: &mut NodeFacts, value| drop(facts.gpu.insert(index, value));
-        Ok((reader(&mut store)?.read(Fact::Gpu, &node, |facts| facts.gpu.get(&index), note)?,))
-    })?;
-    interface.func_wrap(&Fact::Tenants.to_string(), |mut store, (node, index): (String, u32)| {
-        let note = |facts: &mut NodeFacts, value| drop(facts.tenants.insert(index, value));
-        Ok((reader(&mut store)?.read(Fact::Tenants, &node, |facts| facts.tenants.get(&index), note)?,))
-    })
+pub(crate) fn define(interface: &mut LinkerInstance<'_, Sandbox>, fact: Fact) -> wasmtime::Result<()> {
+    let name = &fact.to_string();
+    match fact {
+        Fact::Node => interface.func_wrap(name, move |mut store, (node,): (String,)| {
+            let note = |facts: &mut NodeFacts, value| facts.node = Some(value);
+            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.node.as_ref(), note)?,))
+        }),
+        Fact::Cnr => interface.func_wrap(name, move |mut store, (node,): (String,)| {
+            let note = |facts: &mut NodeFacts, value| facts.cnr = Some(value);
+            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.cnr.as_ref(), note)?,))
+        }),
+        Fact::Gpu => interface.func_wrap(name, move |mut store, (node, index): (String, u32)| {
+            let note = |facts: &mut NodeFacts, value| drop(facts.gpu.insert(index, value));
+            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.gpu.get(&index), note)?,))
+        }),
+        Fact::Tenants => interface.func_wrap(name, move |mut store, (node, index): (String, u32)| {
+            let note = |facts: &mut NodeFacts, value| drop(facts.tenants.insert(index, value));
+            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.tenants.get(&index), note)?,))
+        }),
+        Fact::Free => interface.func_wrap(name, move |mut store, (node,): (String,)| {
+            let note = |facts: &mut NodeFacts, value| facts.free = Some(value);
+            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.free.as_ref(), note)?,))
+        }),
+    }
 }
 
 fn reader<'a>(store: &'a mut StoreContextMut<'_, Sandbox>) -> wasmtime::Result<&'a mut Reader> {

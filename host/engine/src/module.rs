@@ -9,6 +9,7 @@ use wasmtime::Store;
 use wasmtime::component::{Component, ComponentNamedList, Instance, InstancePre, Lift, Lower};
 
 use crate::facts::{self, Reader};
+use crate::gpu_placement::{self, v1};
 use crate::{
     Call, Decision, Description, Engine, Fact, Kind, Limits, LoadError, Pairs, Provenance, Sandbox, digest, one_line,
     wasi, with_decision,
@@ -23,6 +24,8 @@ pub struct Module {
     /// The ID of the key by which this process last verified the bytes.
     pub(crate) signer: Mutex<Option<String>>,
     pub description: Description,
+    /// The module exports `gpu-placement-v2`, so it places a whole pod in one call, also a pod that asks for no GPU.
+    pub is_placement_v2: bool,
     check_settings: Export,
     requirements: Option<Export>,
     decisions: Vec<(Kind, Export)>,
@@ -45,7 +48,11 @@ impl Module {
             let interface = component.get_export_index(None, format!("reeve:policy/{interface}@0.1.0"))?;
             component.get_export_index(Some(&interface), function)
         };
-        let decision = |&kind: &Kind| Some((kind, export(kind.name(), with_decision!(kind, D => D::FUNCTION))?));
+        let is_placement_v2 = export(gpu_placement::V2, gpu_placement::Input::FUNCTION).is_some();
+        let decision = |&kind: &Kind| {
+            let interface = if kind == Kind::GpuPlacement && is_placement_v2 { gpu_placement::V2 } else { kind.name() };
+            Some((kind, export(interface, with_decision!(kind, D => D::FUNCTION))?))
+        };
         let decisions = Vec::from_iter(Kind::ALL.iter().filter_map(decision));
         let about = export("about", "describe").zip(export("about", "check-settings"));
         let Some((describe, check_settings)) = about.filter(|_| !decisions.is_empty()) else {
@@ -62,7 +69,7 @@ impl Module {
         let component = component.map_err(other_world)?;
         let run = Sandbox::run(&component, &engine.limits, Reader::default(), |store, instance| {
             let typed = (decisions.iter())
-                .try_for_each(|(kind, function)| with_decision!(kind, D => type_check::<D>(store, instance, function)))
+                .try_for_each(|decision| type_check(store, instance, decision, is_placement_v2))
                 .and_then(|()| instance.get_typed_func::<(&Pairs,), Returned<()>>(&mut *store, &check_settings))
                 .and_then(|_| instance.get_typed_func::<(), (Description,)>(&mut *store, &describe));
             match typed {
@@ -73,7 +80,17 @@ impl Module {
         let (mut description,) = run.answer.map_err(LoadError::About)?.map_err(other_world)?;
         (description.name, description.version) = (one_line(&description.name), one_line(&description.version));
         let (limits, signer) = (engine.limits, Mutex::default());
-        Ok(Self { component, limits, digest, signer, description, check_settings, requirements, decisions })
+        Ok(Self {
+            component,
+            limits,
+            digest,
+            signer,
+            description,
+            is_placement_v2,
+            check_settings,
+            requirements,
+            decisions,
+        })
     }
 
     /// Whether this process has verified a signature of the bytes.
@@ -92,7 +109,7 @@ impl Module {
         component.imports(self.component.engine()).map(|(name, _)| name.to_owned()).collect()
     }
 
-    /// The functions of `facts` that the module imports.
+    /// The facts that the module imports.
     pub fn facts(&self) -> Vec<Fact> {
         facts::imported(self.component.component())
     }
@@ -140,9 +157,21 @@ impl Module {
     }
 }
 
-fn type_check<D: Decision>(store: &mut Store<Sandbox>, instance: Instance, function: &Export) -> wasmtime::Result<()> {
-    let typed = instance.get_typed_func::<D::Parameters<'static>, Returned<D::Answer>>(store, function);
-    typed.map(drop).map_err(|mismatch| mismatch.context(format!("its {} has other types", D::KIND)))
+fn type_check(
+    store: &mut Store<Sandbox>,
+    instance: Instance,
+    (kind, function): &(Kind, Export),
+    is_placement_v2: bool,
+) -> wasmtime::Result<()> {
+    let typed = if *kind == Kind::GpuPlacement && !is_placement_v2 {
+        instance.get_typed_func::<v1::Parameters<'static>, Returned<Vec<v1::Placement>>>(store, function).map(drop)
+    } else {
+        with_decision!(kind, D => {
+            type Answer = <D as Decision>::Answer;
+            instance.get_typed_func::<<D as Decision>::Parameters<'static>, Returned<Answer>>(store, function).map(drop)
+        })
+    };
+    typed.map_err(|mismatch| mismatch.context(format!("its {kind} has other types")))
 }
 
 const CEL: &str = "cel";

@@ -226,10 +226,13 @@ impl InForce {
         }
     }
 
-    /// Whether the revision or the canary reads `fact`.
+    /// The revision, and the canary's.
+    pub fn revisions(&self) -> impl Iterator<Item = &Arc<Revision>> {
+        self.revision.iter().chain(self.canary.iter().flat_map(|canary| &canary.revision))
+    }
+
     pub fn reads(&self, fact: Fact) -> bool {
-        let canary = self.canary.iter().flat_map(|canary| &canary.revision);
-        self.revision.iter().chain(canary).any(|revision| revision.reads.contains(&fact))
+        self.revisions().any(|revision| revision.reads.contains(&fact))
     }
 
     /// Whether `self` and `other` give every node the same revision.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_with::{As, serde_conv};
-use wasmtime::component::ComponentExportIndex;
+use wasmtime::component::{ComponentExportIndex, ComponentNamedList, Lift, Lower};
 
 use crate::facts::{Reader, Snapshot};
 use crate::{
@@ -80,12 +80,20 @@ impl Revision {
         RevisionInfo { id: self.id.clone(), name, version, settings: self.settings.clone(), signed_by }
     }
 
+    pub(crate) fn call<P: ComponentNamedList + Lower, T: Lift + 'static>(
+        &self,
+        parameters: P,
+        facts: Reader,
+    ) -> Call<Result<T, String>> {
+        self.module.call(&self.function, parameters, facts)
+    }
+
     /// Decides in a new instance, on this thread. Async code goes through [`Policies`](crate::Policies).
     pub fn decide<D: Decision>(&self, now: Instant, input: &D, facts: &Snapshot) -> Call<D::Answer> {
         let started = std::time::Instant::now();
         let context = Context { now, settings: self.lowered_settings.clone(), extra: Pairs::default() };
-        let reader = Reader { snapshot: facts.clone(), allowed: self.reads.clone(), read: Vec::new() };
-        let run = self.module.call::<_, D::Answer>(&self.function, input.parameters(&context), reader);
+        let reader = Reader::new(facts.clone(), self.reads.clone());
+        let run = input.call(self, &context, reader);
         let answer = run.answer.and_then(|answer| {
             let answer = answer.map_err(|reason| CallError::Declined(one_line(&reason)))?;
             input.check(&answer).map_err(|rule| CallError::Nonsense(one_line(&rule)))?;

@@ -7,7 +7,9 @@ use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, Linker, Resource, ResourceAny, ResourceType, Val};
 use wasmtime::{Result, StoreContextMut, bail};
 
-use crate::{CallError, Sandbox, charge, facts};
+use crate::{CallError, Fact, Sandbox, charge, facts};
+
+const OFFERED: &str = "only WASI 0.2, reeve:policy/facts@0.1.0 and reeve:policy/resources@0.1.0 are offered";
 
 /// Stands for every WASI resource.
 struct Handle;
@@ -21,11 +23,12 @@ pub(crate) fn link(component: &Component) -> Result<Linker<Sandbox>> {
         let instance = match import.ty {
             ComponentItem::ComponentInstance(instance) => instance,
             ComponentItem::Type(_) => continue,
-            _ => bail!("it imports {interface}, and only WASI 0.2 and {} are offered", facts::INTERFACE),
+            _ => bail!("it imports {interface}, and {OFFERED}"),
         };
         let mut definitions = linker.instance(interface)?;
-        if interface == facts::INTERFACE {
-            facts::define(&mut definitions)?;
+        let mut offered = Fact::ALL.iter().filter(|fact| fact.interface() == interface).peekable();
+        if offered.peek().is_some() {
+            offered.try_for_each(|fact| facts::define(&mut definitions, *fact))?;
             continue;
         }
         for (name, item) in instance.exports(engine) {
@@ -45,7 +48,7 @@ pub(crate) fn link(component: &Component) -> Result<Linker<Sandbox>> {
                         Ok(())
                     })?;
                 }
-                _ => bail!("it imports {interface}, and only WASI 0.2 and {} are offered", facts::INTERFACE),
+                _ => bail!("it imports {interface}, and {OFFERED}"),
             }
         }
     }

@@ -122,7 +122,7 @@ proptest! {
         let offers = vec![Arc::new(Offer { gpus: gpus.clone(), ..Offer::default() })];
         let strategy = [("strategy", if spread { "spread" } else { "binpack" })];
         let chosen = match &decide(&strategy, 0, &gpu_placement::Input { request, offers, ..Default::default() })[0] {
-            Placement::Fits(choice) => Some(gpus[choice.gpu as usize].room()),
+            Placement::Fits(choice) => Some(gpus[choice.gpus[0] as usize].room()),
             Placement::Refused(_) => None,
         };
         prop_assert_eq!(chosen, if spread { rooms.max() } else { rooms.min() });

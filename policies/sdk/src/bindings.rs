@@ -75,6 +75,24 @@ pub mod gpu_placement {
     });
 }
 
+pub mod gpu_placement_v2 {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        inline: "package reeve:sdk; world gpu-placement-v2 { export reeve:policy/gpu-placement-v2@0.1.0; }",
+        world: "reeve:sdk/gpu-placement-v2",
+        with: {
+            "reeve:policy/types@0.1.0": crate::bindings::types,
+            "reeve:policy/gpu-placement-v2@0.1.0": generate,
+            "reeve:policy/gpu-placement-v2@0.1.0/tenant": crate::gpu_placement::Tenant,
+            "reeve:policy/gpu-placement-v2@0.1.0/gpu": crate::gpu_placement::Gpu,
+            "reeve:policy/gpu-placement-v2@0.1.0/offer": crate::gpu_placement::Offer,
+        },
+        additional_derives: [PartialEq],
+        pub_export_macro: true,
+        export_macro_name: "export_gpu_placement_v2",
+    });
+}
+
 pub mod gpu_preemption {
     wit_bindgen::generate!({
         path: "../../wit",
@@ -105,6 +123,16 @@ pub mod facts {
         inline: "package reeve:sdk; world facts { import reeve:policy/facts@0.1.0; }",
         world: "reeve:sdk/facts",
         with: { "reeve:policy/types@0.1.0": crate::bindings::types, "reeve:policy/facts@0.1.0": generate },
+        additional_derives: [PartialEq],
+    });
+}
+
+pub mod resources {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        inline: "package reeve:sdk; world resources { import reeve:policy/resources@0.1.0; }",
+        world: "reeve:sdk/resources",
+        generate_all,
         additional_derives: [PartialEq],
     });
 }

@@ -1,9 +1,10 @@
 //! Defaults, so that an answer or a unit test spells out only the fields that matter.
 
 use crate::facts::{
-    CnrCondition, CnrDetails, CnrSpec, CnrStatus, CnrTaint, Device, NodeDetails, NodeTaint, Property, Resources,
+    CnrCondition, CnrDetails, CnrSpec, CnrStatus, CnrTaint, Device, Free, NodeDetails, NodeTaint, Property, Resources,
 };
 use crate::gpu_placement::{Gpu, Offer, Tenant};
+use crate::gpu_placement_v2::Request;
 use crate::gpu_preemption::{Gpu as PreemptionGpu, Tenant as PreemptionTenant};
 use crate::gpu_usage::{Gpu as UsageGpu, Tenant as UsageTenant};
 use crate::label_merge::Change;
@@ -37,6 +38,7 @@ defaults! {
     Tenant { namespace, name, priority, memory }
     Gpu { index, total, tenants, extra; healthy: true }
     Offer { node, gpus }
+    Request { share, cpu, memory; gpus: 1 }
     PreemptionTenant { pod, memory, proposed }
     PreemptionGpu { index, total, tenants, extra }
     UsageTenant { pod, share, used, over_for }
@@ -51,4 +53,5 @@ defaults! {
     Resources { capacity, allocatable }
     CnrCondition { kind, status, reason }
     Device { uuid, model }
+    Free { cpu, memory }
 }

@@ -12,12 +12,11 @@
 //! assert_eq!(facts::node(&node).capacity.amount("cpu"), Some(64.0));
 //! ```
 
-#[cfg(target_arch = "wasm32")]
-use crate::bindings::facts::reeve::policy::facts as host;
 pub use crate::bindings::facts::reeve::policy::facts::{
     CnrCondition, CnrDetails, CnrSpec, CnrStatus, CnrTaint, Device, NodeDetails, NodeTaint, Property, Quantities,
     Resources,
 };
+pub use crate::bindings::resources::reeve::policy::resources::Amounts as Free;
 use crate::{Node, Pod};
 #[cfg(not(target_arch = "wasm32"))]
 pub use host::{Supplied, supply};
@@ -42,6 +41,11 @@ pub fn tenants(node: &Node, index: u32) -> Vec<Pod> {
     host::tenants(&node.name, index)
 }
 
+/// The node's CPU and memory that no pod has requested. For `gpu-placement`.
+pub fn free(node: &Node) -> Free {
+    host::free(&node.name)
+}
+
 /// Finds a resource among [`Quantities`].
 pub trait Amounts {
     /// In cores, bytes or pieces.
@@ -54,19 +58,26 @@ impl Amounts for [(String, f64)] {
     }
 }
 
+#[cfg(target_arch = "wasm32")]
+mod host {
+    pub use crate::bindings::facts::reeve::policy::facts::{cnr, gpu, node, tenants};
+    pub use crate::bindings::resources::reeve::policy::resources::free;
+}
+
 /// Stands in for the host under `cargo test`.
 #[cfg(not(target_arch = "wasm32"))]
 mod host {
     use std::cell::RefCell;
     use std::collections::BTreeMap;
 
-    use super::{CnrDetails, Device, Node, NodeDetails, Pod};
+    use super::{CnrDetails, Device, Free, Node, NodeDetails, Pod};
 
     /// The facts of one node. The maps are by the GPU's index.
     #[derive(Clone, Debug, Default)]
     pub struct Supplied {
         pub node: NodeDetails,
         pub cnr: CnrDetails,
+        pub free: Free,
         pub gpu: BTreeMap<u32, Device>,
         pub tenants: BTreeMap<u32, Vec<Pod>>,
     }
@@ -90,6 +101,10 @@ mod host {
 
     pub fn cnr(node: &str) -> CnrDetails {
         supplied(node).cnr
+    }
+
+    pub fn free(node: &str) -> Free {
+        supplied(node).free
     }
 
     pub fn gpu(node: &str, index: u32) -> Device {

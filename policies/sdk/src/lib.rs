@@ -68,6 +68,12 @@ pub mod gpu_placement {
     };
 }
 
+/// Which node, and which of its GPUs, should a pod get? For the kind `gpu-placement`, with the pod's whole request.
+pub mod gpu_placement_v2 {
+    pub use crate::bindings::gpu_placement_v2::exports::reeve::policy::gpu_placement_v2::{Choice, Placement, Request};
+    pub use crate::gpu_placement::{Gpu, Offer, Tenant};
+}
+
 /// Which pods should make room for a pod of higher priority?
 pub mod gpu_preemption {
     pub use crate::bindings::gpu_preemption::exports::reeve::policy::gpu_preemption::{Choice, Gpu, Tenant, Verdict};

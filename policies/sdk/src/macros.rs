@@ -3,8 +3,8 @@
 /// Exports functions as a policy, and declares its `Settings`.
 ///
 /// It opens with `kind => function;`, or several such pairs with commas between; the kinds are `lock_expiry`,
-/// `pod_order`, `taints`, `label_merge`, `gpu_placement`, `gpu_preemption` and `gpu_usage`. Each setting after that
-/// has a doc comment, which becomes its help, a
+/// `pod_order`, `taints`, `label_merge`, `gpu_placement` or `gpu_placement_v2`, `gpu_preemption` and `gpu_usage`. Each
+/// setting after that has a doc comment, which becomes its help, a
 /// [`SettingValue`](crate::SettingValue) type, and a default. Operators write `max_wait` as `max-wait`. The
 /// policy's name and version are the crate's.
 #[macro_export]
@@ -116,6 +116,12 @@ macro_rules! decision {
             place(pod: $crate::Pod, request: u64, offers: Vec<$crate::gpu_placement::Offer>)
                 -> Vec<$crate::gpu_placement::Placement>,
             (&pod, request, &offers));
+    };
+    (gpu_placement_v2, $($rest:tt)*) => {
+        $crate::decision!(@ gpu_placement_v2, export_gpu_placement_v2, $($rest)*,
+            place(pod: $crate::Pod, request: $crate::gpu_placement_v2::Request, offers: Vec<$crate::gpu_placement::Offer>)
+                -> Vec<$crate::gpu_placement_v2::Placement>,
+            (&pod, &request, &offers));
     };
     (gpu_preemption, $($rest:tt)*) => {
         $crate::decision!(@ gpu_preemption, export_gpu_preemption, $($rest)*,

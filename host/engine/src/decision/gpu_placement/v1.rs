@@ -1,0 +1,45 @@
+//! Calls the interface `gpu-placement`, which chooses one GPU in a call and scores in whole numbers.
+
+use std::sync::Arc;
+
+use wasmtime::component::{ComponentType, Lift};
+
+use super::{Input, Offer};
+use crate::facts::Reader;
+use crate::{Call, Context, Pod, Revision};
+
+pub(crate) type Parameters<'a> = (&'a Context, &'a Pod, u64, &'a [Arc<Offer>]);
+
+#[derive(ComponentType, Lift)]
+#[component(record)]
+pub(crate) struct Choice {
+    gpu: u32,
+    score: u8,
+}
+
+#[derive(ComponentType, Lift)]
+#[component(variant)]
+pub(crate) enum Placement {
+    #[component(name = "fits")]
+    Fits(Choice),
+    #[component(name = "refused")]
+    Refused(String),
+}
+
+pub(super) fn call(
+    input: &Input,
+    revision: &Revision,
+    context: &Context,
+    facts: Reader,
+) -> Call<Result<Vec<super::Placement>, String>> {
+    let parameters: Parameters = (context, &input.pod, input.request, &input.offers);
+    let Call { answer, fuel, took, printed, facts } = revision.call::<_, Vec<Placement>>(parameters, facts);
+    let converted = |placement| match placement {
+        Placement::Fits(Choice { gpu, score }) => {
+            super::Placement::Fits(super::Choice { gpus: vec![gpu], score: score.into() })
+        }
+        Placement::Refused(why) => super::Placement::Refused(why),
+    };
+    let answer = answer.map(|answer| Ok(answer?.into_iter().map(converted).collect()));
+    Call { answer, fuel, took, printed, facts }
+}
