@@ -320,7 +320,12 @@ impl Client {
         Ok(Reply { path, body })
     }
 
-    async fn within<T>(&self, limit: Duration, path: &Path, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub(crate) async fn within<T>(
+        &self,
+        limit: Duration,
+        path: &Path,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         let late = || std::io::Error::other(format!("nothing came for {limit:.1?}"));
         tokio::time::timeout(limit, work).await.unwrap_or_else(|_| Err(self.unreachable(path, &late())))
     }

@@ -17,7 +17,7 @@ use reeve_engine::taints::Agent;
 use reeve_engine::{Fact, Instant, NodeFacts, Revision, Text};
 
 use crate::objects::cnr::taints::Shape;
-use crate::objects::{Cnr, Meta, Node, Pod, Reading, Row, inventory};
+use crate::objects::{Cnr, Compute, Meta, Node, Pod, Reading, Row, inventory};
 
 pub(crate) use diagnosis::{LargestGpu, Obstacle};
 pub(crate) use locks::{LockReader, StandingLock};
@@ -66,6 +66,8 @@ pub(crate) struct NodeState {
     pub reading: Option<Arc<Reading>>,
     /// The pods for which the scheduler has preempted here.
     pub nominated: Vec<Arc<Pod>>,
+    /// The requests of the pods that have no GPU. None in a watched state: those pods are watched only as an imported fact.
+    pub other_pods: Option<Compute>,
     gpu_pods: Vec<Arc<Pod>>,
     /// `offer` and `obstacle` are derived and cached: the extender needs both, of every node, for each pod.
     offer: OnceLock<Option<Arc<Offer>>>,
@@ -122,6 +124,11 @@ impl NodeState {
     /// Why the node takes no GPU pod, if its [`obstacle`](Self::obstacle) is older than the bind timeout.
     pub fn stuck(&self, pod: Option<&Pod>, now: Instant) -> Option<String> {
         self.obstacle(pod)?.stuck(self.scope.bind_timeout, now)
+    }
+
+    /// The CPU and memory that are left beside the GPU pods and `other_pods`.
+    pub fn free(&self, other_pods: Compute) -> Compute {
+        self.gpu_pods.iter().map(|pod| pod.requests).fold(self.node.allocatable.minus(other_pods), Compute::minus)
     }
 
     /// Adds to `facts` what `revision` imports about the GPUs and their tenants.

@@ -121,7 +121,8 @@ impl Trial<'_> {
             source.list().await?;
         }
         let mut demands = Vec::new();
-        for Asker { in_force, .. } in askers.iter().filter(|_| !nodes.is_empty()) {
+        let others = Vec::from_iter(J::ASKS.iter().filter(|kind| **kind != J::KIND).map(|kind| asker.of(*kind)));
+        for Asker { in_force, .. } in askers.iter().chain(&others).filter(|_| !nodes.is_empty()) {
             if self.is_plan {
                 source.imports.list_once(&source.client, in_force).await?;
             } else {

@@ -77,6 +77,10 @@ impl Path {
         PODS.within(&pod.namespace).named(&pod.name)
     }
 
+    pub fn unended_pods() -> Self {
+        PODS.all().with("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed")
+    }
+
     pub fn pods_on(node: &str) -> Self {
         PODS.all().with_field("spec.nodeName", node)
     }

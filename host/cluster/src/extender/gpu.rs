@@ -6,6 +6,8 @@ mod preempt;
 mod queue;
 mod retry;
 pub(crate) mod routes;
+pub(crate) mod score;
+pub(crate) mod simulated;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use reeve_engine::{Call, Decision, InForce, Instant, Kind, NodeFacts, Policies, Record, Revision};
+use reeve_engine::{Call, Decision, Fact, InForce, Instant, Kind, NodeFacts, Policies, Record, Revision};
 use serde::Serialize;
 use serde_json::json;
 
@@ -124,6 +124,13 @@ impl<'a> Asker<'a> {
         }
         imports::read_missing(self.client, revision, &mut facts).await?;
         state.add_gpu_facts(&mut facts, revision);
+        if revision.reads.contains(&Fact::Free) {
+            let other_pods = match state.other_pods {
+                Some(known) => known,
+                None => imports::other_pods(self.client, self.watches.map(|source| &source.imports), name).await?,
+            };
+            facts.free = Some(state.free(other_pods).into());
+        }
         Ok(facts)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures::future::join_all;
-use reeve_engine::gpu_placement::{Input, Offer, Placement};
+use reeve_engine::gpu_placement::{Choice, Input, Offer, Placement};
 use reeve_engine::{Effects, Instant, Kind, Revision};
 use tokio::time::timeout;
 
@@ -20,6 +20,7 @@ use crate::{Error, Result};
 const OFFERS_PER_CALL: usize = 125;
 /// The timeout when nodes are retried singly, so that a policy that is slow to fail cannot hold up the scheduler.
 const ONE_BY_ONE: Duration = Duration::from_secs(5);
+pub(crate) const MAX_SCORE: f64 = 10.0;
 /// The same message as gpushare's.
 pub(crate) const NO_GPUS: &str = "The node is not for GPU share, need skip";
 
@@ -32,7 +33,7 @@ pub(crate) struct Fit {
     /// The index of each GPU that the pod gets.
     pub gpus: BTreeSet<u32>,
     /// The lowest of those GPUs' scores.
-    pub score: u8,
+    pub score: f64,
 }
 
 /// Why a pod does not fit on a node.
@@ -90,7 +91,8 @@ impl Job for GpuPlacement {
 
     fn effects(&self, state: &NodeState, outcome: Option<&Self::Outcome>) -> Effects {
         let Some(Ok(fit)) = outcome else { return Effects::new() };
-        [(format!("on {}", state.name()), format!("{}, score {}", fit.describe_gpus(), fit.score))].into()
+        let choice = Choice { gpus: fit.gpus.iter().copied().collect(), score: fit.score };
+        [(format!("on {}", state.name()), choice.to_string())].into()
     }
 
     fn is_loss(&self, difference: &Difference) -> bool {
@@ -147,51 +149,51 @@ pub(crate) async fn with_nominated(pod: &Pod, state: &NodeState, asker: &Asker<'
 struct Open<'a> {
     position: usize,
     state: &'a NodeState,
+    revision: Option<&'a Arc<Revision>>,
     /// Without the GPUs that the pod has been given already.
     offer: Arc<Offer>,
 }
 
-/// Asks the policy once for each GPU that `pod` needs.
+/// Asks the policy once, or with the first version of its interface once for each GPU that `pod` needs.
 async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec<Result<Fit, Unschedulable>> {
     let request = match pod.too_large().map_or_else(|| pod.request(), Err) {
+        Ok(Request { share: 0, .. }) => Request { gpus: 0, share: 0 },
         Ok(request) => request,
         Err(flaw) => return vec![Err(Unschedulable::Unresolvable(flaw)); states.len()],
     };
     let (mut fits, mut open) = (Vec::new(), Vec::new());
     for (position, state) in states.iter().enumerate() {
-        let offer = usable_offer(pod, request, state).map(|offer| open.push(Open { position, state, offer }));
-        fits.push(offer.map(|()| Fit { gpus: BTreeSet::new(), score: u8::MAX }));
+        let revision = asker.revision(state).ok();
+        let offer = usable_offer(pod, request, state).map(|offer| open.push(Open { position, state, revision, offer }));
+        fits.push(offer.map(|()| Fit { gpus: BTreeSet::new(), score: MAX_SCORE }));
     }
-    let revision = |node: &Open| asker.revision(node.state).ok();
-    let address = |node: &Open| revision(node).map(|revision| Arc::as_ptr(revision).addr());
     // A call goes to a single revision, so during a rollout the nodes are grouped by revision.
-    if asker.in_force.canary.is_some() {
-        open.sort_by_cached_key(address);
-    }
-    for round in 1..=request.gpus {
+    let address = |node: &Open| node.revision.map(|revision| Arc::as_ptr(revision).addr());
+    open.sort_by_key(address);
+    // The first version of the interface has no say over a pod with no GPU.
+    open.retain(|node| request.gpus > 0 || node.revision.is_some_and(|revision| revision.module.is_placement_v2));
+    while !open.is_empty() {
         let by_revision = open.chunk_by(|one, other| address(one) == address(other));
-        let batches = by_revision.flat_map(|nodes| nodes.chunks(revision(&nodes[0]).map_or(1, batch_size)));
-        let calls = Vec::from_iter(batches.map(|batch| ask_batch(pod, request.share, batch, asker)));
+        let batches = by_revision.flat_map(|nodes| nodes.chunks(nodes[0].revision.map_or(1, batch_size)));
+        let calls = Vec::from_iter(batches.map(|batch| ask_batch(pod, request, batch, asker)));
         let mut answers = join_all(calls).await.into_iter().flatten();
         open.retain_mut(|node| {
             let result = &mut fits[node.position];
             match (answers.next(), &mut *result) {
                 (Some(Ok(Placement::Fits(choice))), Ok(fit)) => {
-                    fit.gpus.insert(choice.gpu);
+                    fit.gpus.extend(choice.gpus);
                     fit.score = fit.score.min(choice.score);
-                    if round < request.gpus {
-                        Arc::make_mut(&mut node.offer).gpus.retain(|gpu| gpu.index != choice.gpu);
+                    if (fit.gpus.len() as u64) < request.gpus {
+                        Arc::make_mut(&mut node.offer).gpus.retain(|gpu| !fit.gpus.contains(&gpu.index));
+                        return true;
                     }
                 }
                 (Some(Ok(Placement::Refused(why))), _) => *result = Err(Unschedulable::Refused(why)),
                 (Some(Err(error)), _) => *result = Err(Unschedulable::Failed(error.into())),
                 _ => {}
             }
-            result.is_ok()
+            false
         });
-        if open.is_empty() {
-            break;
-        }
     }
     fits
 }
@@ -214,7 +216,7 @@ fn batch_size(revision: &Arc<Revision>) -> usize {
 
 /// One answer for each node. If the call fails, each node is retried singly: one node's offer can make a call fail, and
 /// must cost the pod only that node.
-async fn ask_batch(pod: &Pod, request: u64, batch: &[Open<'_>], asker: &Asker<'_>) -> Vec<Result<Placement>> {
+async fn ask_batch(pod: &Pod, request: Request, batch: &[Open<'_>], asker: &Asker<'_>) -> Vec<Result<Placement>> {
     let error = match ask(pod, request, batch, asker).await {
         Ok(placements) => return placements.into_iter().map(Ok).collect(),
         Err(error) if batch.len() == 1 => return vec![Err(error)],
@@ -233,7 +235,9 @@ async fn ask_batch(pod: &Pod, request: u64, batch: &[Open<'_>], asker: &Asker<'_
     answers.into_iter().map(|answer| Ok(answer.map_err(|_| error.clone())??.remove(0))).collect()
 }
 
-async fn ask(pod: &Pod, request: u64, nodes: &[Open<'_>], asker: &Asker<'_>) -> Result<Vec<Placement>> {
+async fn ask(pod: &Pod, request: Request, nodes: &[Open<'_>], asker: &Asker<'_>) -> Result<Vec<Placement>> {
     let (offers, states): (_, Vec<_>) = nodes.iter().map(|node| (node.offer.clone(), node.state)).unzip();
-    asker.ask(Input { pod: pod.facts.clone(), request, offers }, &states).await
+    let count = if asker.revision(states[0])?.module.is_placement_v2 { request.gpus as u32 } else { 1 };
+    let (pod, resources) = (pod.facts.clone(), pod.requests.into());
+    asker.ask(Input { pod, request: request.share, count, resources, offers }, &states).await
 }

@@ -1,4 +1,4 @@
-//! The parts of a Node and of a CNR that only a policy's imports ask for.
+//! The parts of a Node, a CNR and a pod that only a policy's imports ask for.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,13 +7,15 @@ use reeve_engine::Text;
 use reeve_engine::facts::{
     CnrCondition, CnrDetails, CnrSpec, CnrStatus, NodeDetails, NodeTaint, Property, Quantities, Resources,
 };
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::intern::intern;
-use super::{Object, Reduced, cnr, quantity};
+use super::{Compute, Object, Reduced, cnr, pod, quantity};
 
 #[derive(PartialEq)]
 pub(crate) struct Details<T> {
+    /// The node that the details concern.
     pub name: Text,
     pub value: Arc<T>,
 }
@@ -64,6 +66,23 @@ impl Reduced for Details<CnrDetails> {
         let (conditions, topology_policy) = (list(&status.conditions, condition), text(&status.topology_policy));
         let status = CnrStatus { resources: Resources { capacity, allocatable }, conditions, topology_policy };
         Self { name: metadata.name, value: CnrDetails { spec, status }.into() }
+    }
+}
+
+/// What a pod with no GPU has requested of its node. GPU pods count as nothing here, since a node's state has those.
+impl Reduced for Details<Compute> {
+    type Spec = pod::Spec;
+    type Status = IgnoredAny;
+
+    fn reduce(Object { spec, .. }: Object<pod::Spec>) -> Self {
+        let requests = if spec.gpu_memory() == 0 { spec.requests() } else { Compute::default() };
+        Self { name: intern(&spec.node_name), value: requests.into() }
+    }
+}
+
+impl Details<Compute> {
+    pub fn counts(&self) -> bool {
+        !self.name.is_empty() && *self.value != Compute::default()
     }
 }
 

@@ -1,26 +1,31 @@
-//! The facts about a Node and its CNR that a revision imports. Each is watched only while some revision reads it.
+//! The facts about a Node, its CNR and its pods that a revision imports. Each is watched only while some revision reads it.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::OptionFuture;
+use futures::future::{FutureExt, OptionFuture};
 use reeve_engine::facts::{CnrDetails, NodeDetails};
 use reeve_engine::{Fact, InForce, Kind, NodeFacts, Policies, Revision, Text};
 use tokio::sync::{Notify, watch};
 use tokio::time::timeout;
 
-use crate::api::{CNRS, Cache, Client, NODES, Resource};
-use crate::objects::Reduced;
+use super::source::read_pods;
+use crate::api::{CNRS, Cache, Client, NODES, Path, Phase};
 use crate::objects::details::Details;
+use crate::objects::{Compute, Reduced};
 use crate::{Never, Result, together};
 
 /// An unneeded watch is kept this long: a revision goes in force just after its trial, and should not list again.
 const LINGER: Duration = Duration::from_secs(3);
 
+const FIRST_LIST: Duration = Duration::from_secs(20);
+
 /// Imported facts have separate watches, so that the main caches hold only what the built-ins need.
 pub(crate) struct Imports {
     nodes: OnDemand<NodeDetails>,
     cnrs: OnDemand<CnrDetails>,
+    /// The pods that have no GPU.
+    pods: OnDemand<Compute>,
 }
 
 /// The watch runs for as long as a `Demand` for it exists.
@@ -28,21 +33,27 @@ pub(crate) type Demand = watch::Receiver<()>;
 
 impl Imports {
     pub fn new() -> Self {
-        Self { nodes: OnDemand::new(Fact::Node, NODES), cnrs: OnDemand::new(Fact::Cnr, CNRS) }
+        let mut pods = OnDemand::new(Fact::Free, Path::unended_pods());
+        pods.cache = pods.cache.keeping(Details::counts).by_node(|pod| Some(&pod.name));
+        Self { nodes: OnDemand::new(Fact::Node, NODES.all()), cnrs: OnDemand::new(Fact::Cnr, CNRS.all()), pods }
     }
 
     pub async fn watch(&self, client: &Client, changed: impl Fn(Fact, &Text) + Sync) -> Never {
-        together!(self.nodes.watch(client, &changed), self.cnrs.watch(client, &changed))
+        together!(
+            self.nodes.watch(client, &changed),
+            self.cnrs.watch(client, &changed),
+            self.pods.watch(client, &changed)
+        )
     }
 
     /// Starts the watches that `in_force` needs. GPU facts need none: they come from the node's state.
-    pub fn demand(&self, in_force: &InForce) -> [Option<Demand>; 2] {
-        [self.nodes.demand(in_force), self.cnrs.demand(in_force)]
+    pub fn demand(&self, in_force: &InForce) -> [Option<Demand>; 3] {
+        [self.nodes.demand(in_force), self.cnrs.demand(in_force), self.pods.demand(in_force)]
     }
 
     /// Keeps the watches running that the revisions of `kind` need, across swaps.
     pub async fn follow(&self, policies: &Policies, kind: Kind) -> Never {
-        let (mut changes, mut _demands) = (policies.subscribe(kind), [None, None]);
+        let (mut changes, mut _demands) = (policies.subscribe(kind), [None, None, None]);
         loop {
             _demands = self.demand(&changes.borrow_and_update());
             let _ = changes.changed().await;
@@ -51,26 +62,39 @@ impl Imports {
 
     /// Waits for the first lists of what `in_force` reads.
     pub async fn synced(&self, in_force: &InForce) {
-        let [nodes, cnrs] = self.demand(in_force);
+        let [nodes, cnrs, pods] = self.demand(in_force);
         OptionFuture::from(nodes.as_ref().map(|_| self.nodes.cache.synced())).await;
         OptionFuture::from(cnrs.as_ref().map(|_| self.cnrs.cache.synced())).await;
+        OptionFuture::from(pods.as_ref().map(|_| self.pods.cache.synced())).await;
     }
 
     /// Fills the caches with one list each, for a command that runs no watches.
     pub async fn list_once(&self, client: &Client, in_force: &InForce) -> Result<()> {
         OptionFuture::from(in_force.reads(Fact::Node).then(|| self.nodes.cache.list_once(client))).await.transpose()?;
+        OptionFuture::from(in_force.reads(Fact::Free).then(|| self.pods.cache.list_once(client))).await.transpose()?;
         OptionFuture::from(in_force.reads(Fact::Cnr).then(|| self.cnrs.cache.list_once(client))).await.unwrap_or(Ok(()))
     }
 
     /// Whether a watch that `in_force` needs may have missed a change.
     pub fn is_stale(&self, in_force: &InForce) -> bool {
-        self.nodes.is_stale(in_force) || self.cnrs.is_stale(in_force)
+        self.nodes.is_stale(in_force) || self.cnrs.is_stale(in_force) || self.pods.is_stale(in_force)
     }
 
     /// A node's imported facts, from the running watches only.
     pub fn watched(&self, node: &Text) -> NodeFacts {
         NodeFacts { node: self.nodes.get(node), cnr: self.cnrs.get(node), ..NodeFacts::new(node) }
     }
+}
+
+/// The requests of the pods on `node` that have no GPU: from `watched` if that has or will have them, or else read live.
+pub(crate) async fn other_pods(client: &Client, watched: Option<&Imports>, node: &str) -> Result<Compute> {
+    let has_pods = |pods: &&OnDemand<_>| pods.cache.phase() == Phase::Listed || !pods.demands.is_closed();
+    let Some(OnDemand { cache, .. }) = watched.map(|imports| &imports.pods).filter(has_pods) else {
+        return Ok(read_pods(client, node).await?.1);
+    };
+    // Just after a swap, one list of all pods costs the API server far less than a list for each node.
+    client.within(FIRST_LIST, &Path::unended_pods(), cache.synced().map(Ok)).await?;
+    Ok(cache.on_node(node).iter().map(|pod| *pod.value).fold(Compute::default(), Compute::plus))
 }
 
 /// Reads live what `revision` imports and `facts` lacks. An object that is gone has empty facts.
@@ -98,8 +122,8 @@ impl<T> OnDemand<T>
 where
     Details<T>: Reduced,
 {
-    fn new(fact: Fact, resource: Resource) -> Self {
-        let cache = Cache::new(&format!("{fact}-facts"), resource.all());
+    fn new(fact: Fact, path: Path) -> Self {
+        let cache = Cache::new(&format!("{fact}-facts"), path);
         Self { fact, cache, demands: watch::Sender::new(()), demanded: Notify::new() }
     }
 

@@ -10,12 +10,10 @@ use super::agents::Agents;
 use super::cnrs::Cnrs;
 use super::imports::Imports;
 use super::{LockReader, NodeState, Part, Scope, StandingLock, read_reading, readings_in, readings_namespace};
-use crate::api::{CRDS, Cache, Client, NODES, PODS, Path};
+use crate::api::{CRDS, Cache, Client, NODES, Path};
 use crate::objects::cnr::taints::{CRD_NAME, Shape};
-use crate::objects::{Lock, Meta, Node, Pod, Reading, lease_name};
+use crate::objects::{Compute, Lock, Meta, Node, Pod, Reading, lease_name};
 use crate::{Error, Never, Result, all_of, found, together};
-
-const UNENDED: &str = "status.phase!=Succeeded,status.phase!=Failed";
 
 /// Called with each part of a node that a watch shows changed.
 pub(crate) type Listener = dyn Fn(Part, &Text) + Send + Sync;
@@ -46,7 +44,15 @@ pub(crate) struct Source {
 }
 
 pub(crate) async fn read_gpu_pods(client: &Client, node: &str) -> Result<Vec<Arc<Pod>>> {
-    Ok(client.list(&Path::pods_on(node), Pod::uses_gpu).await?.into_iter().map(Arc::new).collect())
+    Ok(read_pods(client, node).await?.0)
+}
+
+/// A node's GPU pods, and what its other pods have requested.
+pub(super) async fn read_pods(client: &Client, node: &str) -> Result<(Vec<Arc<Pod>>, Compute)> {
+    let pods = client.list(&Path::pods_on(node), |pod: &Pod| !pod.ended).await?;
+    let others =
+        pods.iter().filter(|pod| !pod.uses_gpu()).map(|pod| pod.requests).fold(Compute::default(), Compute::plus);
+    Ok((pods.into_iter().filter(Pod::uses_gpu).map(Arc::new).collect(), others))
 }
 
 /// Treats a 403 as an empty result. RBAC grants some reads only when the flags that need them are set.
@@ -57,7 +63,7 @@ fn unless_forbidden<T: Default>(read: Result<T>) -> Result<T> {
 impl Source {
     /// Only the given `parts` are ever watched or read. This sends no request.
     pub fn new(client: &Client, scope: Scope, parts: &[Part]) -> Self {
-        let gpu_pods = Cache::new("gpu-pods", PODS.all().with("fieldSelector", UNENDED)).keeping(Pod::uses_gpu);
+        let gpu_pods = Cache::new("gpu-pods", Path::unended_pods()).keeping(Pod::uses_gpu);
         Self {
             client: client.clone(),
             nodes: Cache::new("nodes", NODES.all().metadata_only(!parts.contains(&Part::NodeStatus))),
@@ -182,9 +188,11 @@ impl Source {
     /// [`Error::NotFound`] if the Node is gone.
     pub async fn live(&self, name: &str, parts: &[Part]) -> Result<NodeState> {
         let (client, path) = (&self.client, NODES.named(name));
-        let pods = OptionFuture::from(parts.contains(&Part::GpuPods).then(|| read_gpu_pods(client, name)));
+        let pods = OptionFuture::from(parts.contains(&Part::GpuPods).then(|| read_pods(client, name)));
         let (node, pods) = tokio::join!(client.read(&path), pods);
-        let state = self.cached(Arc::new(node?.reduce()?)).with_gpu_pods(pods.transpose()?.unwrap_or_default());
+        let (gpu_pods, other_pods) = pods.transpose()?.unzip();
+        let mut state = self.cached(Arc::new(node?.reduce()?)).with_gpu_pods(gpu_pods.unwrap_or_default());
+        state.other_pods = other_pods;
         self.complete(state, parts, Reads::Live).await
     }
 

@@ -7,9 +7,10 @@ use futures::future::join_all;
 use reeve_engine::Text;
 use tokio::time::timeout;
 
+use super::score::{Candidate, SLOW};
 use super::{GpuExtender, UNWRITABLE_FOR, with_reserved};
 use crate::job::{Asker, Job};
-use crate::jobs::gpu_placement::{NO_GPUS, place};
+use crate::jobs::gpu_placement::{MAX_SCORE, NO_GPUS, place};
 use crate::jobs::{GpuPlacement, Unschedulable};
 use crate::objects::Pod;
 use crate::state::{LargestGpu, NodeState};
@@ -42,6 +43,16 @@ impl GpuExtender {
         self.avoid_unwritable(nodes, &mut verdicts);
         self.queues.expect(&pod);
         Ok(verdicts)
+    }
+
+    /// Scores `nodes` for a pod that asks for no GPU. None if the pod has GPUs, or no revision has a say over it.
+    pub(super) async fn score_without_gpus(&self, pod: &Pod, nodes: &[Text]) -> Result<Option<Vec<Option<Candidate>>>> {
+        let asker = self.asker()?;
+        if pod.gpu_memory > 0 || !asker.in_force.revisions().any(|revision| revision.module.is_placement_v2) {
+            return Ok(None);
+        }
+        let states = Vec::from_iter(nodes.iter().map(|name| self.state(name)));
+        Ok(Some(verdicts_on(pod, &states, &asker).await.into_iter().map(Result::ok).collect()))
     }
 
     /// Refuses the nodes that have lately refused the bind lock. If no other node has room, only the node that did so
@@ -86,11 +97,18 @@ impl GpuExtender {
     }
 }
 
-async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], asker: &Asker<'_>) -> Vec<Verdict> {
+pub(super) async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], asker: &Asker<'_>) -> Vec<Verdict> {
     let (offered, now) = (Vec::from_iter(states.iter().flatten().map(Arc::as_ref)), asker.now());
     let mut fits = place(pod, &offered, asker).await.into_iter();
     let verdict = |state: &Option<Arc<NodeState>>| {
         let placed = state.as_ref().and_then(|state| Some((state, fits.next()?)));
+        if pod.gpu_memory == 0 {
+            // Such a pod waits in no queue, and strands no GPU on a node that has none.
+            return Ok(Candidate {
+                score: placed.map_or(Ok(MAX_SCORE), |(_, fit)| fit.map(|fit| fit.score))?,
+                ..Candidate::default()
+            });
+        }
         let (state, fit) = placed.ok_or_else(|| Unschedulable::Unresolvable(NO_GPUS.into()))?;
         if let Some(why) = state.stuck(Some(pod), now) {
             return Err(Unschedulable::Unresolvable(format!("The node is {why}")));
@@ -102,51 +120,4 @@ async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], asker: &Asker
         Ok(Candidate { score, queue_length, is_slow })
     };
     states.iter().map(verdict).collect()
-}
-
-/// A node ranks last, whatever the policy's score, if its queue is this much longer than the shortest.
-const LONG_QUEUE: usize = 8;
-/// A node also ranks last if the first pod in its queue has waited for this long.
-const SLOW: Duration = Duration::from_secs(3);
-
-/// A node that has room for the pod.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Candidate {
-    score: u8,
-    queue_length: usize,
-    is_slow: bool,
-}
-
-/// The policy's scores, lowered for nodes that cannot take a pod at once. None is a node with no room. A short queue
-/// only breaks a tie: if it outweighed the policy, a burst of pods would spread to every idle node.
-pub(crate) fn scores(nodes: &[Option<Candidate>]) -> Vec<u8> {
-    let moving = || nodes.iter().flatten().filter(|node| !node.is_slow);
-    let shortest_by_score: [_; 11] = std::array::from_fn(|score| {
-        moving().filter(|node| usize::from(node.score) == score).map(|node| node.queue_length).min()
-    });
-    let shortest = shortest_by_score.iter().flatten().min().unwrap_or(&0);
-    let is_last_resort = |node: &Candidate| node.is_slow || node.queue_length >= shortest + LONG_QUEUE;
-    let floor = u8::from(nodes.iter().flatten().any(is_last_resort));
-    let score = |node: Candidate| {
-        let loses_a_tie = shortest_by_score.get(usize::from(node.score)) != Some(&Some(node.queue_length));
-        node.score.saturating_sub(loses_a_tie.into()).max(floor)
-    };
-    nodes.iter().map(|node| node.filter(|node| !is_last_resort(node)).map_or(0, score)).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn node(score: u8, queue_length: usize) -> Option<Candidate> {
-        Some(Candidate { score, queue_length, is_slow: false })
-    }
-
-    #[test]
-    fn a_short_queue_breaks_a_tie_and_a_long_or_slow_one_comes_last() {
-        assert_eq!(scores(&[node(8, 0), node(0, 0), None]), [8, 0, 0]);
-        assert_eq!(scores(&[node(3, 4), node(3, 1), node(5, 2)]), [2, 3, 5]);
-        assert_eq!(scores(&[node(10, 9), node(9, 8), node(0, 1)]), [0, 9, 1]);
-        assert_eq!(scores(&[node(10, 1).map(|it| Candidate { is_slow: true, ..it }), node(0, 1)]), [0, 1]);
-    }
 }

@@ -13,8 +13,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::GpuExtender;
-use super::filter::{Verdict, scores};
+use super::filter::Verdict;
 use super::preempt::Victims;
+use super::score::{Candidate, scores};
 use crate::extender::messages::{self, Candidates, Refusal, counted, unreadable};
 use crate::jobs::Unschedulable;
 use crate::objects::{Node, Object, Pod, PodId, Reduced, null_as_default};
@@ -29,6 +30,7 @@ pub(crate) fn router(extender: Arc<GpuExtender>) -> Router {
     Router::new()
         .route("/gpushare-scheduler/filter", post(filter))
         .route("/gpushare-scheduler/prioritize", post(prioritize))
+        .route("/gpushare-scheduler/prioritize-others", post(prioritize_others))
         .route("/gpushare-scheduler/preempt", post(preempt))
         .route("/gpushare-scheduler/bind", post(bind).layer(DefaultBodyLimit::max(MAX_BIND_BODY)))
         .route("/gpushare-scheduler/inspect", get(inspect_all))
@@ -54,11 +56,26 @@ async fn filter(extender: Shared, body: Bytes) -> Response {
     messages::filtered(placed.map(|(candidates, verdicts)| (candidates, verdicts.into_iter().map(refusal).collect())))
 }
 
-/// The response has no error field. After an HTTP error the scheduler goes on without the scores.
 async fn prioritize(extender: Shared, body: Bytes) -> Response {
-    match place(&extender, "prioritize", &body).await {
-        Ok((Candidates { names, .. }, verdicts)) => {
-            let scored = names.into_iter().zip(scores(&Vec::from_iter(verdicts.into_iter().map(Result::ok))));
+    let placed = place(&extender, "prioritize", &body).await;
+    prioritized(placed.map(|(candidates, verdicts)| (candidates.names, verdicts.into_iter().map(Result::ok).collect())))
+}
+
+/// For pods that ask for no GPU. The scheduler has this route as an extender of its own, with a short timeout.
+async fn prioritize_others(extender: Shared, body: Bytes) -> Response {
+    let work = async {
+        let (pod, Candidates { names, .. }) = messages::read(&body)?;
+        let scored = extender.score_without_gpus(&Pod::reduce(pod), &names).await?;
+        Ok((names, scored.unwrap_or_default()))
+    };
+    prioritized(counted("prioritize-others", work.await))
+}
+
+/// The response has no error field. After an HTTP error the scheduler goes on without the scores.
+fn prioritized(outcome: Result<(Vec<Text>, Vec<Option<Candidate>>)>) -> Response {
+    match outcome {
+        Ok((names, nodes)) => {
+            let scored = names.into_iter().zip(scores(&nodes));
             Json(Value::from_iter(scored.map(|(name, score)| json!({"Host": name, "Score": score})))).into_response()
         }
         Err(error @ Error::Invalid(_)) => (http::StatusCode::BAD_REQUEST, error.to_string()).into_response(),
