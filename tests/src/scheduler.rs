@@ -23,22 +23,33 @@ pub const NEVER_STARTS: &str = "never-starts";
 impl Api {
     /// With the chart's configuration of the extender, or with none. Returns once it has listed the cluster.
     pub async fn scheduler(&self, extender: Option<&Extender>) -> Daemon {
-        let extender = extender.map(|extender| {
-            json!({
-                "urlPrefix": extender.url, "filterVerb": "filter", "prioritizeVerb": "prioritize", "preemptVerb": "preempt",
-                "bindVerb": "bind", "weight": 5, "nodeCacheCapable": true, "httpTimeout": "30s",
-                "managedResources": [{"name": "aliyun.com/gpu-mem"}],
-            })
+        let Some(Extender { url, .. }) = extender else { return self.scheduler_with(Vec::new()).await };
+        let for_gpu_pods = json!({
+            "urlPrefix": url, "filterVerb": "filter", "prioritizeVerb": "prioritize", "preemptVerb": "preempt",
+            "bindVerb": "bind", "weight": 40, "nodeCacheCapable": true, "httpTimeout": "30s",
+            "managedResources": [{"name": "aliyun.com/gpu-mem"}],
         });
-        self.scheduler_with(Vec::from_iter(extender)).await
+        let for_others = json!({
+            "urlPrefix": url, "prioritizeVerb": "prioritize-others", "weight": 40, "nodeCacheCapable": true,
+            "ignorable": true, "httpTimeout": "1s",
+        });
+        let profile: Value =
+            serde_saphyr::from_str(include_str!("../../deploy/chart/files/scheduler-profile.yaml")).unwrap();
+        let config =
+            json!({"profiles": [profile], "percentageOfNodesToScore": 100, "extenders": [for_gpu_pods, for_others]});
+        self.start_scheduler(config).await
     }
 
     pub async fn scheduler_with(&self, extenders: Vec<Value>) -> Daemon {
-        let config = json!({
+        self.start_scheduler(json!({"extenders": extenders})).await
+    }
+
+    async fn start_scheduler(&self, config: Value) -> Daemon {
+        let common = json!({
             "apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
-            "clientConnection": {"kubeconfig": self.folder.join("kubeconfig")},
-            "leaderElection": {"leaderElect": false}, "extenders": extenders,
+            "clientConnection": {"kubeconfig": self.folder.join("kubeconfig")}, "leaderElection": {"leaderElect": false},
         });
+        let config = with(common, config);
         let file = self.folder.join("scheduler.json");
         std::fs::write(&file, config.to_string()).unwrap();
         let scheduler = self.run("kube-scheduler").words("--secure-port 0 -v 3 --config").arg(file).start();

@@ -6,7 +6,11 @@
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 leaderElection: {resourceName: reeve-scheduler, resourceNamespace: {{ .Release.Namespace | quote }}}
-profiles: [{schedulerName: {{ quote .Values.gpu.scheduler.name }}}]
+profiles:
+  - schedulerName: {{ quote .Values.gpu.scheduler.name }}
+    {{- if .Values.gpu.enabled }}
+    {{- .Files.Get "files/scheduler-profile.yaml" | trim | nindent 4 }}
+    {{- end }}
 # The scheduler's own filters see only a node's total, so a sample of the nodes may hold none that fits.
 percentageOfNodesToScore: 100
 extenders:
@@ -25,10 +29,18 @@ extenders:
     prioritizeVerb: prioritize
     preemptVerb: preempt
     bindVerb: bind
-    weight: 5
+    weight: 40
     nodeCacheCapable: true
     httpTimeout: 30s
     managedResources: [{name: aliyun.com/gpu-mem}]
+    enableHTTPS: true
+    tlsConfig: {{ $tls }}
+  - urlPrefix: {{ $url }}/gpushare-scheduler
+    prioritizeVerb: prioritize-others
+    weight: 40
+    nodeCacheCapable: true
+    ignorable: true
+    httpTimeout: 1s
     enableHTTPS: true
     tlsConfig: {{ $tls }}
   {{- end }}

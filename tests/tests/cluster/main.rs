@@ -18,6 +18,7 @@ mod holds;
 mod katalyst;
 mod kubeconfigs;
 mod locks;
+mod placement;
 mod plans;
 mod pods;
 mod policies;
