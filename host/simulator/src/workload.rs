@@ -1,0 +1,174 @@
+//! The GPU nodes and the mix of pods, as a simulation needs them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use reeve_cluster::{Compute, SavedObjects, SimulatedExtender, SimulatedPod};
+use reeve_engine::{parse_instant, syntax};
+use serde_json::{Value, json};
+
+use crate::{constraints, items};
+
+pub struct Workload {
+    /// The GPU nodes, in the extender's order.
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) shapes: Vec<Shape>,
+    pub(crate) pods: Vec<Pod>,
+    /// The memory of all healthy GPUs.
+    pub(crate) capacity: u64,
+    pub gpus: usize,
+    /// What the simulation leaves out, each with the number of pods or nodes that have it.
+    pub not_modelled: BTreeMap<String, usize>,
+}
+
+/// A node before the first pod of the mix.
+pub(crate) struct Node {
+    /// The requests of its DaemonSets' pods and static pods.
+    pub daemons: Compute,
+    /// How many more pods it takes.
+    pub pods: u64,
+}
+
+/// Pods that the scheduler and the policy cannot tell apart. The policy sees each as the first such pod.
+pub(crate) struct Shape {
+    pub pod: SimulatedPod,
+    pub gpus: u64,
+    pub share: u64,
+    /// For each node, whether the pod's selectors and tolerations let it go there.
+    pub allowed: Arc<[bool]>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pod {
+    pub shape: usize,
+    /// In seconds.
+    pub created: Option<i64>,
+    pub ended: Option<i64>,
+}
+
+impl Shape {
+    pub fn gpu_memory(&self) -> u64 {
+        self.gpus * self.share
+    }
+
+    /// Such as `2 GPUs of 16, 8 CPUs, 32 GiB`.
+    pub fn describe(&self) -> String {
+        let gpus = match self.gpus {
+            0 => "no GPU".into(),
+            1 => format!("{} of a GPU", self.share),
+            gpus => format!("{} of each of {gpus} GPUs", self.share),
+        };
+        let (cpu, memory) = (self.pod.requests().millicores as f64, self.pod.requests().bytes as f64);
+        let restricted = if self.allowed.contains(&false) { ", some nodes only" } else { "" };
+        format!("{gpus}, {} CPUs, {:.0} GiB{restricted}", cpu / 1000.0, memory / f64::from(1 << 30))
+    }
+}
+
+fn seconds(time: &Value) -> Option<i64> {
+    Some(parse_instant(time.as_str()?)? / 1_000_000_000)
+}
+
+fn node(object: &Value) -> Node {
+    let pods = &object["status"]["allocatable"]["pods"];
+    let pods = pods.as_f64().or_else(|| syntax::quantity(pods.as_str()?));
+    Node { daemons: Compute::default(), pods: pods.map_or(u32::MAX.into(), |pods| pods as u64) }
+}
+
+/// When a pod that has finished, or is being deleted, ended.
+fn ended(pod: &Value) -> Option<i64> {
+    let has_finished = pod["status"]["phase"] == "Succeeded" || pod["status"]["phase"] == "Failed";
+    let finished =
+        items(&pod["status"]["containerStatuses"]).filter_map(|it| seconds(&it["state"]["terminated"]["finishedAt"]));
+    finished.max().filter(|_| has_finished).or_else(|| seconds(&pod["metadata"]["deletionTimestamp"]))
+}
+
+impl Workload {
+    /// The mix has each GPU pod, and each other pod unless it runs on a node with no GPUs.
+    pub fn new(objects: &SavedObjects, extender: &SimulatedExtender) -> Result<Self> {
+        let positions = HashMap::<&str, usize>::from_iter(extender.names().map(|name| &**name).zip(0..));
+        let mut nodes = objects.all("nodes").map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
+        nodes.retain(|node| positions.contains_key(node["metadata"]["name"].as_str().unwrap_or_default()));
+        let sizes = Vec::from_iter((0..nodes.len()).flat_map(|node| extender.gpus(node)).map(|(size, _)| size));
+        let (shapes, pods, not_modelled) = Default::default();
+        let mut workload = Self {
+            nodes: nodes.iter().map(node).collect(),
+            shapes,
+            pods,
+            capacity: sizes.iter().sum(),
+            gpus: sizes.len(),
+            not_modelled,
+        };
+        ensure!(
+            workload.capacity > 0,
+            "there is no GPU node: none has a healthy GPU, with aliyun.com/gpu-mem and aliyun.com/gpu-count"
+        );
+        let is_soft = |node: &&Value| items(&node["spec"]["taints"]).any(|taint| taint["effect"] == "PreferNoSchedule");
+        nodes.iter().filter(is_soft).for_each(|_| workload.note("PreferNoSchedule taints".into()));
+
+        let (mut shapes, mut allowed) = (HashMap::new(), HashMap::new());
+        for json in objects.all("pods") {
+            let (object, pod): (Value, _) = (serde_json::from_str(json)?, SimulatedPod::new(json)?);
+            let (metadata, spec) = (&object["metadata"], &object["spec"]);
+            let requests = pod.requests();
+            let Ok((gpus, share)) = pod.request() else {
+                workload.note("a GPU request that reeve refuses, so the pod is left out".into());
+                continue;
+            };
+            let node = spec["nodeName"].as_str().map(|name| positions.get(name));
+            let owner = items(&metadata["ownerReferences"]).find(|owner| owner["controller"] == true);
+            if gpus == 0 && owner.is_some_and(|owner| owner["kind"] == "DaemonSet" || owner["kind"] == "Node") {
+                if let Some(node) = node.flatten().filter(|_| ended(&object).is_none()) {
+                    let node = &mut workload.nodes[*node];
+                    (node.daemons, node.pods) = (node.daemons.plus(requests), node.pods.saturating_sub(1));
+                }
+                continue;
+            }
+            if gpus == 0 && node == Some(None) {
+                continue;
+            }
+            constraints::not_modelled(spec).into_iter().for_each(|feature| workload.note(feature));
+            let constraints = constraints::of(spec);
+            let identity =
+                owner.map_or_else(|| json!([metadata["labels"], pod.annotations()]), |owner| owner["name"].clone());
+            let key = json!([
+                metadata["namespace"],
+                identity,
+                spec["priority"],
+                constraints,
+                [requests.millicores, requests.bytes],
+                gpus,
+                share
+            ]);
+            let shape = *shapes.entry(key.to_string()).or_insert_with(|| {
+                let allows = || nodes.iter().map(|node| constraints::allows(&constraints, node)).collect::<Arc<[_]>>();
+                let allowed = allowed.entry(constraints.to_string()).or_insert_with(allows).clone();
+                workload.shapes.push(Shape { pod, gpus, share, allowed });
+                workload.shapes.len() - 1
+            });
+            workload.pods.push(Pod { shape, created: seconds(&metadata["creationTimestamp"]), ended: ended(&object) });
+        }
+        ensure!(
+            workload.shapes.iter().any(|shape| shape.gpus > 0),
+            "there is no GPU pod: none asks for aliyun.com/gpu-mem"
+        );
+        Ok(workload)
+    }
+
+    fn note(&mut self, feature: String) {
+        *self.not_modelled.entry(feature).or_default() += 1;
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn pod_count(&self) -> usize {
+        self.pods.len()
+    }
+
+    /// An amount of GPU memory, in percent of the fleet's.
+    pub(crate) fn percent(&self, gpu_memory: f64) -> f64 {
+        gpu_memory * 100.0 / self.capacity as f64
+    }
+}
