@@ -7,7 +7,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use reeve_cluster::{Client, SavedObjects, commands};
-use reeve_engine::parse_instant;
+use reeve_engine::{Engine, parse_instant};
+use reeve_simulator::trace;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use serde_saphyr::Spanned;
@@ -20,8 +21,8 @@ const MAX_FILE: usize = 1 << 30;
 
 #[derive(Args)]
 pub struct FromFiles {
-    /// Read this file, and no cluster: a snapshot, or objects as kubectl saves them. `-` is standard input. Repeat it for
-    /// more files
+    /// Read this file, and no cluster: a snapshot, objects as kubectl saves them, or a trace's CSV table of nodes or pods.
+    /// `-` is standard input, and `example` a made-up cluster. Repeat it for more files
     #[arg(long = "from", value_name = "FILE")]
     files: Vec<PathBuf>,
 }
@@ -39,7 +40,15 @@ impl FromFiles {
     pub fn objects(&self) -> Result<Option<SavedObjects>> {
         let mut objects = SavedObjects::default();
         for file in &self.files {
-            add_documents(&mut objects, &text(file)?).with_context(|| file.display().to_string())?;
+            let texts =
+                if file == Path::new("example") { trace::EXAMPLE.map(String::from).into() } else { vec![text(file)?] };
+            for text in texts {
+                let added = match trace::Table::find(&text) {
+                    Some(table) => table.add_to(&mut objects),
+                    None => add_documents(&mut objects, &text),
+                };
+                added.with_context(|| file.display().to_string())?;
+            }
         }
         let ignored = Vec::from_iter(
             objects.ignored.iter().map(|(kind, number)| format!("{number} {}", reeve_engine::one_line(kind))),
@@ -52,6 +61,18 @@ impl FromFiles {
             ));
         }
         Ok(Some(objects).filter(|_| !self.files.is_empty()))
+    }
+
+    /// The objects of the files, or else a snapshot of the cluster.
+    pub async fn or_snapshot(&self, global: &Global, engine: &Engine) -> Result<SavedObjects> {
+        if let Some(objects) = self.objects()? {
+            return Ok(objects);
+        }
+        let (client, mut objects) = (global.client().await?, SavedObjects::default());
+        let items: Vec<Value> = serde_json::from_value(commands::snapshot(&client, engine).await?["items"].take())?;
+        items.into_iter().try_for_each(|item| objects.add(item)).map_err(|flaw| anyhow!(flaw))?;
+        (objects.namespace, objects.time) = (Some(client.namespace().into()), Some(client.now()));
+        Ok(objects)
     }
 
     pub async fn client(&self, global: &Global) -> Result<Client> {

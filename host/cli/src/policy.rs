@@ -9,6 +9,7 @@ mod module;
 mod new;
 mod plan;
 mod replay;
+mod simulate;
 mod test;
 
 use std::path::PathBuf;
@@ -45,6 +46,8 @@ pub enum Command {
     Plan(plan::PlanFlags),
     /// Show what the policy in force decides about a node just now, and what the host does with that. It only reads
     Explain(explain::ExplainFlags),
+    /// Fill a copy of the GPU nodes in memory, and show how much work a gpu-placement policy fits on them
+    Simulate(simulate::SimulateFlags),
     /// Make recorded decisions again with another policy. It exits 3 if any differs
     Replay(replay::ReplayFlags),
     /// Put a policy in force, and wait until the leader runs it. It exits 3 if it is refused, held, undone or overridden
@@ -101,6 +104,7 @@ impl Command {
             Self::Verify(flags) => flags.run(global).await,
             Self::Plan(flags) => flags.run(global).await,
             Self::Explain(flags) => flags.run(global).await,
+            Self::Simulate(flags) => flags.run(global).await,
             Self::Replay(flags) => flags.run(global),
             Self::Apply(flags) => flags.run(global).await,
             Self::Promote { target: Target { kind, timeout }, all } => {
