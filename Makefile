@@ -13,7 +13,7 @@ IMAGE ?= reeve:0.2.0
 SEED ?= 1
 MINUTES ?= 20
 
-.PHONY: demo test test-registry test-templates test-node test-gpu test-neighbours test-upgrade cluster lint generate image dist bench soak soak-planted record-release build components release
+.PHONY: demo test test-registry test-templates test-node test-gpu test-simulator test-neighbours test-upgrade cluster lint generate image dist bench soak soak-planted record-release build components release
 
 demo: build
 	$(call with,rust) "$(debug)/reeve" policy build policies/examples/annotation-label
@@ -42,6 +42,11 @@ test-node: components
 # On a real GPU. The test of the limit needs root, cgroup v2 and driver 615; ONLY=measured leaves it out.
 test-gpu: build
 	$(call with,cluster peers rust nvidia) cargo test --workspace --locked --no-fail-fast --test real-gpu -- --test-threads 1 $(ONLY)
+
+# `simulate` beside the published results and the real kube-scheduler. OPENB is a folder with the trace: see docs/performance.md.
+test-simulator: components release
+	OPENB="$(abspath $(or $(OPENB),$(error set OPENB to the folder of the trace)))" REEVE="$(release)/reeve" $(call with,cluster rust) \
+	  cargo test --workspace --locked --no-fail-fast --test simulator -- --nocapture --test-threads 1 $(ONLY)
 
 # Beside Katalyst's CNR reporter and Volcano's node lock, which it builds from their Go modules.
 test-neighbours: components
