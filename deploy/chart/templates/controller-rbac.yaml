@@ -61,6 +61,9 @@ metadata:
   {{- include "reeve.metadata" (list . "controller" "reeve-controller" "namespaced") | nindent 2 }}
 rules:
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}
+  {{- if and $gpu (not $writes) }}
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch], resourceNames: [reeve-gpu-mix]}
+  {{- end }}
   {{- if include "reeve.measures" . }}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch]}
   {{- end }}

@@ -6,6 +6,7 @@ pub(crate) mod gpushare;
 pub(crate) mod intern;
 pub(crate) mod inventory;
 pub(crate) mod lock;
+pub(crate) mod mix;
 pub(crate) mod node;
 pub(crate) mod pod;
 pub(crate) mod reading;
@@ -25,6 +26,7 @@ pub(crate) use gpushare::{Request, Shares};
 use intern::Annotations;
 pub(crate) use inventory::{Cordons, Row, Table, Unit};
 pub(crate) use lock::{BIND_KEY, Lock};
+pub(crate) use mix::Mix;
 pub(crate) use node::{GPU_CORDONS, GPU_TABLE, Node};
 pub use pod::PodId;
 pub(crate) use pod::{Container, LIMIT_VARIABLES, Pod};
@@ -44,7 +46,8 @@ pub(crate) trait Reduced: PartialEq + Sized {
 #[derive(Deserialize)]
 pub(crate) struct Object<Spec = IgnoredAny, Status = IgnoredAny> {
     pub metadata: Meta,
-    #[serde(default)]
+    /// Or a ConfigMap's `data`.
+    #[serde(default, alias = "data")]
     pub spec: Spec,
     #[serde(default)]
     pub status: Status,

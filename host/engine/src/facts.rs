@@ -21,13 +21,19 @@ pub enum Fact {
     Gpu,
     Tenants,
     Free,
+    Mix,
+    Excluded,
 }
 
 impl Fact {
-    pub(crate) const ALL: &[Self] = &[Self::Node, Self::Cnr, Self::Gpu, Self::Tenants, Self::Free];
+    pub(crate) const ALL: &[Self] =
+        &[Self::Node, Self::Cnr, Self::Gpu, Self::Tenants, Self::Free, Self::Mix, Self::Excluded];
 
     pub(crate) fn interface(self) -> &'static str {
-        if self == Self::Free { "reeve:policy/resources@0.1.0" } else { "reeve:policy/facts@0.1.0" }
+        match self {
+            Self::Node | Self::Cnr | Self::Gpu | Self::Tenants => "reeve:policy/facts@0.1.0",
+            Self::Free | Self::Mix | Self::Excluded => "reeve:policy/resources@0.1.0",
+        }
     }
 
     /// Whether policies of `kind` may read the fact. A process that decides other kinds may lack the RBAC for it.
@@ -36,7 +42,7 @@ impl Fact {
             Self::Node => true,
             Self::Cnr => matches!(kind, Kind::LabelMerge | Kind::Taints),
             Self::Gpu => matches!(kind, Kind::GpuPlacement | Kind::GpuPreemption | Kind::GpuUsage),
-            Self::Tenants | Self::Free => kind == Kind::GpuPlacement,
+            Self::Tenants | Self::Free | Self::Mix | Self::Excluded => kind == Kind::GpuPlacement,
         }
     }
 }
@@ -113,6 +119,21 @@ wit_records! {
         #[serde(with = "As::<Quantity>")]
         pub memory: f64,
     }
+
+    pub struct Shape {
+        #[default(1)]
+        pub gpus: u32,
+        pub share: u64,
+        #[serde(with = "As::<Quantity>")]
+        pub cpu: f64,
+        #[serde(with = "As::<Quantity>")]
+        pub memory: f64,
+        #[default(1.0)]
+        pub weight: f64,
+        #[default(1.0)]
+        pub fleet: f64,
+        pub selector: u32,
+    }
 }
 
 impl Amounts {
@@ -131,6 +152,8 @@ pub struct NodeFacts {
     pub node: Option<Arc<NodeDetails>>,
     pub cnr: Option<Arc<CnrDetails>>,
     pub free: Option<Amounts>,
+    pub mix: Option<Arc<[Shape]>>,
+    pub excluded: Option<Vec<u32>>,
     /// `gpu` and `tenants` are keyed by the GPU's index.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub gpu: BTreeMap<u32, Device>,
@@ -252,6 +275,14 @@ pub(crate) fn define(interface: &mut LinkerInstance<'_, Sandbox>, fact: Fact) ->
         Fact::Free => interface.func_wrap(name, move |mut store, (node,): (String,)| {
             let note = |facts: &mut NodeFacts, value| facts.free = Some(value);
             Ok((reader(&mut store)?.read(fact, &node, |facts| facts.free.as_ref(), note)?,))
+        }),
+        Fact::Mix => interface.func_wrap(name, move |mut store, (node,): (String,)| {
+            let note = |facts: &mut NodeFacts, value| facts.mix = Some(value);
+            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.mix.as_ref(), note)?,))
+        }),
+        Fact::Excluded => interface.func_wrap(name, move |mut store, (node,): (String,)| {
+            let note = |facts: &mut NodeFacts, value| facts.excluded = Some(value);
+            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.excluded.as_ref(), note)?,))
         }),
     }
 }

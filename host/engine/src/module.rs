@@ -128,6 +128,8 @@ impl Module {
             let named: Vec<String> = self.ask_about(check, (kind.name(), settings))?;
             facts.retain(|fact| named.contains(&fact.to_string()));
         }
+        // `excluded` follows from the mix.
+        facts.extend((facts.contains(&Fact::Excluded) && !facts.contains(&Fact::Mix)).then_some(Fact::Mix));
         Ok(facts)
     }
 

@@ -112,6 +112,7 @@ async fn fill(
         if fleet.place(shape, copy).await?.is_none() {
             run.note_refusal(workload, shape, asked);
         }
+        fleet.count(shape, 1);
         while run.curve.len() <= load && asked >= at(run.curve.len()) {
             run.curve.push(workload.percent(fleet.allocated as f64));
         }
@@ -198,6 +199,7 @@ async fn replay(workload: &Workload, fleet: Fleet<'_>, progress: &Progress) -> R
                 run.note_refusal(workload, shape, replay.fleet.allocated + workload.shapes[shape].gpu_memory());
                 replay.waiting.entry(shape).or_default().push_back(copy);
             }
+            replay.fleet.count(shape, 1);
             copy += 1;
             progress(1.0 / count as f64);
         }

@@ -18,7 +18,7 @@ pub(crate) struct Fleet<'a> {
     nodes: Vec<Room>,
     /// Each node that a pod has come to or left, in order.
     changes: Vec<usize>,
-    /// By shape. A policy is pure, so a score holds until its node changes.
+    /// By shape. A policy is pure, so a score holds until its node or the mix changes.
     scores: Vec<Scores>,
     /// Breaks ties, as the scheduler does.
     random: Rng,
@@ -28,7 +28,7 @@ pub(crate) struct Fleet<'a> {
 
 #[derive(Clone, Default)]
 struct Scores {
-    /// Empty until the shape's first pod.
+    /// Empty until the shape's first pod under this mix.
     by_node: Vec<f64>,
     /// How many of the fleet's changes they account for.
     changes: usize,
@@ -64,7 +64,15 @@ impl<'a> Fleet<'a> {
         Ok(Some(node))
     }
 
+    /// Adds a pod to the policy's mix (1), or takes a pod out (-1). A pod counts while it waits too.
+    pub fn count(&mut self, shape: usize, change: i64) {
+        if self.extender.count(&self.workload.shapes[shape].pod, change) {
+            self.scores.iter_mut().for_each(|scores| scores.by_node.clear());
+        }
+    }
+
     pub fn remove(&mut self, shape: usize, node: usize, copy: usize) {
+        self.count(shape, -1);
         let shape = &self.workload.shapes[shape];
         self.extender.remove(&shape.pod, node, copy);
         self.nodes[node] = room(&self.extender, node, self.nodes[node].pods + 1);

@@ -2,6 +2,7 @@
 
 use crate::facts::{
     CnrCondition, CnrDetails, CnrSpec, CnrStatus, CnrTaint, Device, Free, NodeDetails, NodeTaint, Property, Resources,
+    Shape,
 };
 use crate::gpu_placement::{Gpu, Offer, Tenant};
 use crate::gpu_placement_v2::Request;
@@ -14,11 +15,11 @@ use crate::taints::{Agent, AgentState, Condition, Health, Verdict};
 use crate::{Context, Node, Pod};
 
 macro_rules! defaults {
-    ($($record:ident { $($field:ident),* $(; $special:ident: $value:expr)? })*) => {$(
+    ($($record:ident { $($field:ident),* $(; $($special:ident: $value:expr),*)? })*) => {$(
         #[allow(clippy::derivable_impls, reason = "the type is generated")]
         impl Default for $record {
             fn default() -> Self {
-                Self { $($field: Default::default(),)* $($special: $value)? }
+                Self { $($field: Default::default(),)* $($($special: $value),*)? }
             }
         }
     )*};
@@ -54,4 +55,5 @@ defaults! {
     CnrCondition { kind, status, reason }
     Device { uuid, model }
     Free { cpu, memory }
+    Shape { share, cpu, memory, selector; gpus: 1, weight: 1.0, fleet: 1.0 }
 }

@@ -16,7 +16,7 @@ pub use crate::bindings::facts::reeve::policy::facts::{
     CnrCondition, CnrDetails, CnrSpec, CnrStatus, CnrTaint, Device, NodeDetails, NodeTaint, Property, Quantities,
     Resources,
 };
-pub use crate::bindings::resources::reeve::policy::resources::Amounts as Free;
+pub use crate::bindings::resources::reeve::policy::resources::{Amounts as Free, Shape};
 use crate::{Node, Pod};
 #[cfg(not(target_arch = "wasm32"))]
 pub use host::{Supplied, supply};
@@ -46,6 +46,16 @@ pub fn free(node: &Node) -> Free {
     host::free(&node.name)
 }
 
+/// What the cluster's GPU pods ask for. It is the same for every node of a call. For `gpu-placement`.
+pub fn mix(node: &Node) -> Vec<Shape> {
+    host::mix(&node.name)
+}
+
+/// Each `selector` of the mix that does not match the node, in ascending order. For `gpu-placement`.
+pub fn excluded(node: &Node) -> Vec<u32> {
+    host::excluded(&node.name)
+}
+
 /// Finds a resource among [`Quantities`].
 pub trait Amounts {
     /// In cores, bytes or pieces.
@@ -61,7 +71,7 @@ impl Amounts for [(String, f64)] {
 #[cfg(target_arch = "wasm32")]
 mod host {
     pub use crate::bindings::facts::reeve::policy::facts::{cnr, gpu, node, tenants};
-    pub use crate::bindings::resources::reeve::policy::resources::free;
+    pub use crate::bindings::resources::reeve::policy::resources::{excluded, free, mix};
 }
 
 /// Stands in for the host under `cargo test`.
@@ -70,7 +80,7 @@ mod host {
     use std::cell::RefCell;
     use std::collections::BTreeMap;
 
-    use super::{CnrDetails, Device, Free, Node, NodeDetails, Pod};
+    use super::{CnrDetails, Device, Free, Node, NodeDetails, Pod, Shape};
 
     /// The facts of one node. The maps are by the GPU's index.
     #[derive(Clone, Debug, Default)]
@@ -78,6 +88,8 @@ mod host {
         pub node: NodeDetails,
         pub cnr: CnrDetails,
         pub free: Free,
+        pub mix: Vec<Shape>,
+        pub excluded: Vec<u32>,
         pub gpu: BTreeMap<u32, Device>,
         pub tenants: BTreeMap<u32, Vec<Pod>>,
     }
@@ -105,6 +117,14 @@ mod host {
 
     pub fn free(node: &str) -> Free {
         supplied(node).free
+    }
+
+    pub fn mix(node: &str) -> Vec<Shape> {
+        supplied(node).mix
+    }
+
+    pub fn excluded(node: &str) -> Vec<u32> {
+        supplied(node).excluded
     }
 
     pub fn gpu(node: &str, index: u32) -> Device {

@@ -12,7 +12,7 @@ use crate::api::{CNRS, CONFIG_MAPS, CRDS, Client, LEASES, NODES, PODS, Path, Sav
 use crate::job::{Report, report};
 use crate::objects::cnr::taints::CRD_NAME;
 use crate::objects::intern::LAST_APPLIED;
-use crate::objects::{Lock, Node, Pod, Reduced};
+use crate::objects::{Lock, Node, Pod, Reduced, mix};
 use crate::policy::config_map::{COPY_OF, ModuleConfigMap, StoredModule};
 use crate::policy::{ModuleSource, Policy, PolicyObject, Status, fetch};
 use crate::state::readings_in;
@@ -60,7 +60,9 @@ pub async fn snapshot(client: &Client, engine: &Engine) -> Result<Value> {
     snapshot.add("Pod", &PODS.all(), POD, is_read).await?;
     let every = |_: crate::objects::Meta| Some(Vec::new());
     let named = |all: Path, name| all.with_field("metadata.name", name);
-    snapshot.add("ConfigMap", &named(CONFIG_MAPS.within(ours), report::CONFIG_MAP), "data", every).await?;
+    for name in [report::CONFIG_MAP, mix::CONFIG_MAP] {
+        snapshot.add("ConfigMap", &named(CONFIG_MAPS.within(ours), name), "data", every).await?;
+    }
     // `plan` and `explain` go without these where the cluster lacks them, or the caller may not read them.
     let optional = [
         ("CustomNodeResource", CNRS.all(), CNR),

@@ -6,9 +6,11 @@ use parking_lot::Mutex;
 use reeve_engine::{Call, Decision, Fact, InForce, Instant, Kind, NodeFacts, Policies, Record, Revision};
 use serde::Serialize;
 use serde_json::json;
+use tokio::sync::OnceCell;
 
 use crate::api::Client;
 use crate::metrics::observe_decision;
+use crate::objects::Mix;
 use crate::state::{NodeState, Source, imports};
 use crate::{Error, Result};
 
@@ -40,6 +42,8 @@ pub(crate) struct Asker<'a> {
     pub purpose: Purpose<'a>,
     /// The watches from which imported facts come. With None, they are read live.
     pub watches: Option<&'a Source>,
+    /// Set at the first call that needs it, so that all nodes are judged by the same mix.
+    mix: Arc<OnceCell<Arc<Mix>>>,
     kind: Kind,
     client: &'a Client,
     policies: &'a Policies,
@@ -48,11 +52,17 @@ pub(crate) struct Asker<'a> {
 impl<'a> Asker<'a> {
     /// Asks the revisions in force, to act on their answers. Imported facts are read live.
     pub fn live(client: &'a Client, policies: &'a Policies, kind: Kind) -> Self {
-        Self { in_force: policies.in_force(kind), purpose: Purpose::Act, watches: None, kind, client, policies }
+        let (in_force, mix) = (policies.in_force(kind), Arc::default());
+        Self { in_force, purpose: Purpose::Act, watches: None, mix, kind, client, policies }
     }
 
     pub fn watching(source: &'a Source, policies: &'a Policies, kind: Kind) -> Self {
         Self { watches: Some(source), ..Self::live(&source.client, policies, kind) }
+    }
+
+    /// Uses `mix`, unless that is None.
+    pub fn with_mix(self, mix: Option<Arc<Mix>>) -> Self {
+        Self { mix: OnceCell::new_with(mix).into(), ..self }
     }
 
     /// Asks the revisions in force of another kind, for the same purpose.
@@ -62,12 +72,12 @@ impl<'a> Asker<'a> {
         if in_force.revision.is_none() && matches!(self.purpose, Purpose::Trial(_)) {
             in_force.revision = self.policies.engine.builtin(kind).ok();
         }
-        Self { in_force, kind, ..*self }
+        Self { in_force, kind, mix: self.mix.clone(), ..*self }
     }
 
     /// An asker that uses `revision` for every node, whatever is in force.
     pub fn with(&self, revision: Option<Arc<Revision>>) -> Self {
-        Self { in_force: InForce { revision, ..InForce::default() }, ..*self }
+        Self { in_force: InForce { revision, ..InForce::default() }, mix: self.mix.clone(), ..*self }
     }
 
     pub fn now(&self) -> Instant {
@@ -130,6 +140,13 @@ impl<'a> Asker<'a> {
                 None => imports::other_pods(self.client, self.watches.map(|source| &source.imports), name).await?,
             };
             facts.free = Some(state.free(other_pods).into());
+        }
+        if revision.reads.contains(&Fact::Mix) {
+            let watched = || self.watches.and_then(|source| source.imports.mix());
+            let read =
+                || async { if let Some(mix) = watched() { Ok(mix) } else { imports::read_mix(self.client).await } };
+            let mix = self.mix.get_or_try_init(read).await?;
+            (facts.mix, facts.excluded) = (Some(mix.shapes()), Some(mix.excluded(&state.node.facts.labels)));
         }
         Ok(facts)
     }

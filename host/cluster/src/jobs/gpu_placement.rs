@@ -1,5 +1,7 @@
 //! `gpu-placement`: which GPUs of a node a pod gets. The extender asks, for its filter, its scores and its binds.
 
+mod mix;
+
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -11,10 +13,10 @@ use reeve_engine::gpu_placement::{Choice, Input, Offer, Placement};
 use reeve_engine::{Effects, Instant, Kind, Revision};
 use tokio::time::timeout;
 
-use crate::job::{About, Asker, Difference, Job, Report, made_up};
+use crate::job::{About, Asker, Difference, Job, Report, Term, made_up};
 use crate::objects::{Pod, Request, Table};
 use crate::state::{NodeState, Part};
-use crate::{Error, Result};
+use crate::{Error, Never, Result};
 
 /// Keeps one call far inside the limits on fuel and memory, and lets a long list use several cores.
 const OFFERS_PER_CALL: usize = 125;
@@ -93,6 +95,10 @@ impl Job for GpuPlacement {
         let Some(Ok(fit)) = outcome else { return Effects::new() };
         let choice = Choice { gpus: fit.gpus.iter().copied().collect(), score: fit.score };
         [(format!("on {}", state.name()), choice.to_string())].into()
+    }
+
+    async fn lead(term: &Term<'_>) -> Never {
+        mix::publish(term).await
     }
 
     fn is_loss(&self, difference: &Difference) -> bool {

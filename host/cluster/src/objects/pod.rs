@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::intern::intern;
+use super::selector::Term;
 use super::toleration::Toleration;
 use super::{Compute, Object, Reduced, ResourceList, null_as_default};
 
@@ -35,6 +36,9 @@ pub(crate) struct Pod {
     /// The controller that made the pod, such as `ReplicaSet web-5d4f`.
     pub owner: Option<Text>,
     pub tolerations: Vec<Toleration>,
+    /// For a GPU pod: its node selector and required node affinity, as label selectors of which one must match, with `|`
+    /// between them.
+    pub node_selector: Text,
     /// These two are Kubernetes' effective requests.
     pub requests: Compute,
     pub gpu_memory: u64,
@@ -97,6 +101,10 @@ pub(crate) struct Spec {
     pub node_name: Text,
     priority: Option<i32>,
     #[serde(deserialize_with = "null_as_default")]
+    node_selector: BTreeMap<String, String>,
+    #[serde(deserialize_with = "null_as_default")]
+    affinity: Affinity,
+    #[serde(deserialize_with = "null_as_default")]
     resources: Resources,
     #[serde(deserialize_with = "null_as_default")]
     overhead: ResourceList,
@@ -106,6 +114,25 @@ pub(crate) struct Spec {
     init_containers: Vec<ContainerSpec>,
     #[serde(deserialize_with = "null_as_default")]
     containers: Vec<ContainerSpec>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Affinity {
+    node_affinity: Option<NodeAffinity>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct NodeAffinity {
+    required_during_scheduling_ignored_during_execution: Option<NodeTerms>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct NodeTerms {
+    #[serde(deserialize_with = "null_as_default")]
+    node_selector_terms: Vec<Term>,
 }
 
 #[derive(Default, Deserialize)]
@@ -184,6 +211,15 @@ impl Spec {
         self.effective(ContainerSpec::gpu_memory)
     }
 
+    fn node_selector(&self) -> Text {
+        let required =
+            self.affinity.node_affinity.iter().flat_map(|it| &it.required_during_scheduling_ignored_during_execution);
+        let mut terms = Vec::from_iter(required.flat_map(|required| &required.node_selector_terms).cloned());
+        terms.resize(terms.len().max(1), Term::default());
+        terms.iter_mut().for_each(|term| term.match_labels.clone_from(&self.node_selector));
+        intern(&Vec::from_iter(terms.iter().map(Term::text)).join("|"))
+    }
+
     /// As the scheduler counts them: a request of the whole pod replaces its containers', and the overhead is added.
     pub fn requests(&self) -> Compute {
         let of = |amount: fn(&ResourceList) -> Option<u64>| {
@@ -224,6 +260,7 @@ impl Reduced for Pod {
             ready: statuses.len() == spec.containers.len() && statuses.iter().all(|status| status.ready),
             daemon_or_static: metadata.owner_references.iter().any(|owner| recreates(&owner.kind)),
             owner: controller.map(|owner| intern(&format!("{} {}", owner.kind, owner.name))),
+            node_selector: if spec.gpu_memory() > 0 { spec.node_selector() } else { Text::default() },
             requests: spec.requests(),
             gpu_memory: spec.gpu_memory(),
             names_gpu_memory: containers.clone().any(|(_, container)| container.resources.limits.gpu_memory.is_some()),

@@ -1,7 +1,7 @@
 //! The resources that reeve reads of a Node or a container.
 
 use reeve_engine::facts::Amounts;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::quantity;
 
@@ -28,7 +28,7 @@ fn amount<'de, D: Deserializer<'de>, const SCALE: u32>(from: D) -> Result<Option
 }
 
 /// CPU and memory. Whole numbers, so that a sum does not depend on its order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Compute {
     pub millicores: u64,
     pub bytes: u64,
@@ -40,6 +40,10 @@ impl Compute {
             millicores: self.millicores.saturating_add(other.millicores),
             bytes: self.bytes.saturating_add(other.bytes),
         }
+    }
+
+    pub fn covers(self, other: Self) -> bool {
+        self.millicores >= other.millicores && self.bytes >= other.bytes
     }
 
     pub fn minus(self, other: Self) -> Self {

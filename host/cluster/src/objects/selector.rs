@@ -2,9 +2,11 @@
 //!
 //! kube's `Selector` prints this syntax but cannot parse it, and lacks `<` and `>`.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use reeve_engine::{Lookup, Pairs, syntax};
+use serde::Deserialize;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 /// Such as `pool=batch,zone in (a,b),!spot`. The empty one matches everything.
@@ -31,6 +33,40 @@ impl Selector {
                 value.and_then(|value| value.parse::<i64>().ok()).is_some_and(|value| value.cmp(bound) == *order)
             }
         })
+    }
+}
+
+/// A label selector, or a term of a node affinity, as an object has it.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Term {
+    #[serde(deserialize_with = "super::null_as_default")]
+    pub match_labels: BTreeMap<String, String>,
+    #[serde(deserialize_with = "super::null_as_default")]
+    match_expressions: Vec<Expression>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+struct Expression {
+    key: String,
+    operator: String,
+    #[serde(deserialize_with = "super::null_as_default")]
+    values: Vec<String>,
+}
+
+impl Term {
+    /// The term in kubectl's syntax.
+    pub fn text(&self) -> String {
+        let expression = |Expression { key, operator, values }: &Expression| match &**operator {
+            "Exists" => key.clone(),
+            "DoesNotExist" => format!("!{key}"),
+            "Gt" => format!("{key}>{}", values.concat()),
+            "Lt" => format!("{key}<{}", values.concat()),
+            other => format!("{key} {} ({})", other.to_lowercase(), values.join(",")),
+        };
+        let labels = self.match_labels.iter().map(|(key, value)| format!("{key}={value}"));
+        Vec::from_iter(labels.chain(self.match_expressions.iter().map(expression))).join(",")
     }
 }
 
@@ -97,6 +133,17 @@ mod tests {
         for text in ["a=(", "a in 1", "a b", ",", "a,", "=1", "!a=1", "a=1&b", "a>x"] {
             assert!(text.parse::<Selector>().is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn a_term_of_an_object_is_written_in_that_syntax() {
+        let tests = [("In", "1"), ("NotIn", "2"), ("Gt", "0"), ("Lt", "2"), ("Exists", ""), ("DoesNotExist", "")];
+        let tests =
+            tests.map(|(operator, value)| serde_json::json!({"key": "a", "operator": operator, "values": [value]}));
+        let term: Term =
+            serde_json::from_value(serde_json::json!({"matchLabels": {"b": ""}, "matchExpressions": tests})).unwrap();
+        assert_eq!(term.text(), "b=,a in (1),a notin (2),a>0,a<2,a,!a");
+        assert_eq!(term.text().parse::<Selector>().unwrap().requirements.len(), 7);
     }
 
     const NEARLY_RIGHT: &str =

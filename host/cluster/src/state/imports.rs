@@ -1,4 +1,4 @@
-//! The facts about a Node, its CNR and its pods that a revision imports. Each is watched only while some revision reads it.
+//! The facts about a Node, its CNR, its pods and the mix that a revision imports. Each is watched only while some revision reads it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,9 +10,9 @@ use tokio::sync::{Notify, watch};
 use tokio::time::timeout;
 
 use super::source::read_pods;
-use crate::api::{CNRS, Cache, Client, NODES, Path, Phase};
+use crate::api::{CNRS, CONFIG_MAPS, Cache, Client, NODES, Path, Phase};
 use crate::objects::details::Details;
-use crate::objects::{Compute, Reduced};
+use crate::objects::{Compute, Mix, Reduced, mix};
 use crate::{Never, Result, together};
 
 /// An unneeded watch is kept this long: a revision goes in force just after its trial, and should not list again.
@@ -26,34 +26,37 @@ pub(crate) struct Imports {
     cnrs: OnDemand<CnrDetails>,
     /// The pods that have no GPU.
     pods: OnDemand<Compute>,
+    mix: OnDemand<Mix>,
 }
 
 /// The watch runs for as long as a `Demand` for it exists.
 pub(crate) type Demand = watch::Receiver<()>;
 
 impl Imports {
-    pub fn new() -> Self {
+    pub fn new(namespace: &str) -> Self {
+        let mix = OnDemand::new(Fact::Mix, CONFIG_MAPS.within(namespace).with_field("metadata.name", mix::CONFIG_MAP));
         let mut pods = OnDemand::new(Fact::Free, Path::unended_pods());
         pods.cache = pods.cache.keeping(Details::counts).by_node(|pod| Some(&pod.name));
-        Self { nodes: OnDemand::new(Fact::Node, NODES.all()), cnrs: OnDemand::new(Fact::Cnr, CNRS.all()), pods }
+        Self { nodes: OnDemand::new(Fact::Node, NODES.all()), cnrs: OnDemand::new(Fact::Cnr, CNRS.all()), pods, mix }
     }
 
     pub async fn watch(&self, client: &Client, changed: impl Fn(Fact, &Text) + Sync) -> Never {
         together!(
             self.nodes.watch(client, &changed),
             self.cnrs.watch(client, &changed),
-            self.pods.watch(client, &changed)
+            self.pods.watch(client, &changed),
+            self.mix.watch(client, &|_, _| ())
         )
     }
 
     /// Starts the watches that `in_force` needs. GPU facts need none: they come from the node's state.
-    pub fn demand(&self, in_force: &InForce) -> [Option<Demand>; 3] {
-        [self.nodes.demand(in_force), self.cnrs.demand(in_force), self.pods.demand(in_force)]
+    pub fn demand(&self, in_force: &InForce) -> [Option<Demand>; 4] {
+        [self.nodes.demand(in_force), self.cnrs.demand(in_force), self.pods.demand(in_force), self.mix.demand(in_force)]
     }
 
     /// Keeps the watches running that the revisions of `kind` need, across swaps.
     pub async fn follow(&self, policies: &Policies, kind: Kind) -> Never {
-        let (mut changes, mut _demands) = (policies.subscribe(kind), [None, None, None]);
+        let (mut changes, mut _demands) = (policies.subscribe(kind), [const { None }; 4]);
         loop {
             _demands = self.demand(&changes.borrow_and_update());
             let _ = changes.changed().await;
@@ -62,22 +65,30 @@ impl Imports {
 
     /// Waits for the first lists of what `in_force` reads.
     pub async fn synced(&self, in_force: &InForce) {
-        let [nodes, cnrs, pods] = self.demand(in_force);
+        let [nodes, cnrs, pods, mix] = self.demand(in_force);
         OptionFuture::from(nodes.as_ref().map(|_| self.nodes.cache.synced())).await;
         OptionFuture::from(cnrs.as_ref().map(|_| self.cnrs.cache.synced())).await;
         OptionFuture::from(pods.as_ref().map(|_| self.pods.cache.synced())).await;
+        OptionFuture::from(mix.as_ref().map(|_| self.mix.cache.synced())).await;
     }
 
     /// Fills the caches with one list each, for a command that runs no watches.
     pub async fn list_once(&self, client: &Client, in_force: &InForce) -> Result<()> {
         OptionFuture::from(in_force.reads(Fact::Node).then(|| self.nodes.cache.list_once(client))).await.transpose()?;
         OptionFuture::from(in_force.reads(Fact::Free).then(|| self.pods.cache.list_once(client))).await.transpose()?;
+        OptionFuture::from(in_force.reads(Fact::Mix).then(|| self.mix.cache.list_once(client))).await.transpose()?;
         OptionFuture::from(in_force.reads(Fact::Cnr).then(|| self.cnrs.cache.list_once(client))).await.unwrap_or(Ok(()))
     }
 
     /// Whether a watch that `in_force` needs may have missed a change.
     pub fn is_stale(&self, in_force: &InForce) -> bool {
         self.nodes.is_stale(in_force) || self.cnrs.is_stale(in_force) || self.pods.is_stale(in_force)
+    }
+
+    /// None unless the mix has been listed.
+    pub fn mix(&self) -> Option<Arc<Mix>> {
+        let stored = || self.mix.cache.all().pop().map(|mix| mix.value.clone()).unwrap_or_default();
+        (self.mix.cache.phase() == Phase::Listed).then(stored)
     }
 
     /// A node's imported facts, from the running watches only.
@@ -95,6 +106,12 @@ pub(crate) async fn other_pods(client: &Client, watched: Option<&Imports>, node:
     // Just after a swap, one list of all pods costs the API server far less than a list for each node.
     client.within(FIRST_LIST, &Path::unended_pods(), cache.synced().map(Ok)).await?;
     Ok(cache.on_node(node).iter().map(|pod| *pod.value).fold(Compute::default(), Compute::plus))
+}
+
+pub(crate) async fn read_mix(client: &Client) -> Result<Arc<Mix>> {
+    let stored: Option<Details<Mix>> =
+        client.get(&CONFIG_MAPS.within(client.namespace()).named(mix::CONFIG_MAP)).await?;
+    Ok(stored.map(|mix| mix.value).unwrap_or_default())
 }
 
 /// Reads live what `revision` imports and `facts` lacks. An object that is gone has empty facts.

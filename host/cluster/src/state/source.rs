@@ -71,7 +71,7 @@ impl Source {
             agents: Agents::new(&scope.healthz.clone().unwrap_or_default()),
             gpu_pods: gpu_pods.by_node(|pod| pod.node.as_ref().or(pod.nominated_node.as_ref())),
             readings: Cache::new("gpu-usage", readings_in(client.namespace())),
-            imports: Imports::new(),
+            imports: Imports::new(client.namespace()),
             taint_shape: Cache::new("cnr-crd", CRDS.all().with_field("metadata.name", CRD_NAME)),
             locks: LockReader::new(client),
             scope: scope.into(),

@@ -191,7 +191,9 @@ impl Bind<'_> {
     async fn place_and_bind(&self, pod: &Pod, state: &NodeState) -> Result<Pod> {
         let client = &self.extender.client;
         // Imported facts are read live, since a bind must not rely on a watch that may be broken.
-        let fit = place_on(pod, state, &Asker::live(client, &self.extender.policies, Kind::GpuPlacement)).await;
+        // The mix is the exception: it is out of date by design.
+        let asker = Asker::live(client, &self.extender.policies, Kind::GpuPlacement);
+        let fit = place_on(pod, state, &asker.with_mix(self.extender.source.imports.mix())).await;
         let fit = fit.map_err(|why| Error::Failed(format!("pod {pod} does not fit on node {}: {why}", self.node)))?;
         let now = client.now();
         match Pods(client).create_binding(&self.id, self.node, binding(pod, fit.annotations(pod, state, now))).await {

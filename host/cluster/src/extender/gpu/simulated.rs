@@ -1,14 +1,16 @@
 //! The extender's filter, scores and binds over a fleet that exists only in memory, for a simulation.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use reeve_engine::{InForce, Instant, Kind, Pairs, Policies, Revision, Text};
+use reeve_engine::{Fact, InForce, Instant, Kind, Pairs, Policies, Revision, Text};
 
 use super::filter::verdicts_on;
 use crate::api::Client;
 use crate::job::{Asker, Job, Purpose};
 use crate::jobs::{GpuPlacement, Unschedulable, place_on};
-use crate::objects::{BIND_KEY, Compute, Node, Pod, Reduced};
+use crate::objects::mix::{Fleet, Shape};
+use crate::objects::{BIND_KEY, Compute, Mix, Node, Pod, Reduced};
 use crate::state::{NodeState, Scope, Source};
 use crate::{Error, Result, refuse};
 
@@ -48,6 +50,11 @@ pub struct SimulatedExtender {
     /// The time stands still, so that an answer holds for as long as its node does not change.
     now: Instant,
     states: Vec<Arc<NodeState>>,
+    /// Empty at first, whatever the cluster has stored: a policy gets no knowledge of the pods in advance.
+    mix: Arc<Mix>,
+    /// How many pods of each shape run or wait.
+    pods: HashMap<Shape, u64>,
+    fleet: Fleet,
 }
 
 impl SimulatedExtender {
@@ -66,7 +73,26 @@ impl SimulatedExtender {
         let mut states =
             Vec::from_iter(source.nodes.all().into_iter().map(unlocked).filter(|state| state.offer().is_some()));
         states.sort_by(|one, other| one.name().cmp(other.name()));
-        Ok(Self { source: source.into(), policies: policies.clone(), revision, now: client.now(), states })
+        let (mix, pods, mut fleet) = (Arc::default(), HashMap::new(), Fleet::default());
+        fleet.update(source.nodes.all());
+        Ok(Self {
+            source: source.into(),
+            policies: policies.clone(),
+            revision,
+            now: client.now(),
+            states,
+            mix,
+            pods,
+            fleet,
+        })
+    }
+
+    /// Counts a pod that has come (1) or gone (-1), as the leader would. True if the policy now has another mix.
+    pub fn count(&mut self, SimulatedPod(pod): &SimulatedPod, change: i64) -> bool {
+        let Some(shape) = Shape::of(pod).filter(|_| self.revision.reads.contains(&Fact::Mix)) else { return false };
+        let count = self.pods.entry(shape).or_default();
+        *count = count.saturating_add_signed(change);
+        self.mix.after(&self.pods, &mut self.fleet).map(|next| self.mix = next.into()).is_some()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Text> {
@@ -89,7 +115,7 @@ impl SimulatedExtender {
         let mut asker =
             Asker::watching(&self.source, &self.policies, Kind::GpuPlacement).with(Some(self.revision.clone()));
         asker.purpose = Purpose::Trial(self.now);
-        asker
+        asker.with_mix(Some(self.mix.clone()))
     }
 
     /// The policy's score for each of `nodes`, or None where the filter refuses the pod. A failed call is an error.
