@@ -164,6 +164,8 @@ fn only_the_facts_that_a_rule_can_read_are_required() {
         (Kind::LockExpiry, "ttl", "has(node.allocatable.cpu) ? duration('1m') : duration('2m')", &[Fact::Node]),
         (Kind::GpuPlacement, "allow", "pod.labels == node.labels && size(gpu.tenants) < 2", &[]),
         (Kind::GpuPlacement, "allow", "gpus.all(g, g.model == '')", &[Fact::Gpu]),
+        (Kind::GpuPlacement, "allow", "free.cpu > resources.cpu * double(count)", &[Fact::Free]),
+        (Kind::GpuPlacement, "allow", "mix.all(s, s.selects_node)", &[Fact::Mix, Fact::Excluded]),
         (Kind::GpuPlacement, "allow", "gpu.tenants.all(t, t.annotations == {})", &[Fact::Tenants]),
         (Kind::GpuPlacement, "allow", "gpu.tenants.filter(t, true).all(t, t.labels == {})", &[Fact::Tenants]),
     ];

@@ -79,7 +79,12 @@ impl<'a, 'v> Checker<'a, 'v> {
         if let Some((_, local)) = self.locals.iter().rfind(|(local, _)| *local == name) {
             return Ok(local.clone());
         }
-        self.facts.extend((name == "cnr").then_some("cnr"));
+        self.facts.extend(match name {
+            "cnr" => &["cnr"][..],
+            "free" => &["free"],
+            "mix" => &["mix", "excluded"],
+            _ => &[],
+        });
         match self.variables.field(name) {
             Some(value) => Ok(Some(value.clone_as_boxed())),
             // The name of a type, such as `int`.

@@ -1,67 +1,112 @@
-//! `allow` and `score`.
+//! `allow`, `score` and `fine-score`.
 
-use std::cmp::Reverse;
-
-use reeve_policy::gpu_placement::{Choice, Gpu, Offer, Placement};
-use reeve_policy::{Context, Pod};
+use cel::common::types::{CelBool, CelDouble};
+use reeve_policy::facts::Shape;
+use reeve_policy::gpu_placement_v2::{Choice, Gpu, Offer, Placement, Request};
+use reeve_policy::{Context, Node, Pod};
 
 use crate::Settings;
 use crate::record::Record;
 use crate::rule::Rule;
 use crate::variables::{self, Facts, HOST, SAMPLE, int, kept, list, one, sample};
 
-fn variables<'a>(context: &'a Context, pod: &'a Pod, request: u64, offer: &'a Offer, facts: Facts) -> Record<'a> {
-    variables::common(context, &offer.node, facts)
+fn amounts<'a>(cpu: f64, memory: f64) -> Record<'a> {
+    Record::default().with("cpu", move || CelDouble::from(cpu)).with("memory", move || CelDouble::from(memory))
+}
+
+fn shape<'a>(shape: Shape, excluded: &[u32]) -> Record<'a> {
+    let selects_node = !excluded.contains(&shape.selector);
+    amounts(shape.cpu, shape.memory)
+        .with("gpus", move || int(shape.gpus))
+        .with("share", move || int(shape.share))
+        .with("weight", move || CelDouble::from(shape.weight))
+        .with("fleet", move || CelDouble::from(shape.fleet))
+        .with("selects_node", move || CelBool::from(selects_node))
+}
+
+fn variables<'a>(context: &'a Context, pod: &'a Pod, request: &'a Request, node: &'a Node, facts: Facts) -> Record<'a> {
+    let free = move || {
+        let free = (facts.free)(node);
+        amounts(free.cpu, free.memory)
+    };
+    let mix = move || {
+        let excluded = (facts.excluded)(node);
+        list((facts.mix)(node), |each| shape(each, &excluded))
+    };
+    variables::common(context, node, facts)
         .with("pod", || variables::pod(pod))
-        .with("request", move || int(request))
-        .with("gpus", move || list(&offer.gpus, |gpu| variables::gpu(&offer.node, gpu, facts)))
+        .with("request", || int(request.share))
+        .with("count", || int(request.gpus))
+        .with("resources", || amounts(request.cpu, request.memory))
+        .with("free", free)
+        .with("mix", mix)
 }
 
 pub fn samples() -> Vec<(&'static str, Record<'static>)> {
-    let offer = kept(Offer { gpus: vec![Gpu { tenants: one(), ..Gpu::default() }], ..Offer::default() });
-    let variables = variables(sample(), sample(), 0, offer, SAMPLE)
-        .with("gpu", || variables::gpu(&offer.node, &offer.gpus[0], SAMPLE));
-    vec![("allow", variables.clone()), ("score", variables)]
+    let (node, gpu) = (sample(), kept(Gpu { tenants: one(), ..Gpu::default() }));
+    let gpu = move || variables::gpu(node, gpu, SAMPLE);
+    let variables = variables(sample(), sample(), sample(), node, SAMPLE)
+        .with("gpus", move || list([()], |()| gpu()))
+        .with("gpu", gpu);
+    vec![("allow", variables.clone()), ("score", variables.clone()), ("fine-score", variables)]
 }
 
 pub fn place(
     settings: &Settings,
     context: &Context,
     pod: &Pod,
-    request: u64,
+    request: &Request,
     offers: &[Offer],
 ) -> Result<Vec<Placement>, String> {
-    let (allow, score) = (Rule::parse("allow", &settings.allow)?, Rule::parse("score", &settings.score)?);
+    let (allow, whole) = (Rule::parse("allow", &settings.allow)?, Rule::parse("score", &settings.score)?);
+    let fine = Rule::parse("fine-score", &settings.fine_score)?;
+    let score = |variables: &Record<'_>| match (&fine, &whole) {
+        (Some(rule), _) => in_range(rule, variables).map(Some),
+        (_, Some(rule)) => in_range(rule, variables).map(|score| Some(score.round())),
+        _ => Ok(None),
+    };
     let place_on = |offer: &Offer| {
-        let (of_the_node, mut allowed) = (variables(context, pod, request, offer, HOST), Vec::new());
-        for gpu in offer.gpus.iter().filter(|gpu| gpu.fits(request)) {
-            let variables = of_the_node.clone().with("gpu", || variables::gpu(&offer.node, gpu, HOST));
-            if allow.as_ref().map_or(Ok(true), |allow| allow.bool(&variables))? {
-                allowed.push((score.as_ref().map(|score| in_range(score, &variables)).transpose()?, gpu));
+        let (node, mut choice) = (&offer.node, Choice { gpus: Vec::new(), score: 10.0 });
+        // The rules choose one GPU at a time, and the node gets the lowest score.
+        for _ in 0..request.gpus {
+            let open: &[&Gpu] = kept(Vec::from_iter(offer.gpus.iter().filter(|gpu| !choice.gpus.contains(&gpu.index))));
+            let of_the_node = variables(context, pod, request, node, HOST)
+                .with("gpus", || list(open.iter().copied(), |gpu| variables::gpu(node, gpu, HOST)));
+            let mut allowed = Vec::new();
+            for &gpu in open.iter().filter(|gpu| gpu.fits(request.share)) {
+                let variables = of_the_node.clone().with("gpu", || variables::gpu(node, gpu, HOST));
+                if allow.as_ref().map_or(Ok(true), |allow| allow.bool(&variables))? {
+                    allowed.push((score(&variables)?, gpu));
+                }
             }
+            let highest = allowed.iter().filter_map(|(score, _)| *score).reduce(f64::max);
+            let best = allowed
+                .into_iter()
+                .filter(|(score, _)| *score == highest)
+                .min_by_key(|(_, gpu)| (gpu.room(), gpu.index));
+            let Some((score, gpu)) = best else {
+                let has_room = open.iter().any(|gpu| gpu.fits(request.share));
+                let why = if has_room {
+                    "The policy allows no GPU that has room"
+                } else {
+                    "Insufficient GPU Memory in one device"
+                };
+                return Ok(Placement::Refused(why.into()));
+            };
+            choice.gpus.push(gpu.index);
+            choice.score = choice.score.min(score.unwrap_or_else(|| binpack(gpu, request.share)));
         }
-        Ok(match allowed.into_iter().min_by_key(|(score, gpu)| (Reverse(*score), gpu.room(), gpu.index)) {
-            Some((score, gpu)) => {
-                Placement::Fits(Choice { gpu: gpu.index, score: score.unwrap_or_else(|| binpack(gpu, request)) })
-            }
-            None if offer.gpus.iter().any(|gpu| gpu.fits(request)) => {
-                Placement::Refused("The policy allows no GPU that has room".into())
-            }
-            None => Placement::Refused("Insufficient GPU Memory in one device".into()),
-        })
+        Ok(Placement::Fits(choice))
     };
     offers.iter().map(place_on).collect()
 }
 
-fn in_range(rule: &Rule<'_>, variables: &Record<'_>) -> Result<u8, String> {
+fn in_range(rule: &Rule<'_>, variables: &Record<'_>) -> Result<f64, String> {
     let score = rule.number(variables)?;
-    (0.0..=10.0)
-        .contains(&score)
-        .then(|| score.round() as u8)
-        .ok_or_else(|| rule.failure(format!("{score} is not from 0 to 10")))
+    (0.0..=10.0).contains(&score).then_some(score).ok_or_else(|| rule.failure(format!("{score} is not from 0 to 10")))
 }
 
 /// The fuller the GPU will be, the higher.
-fn binpack(gpu: &Gpu, request: u64) -> u8 {
-    10 - ((gpu.room() - request).saturating_mul(10) / gpu.total.max(1)) as u8
+fn binpack(gpu: &Gpu, request: u64) -> f64 {
+    10.0 - ((gpu.room() - request).saturating_mul(10) / gpu.total.max(1)) as f64
 }

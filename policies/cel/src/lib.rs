@@ -12,11 +12,11 @@ mod sorted_map;
 mod taints;
 mod variables;
 
-use reeve_policy::Pairs;
+use reeve_policy::{Lookup, Pairs};
 
 reeve_policy::policy! {
     label_merge => label_merge::merge, taints => taints::decide, lock_expiry => lock_expiry::decide,
-    gpu_placement => gpu_placement::place, gpu_usage => gpu_usage::decide;
+    gpu_placement_v2 => gpu_placement::place, gpu_usage => gpu_usage::decide;
 
     /// label-merge: whether to copy the Node's label with this `key` and `value`.
     copy: String = "";
@@ -36,6 +36,8 @@ reeve_policy::policy! {
     allow: String = "";
     /// gpu-placement: 0 to 10 for this `gpu`. The highest wins.
     score: String = "";
+    /// gpu-placement: in place of `score`, a score that is not rounded.
+    fine_score: String = "";
     /// gpu-usage: whether this `tenant` gets an Event.
     warn: String = "";
 }
@@ -51,6 +53,9 @@ fn requirements(kind: &str, settings: &Pairs) -> Result<Vec<String>, String> {
         "gpu-usage" => gpu_usage::samples(),
         _ => gpu_placement::samples(),
     };
+    if ["score", "fine-score"].iter().all(|name| settings.value(name).is_some()) {
+        return Err("give score or fine-score, not both".into());
+    }
     let mut facts = Vec::new();
     for (name, source) in settings {
         let Some((name, variables)) = samples.iter().find(|(known, _)| known == name) else {

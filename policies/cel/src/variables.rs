@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use cel::common::types::{CelBool, CelDouble, CelDuration, CelInt, CelList, CelString, CelTimestamp};
 use cel::common::value::Val;
 use chrono::{DateTime, TimeDelta};
-use reeve_policy::facts::{self, CnrDetails, CnrTaint, Device, NodeDetails, NodeTaint};
+use reeve_policy::facts::{self, CnrDetails, CnrTaint, Device, Free, NodeDetails, NodeTaint, Shape};
 use reeve_policy::gpu_placement::{Gpu, Tenant};
 use reeve_policy::{Context, Instant, Node, Pod};
 
@@ -19,9 +19,20 @@ pub struct Facts {
     cnr: fn(&Node) -> CnrDetails,
     gpu: fn(&Node, u32) -> Device,
     tenants: fn(&Node, u32) -> Vec<Pod>,
+    pub free: fn(&Node) -> Free,
+    pub mix: fn(&Node) -> Vec<Shape>,
+    pub excluded: fn(&Node) -> Vec<u32>,
 }
 
-pub const HOST: Facts = Facts { node: facts::node, cnr: facts::cnr, gpu: facts::gpu, tenants: facts::tenants };
+pub const HOST: Facts = Facts {
+    node: facts::node,
+    cnr: facts::cnr,
+    gpu: facts::gpu,
+    tenants: facts::tenants,
+    free: facts::free,
+    mix: facts::mix,
+    excluded: facts::excluded,
+};
 /// Each list has one item, so that the fields of its items can be checked.
 pub const SAMPLE: Facts = Facts {
     node: |_| NodeDetails { taints: one(), ..NodeDetails::default() },
@@ -32,6 +43,9 @@ pub const SAMPLE: Facts = Facts {
     },
     gpu: |_, _| Device::default(),
     tenants: |_, _| one(),
+    free: |_| Free::default(),
+    mix: |_| one(),
+    excluded: |_| Vec::new(),
 };
 
 pub fn one<T: Default>() -> Vec<T> {
