@@ -51,3 +51,33 @@ cases:
       gpus:
         - {index: 0, total: 16, tenants: [{memory: 8}, {memory: 8, pod: {priority: 10}}]}
     expect: {refused: lower priority}
+
+  - name: a pod whose budget allows no loss is passed over, even for one of higher priority
+    input:
+      pod: {priority: 10}
+      request: 8
+      gpus:
+        - index: 0
+          total: 16
+          tenants:
+            - {pod: {extra: {budget/db: "0"}}, memory: 8}
+            - {pod: {priority: 5}, memory: 8}
+    expect: {preempt: {gpu: 0, victims: [1]}}
+
+  - name: two pods of a budget that lets one go are not both taken
+    input:
+      pod: {priority: 10}
+      request: 16
+      gpus:
+        - index: 0
+          total: 16
+          tenants: [{pod: {extra: {budget/web: "1"}}, memory: 8}, {pod: {extra: {budget/web: "1"}}, memory: 8}]
+        - {index: 1, total: 16, tenants: [{pod: {priority: 5}, memory: 16}]}
+    expect: {preempt: {gpu: 1}}
+
+  - name: a budget is broken when there is no other way
+    input:
+      pod: {priority: 10}
+      request: 8
+      gpus: [{index: 0, total: 8, tenants: [{pod: {extra: {budget/db: "0"}}, memory: 8}]}]
+    expect: {preempt: {gpu: 0, victims: [0]}}

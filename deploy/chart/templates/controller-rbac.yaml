@@ -19,6 +19,9 @@ rules:
   {{- if or $taints $gpu }}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   {{- end }}
+  {{- if $gpu }}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  {{- end }}
   {{- if $locks }}
   - {apiGroups: [""], resources: [pods], verbs: [get]}
   {{- end }}

@@ -1,5 +1,6 @@
 //! API objects, cut down on arrival to the facts that reeve uses.
 
+mod budget;
 pub(crate) mod cnr;
 pub(crate) mod details;
 pub(crate) mod gpushare;
@@ -21,6 +22,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
+pub(crate) use budget::{Allowances, Budget};
 pub(crate) use cnr::Cnr;
 pub(crate) use gpushare::{Request, Shares};
 use intern::Annotations;

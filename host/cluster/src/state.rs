@@ -17,7 +17,7 @@ use reeve_engine::taints::Agent;
 use reeve_engine::{Fact, Instant, NodeFacts, Revision, Text};
 
 use crate::objects::cnr::taints::Shape;
-use crate::objects::{Cnr, Compute, Meta, Node, Pod, Reading, Row, inventory};
+use crate::objects::{Budget, Cnr, Compute, Meta, Node, Pod, Reading, Row, inventory};
 
 pub(crate) use diagnosis::{LargestGpu, Obstacle};
 pub(crate) use locks::{LockReader, StandingLock};
@@ -44,6 +44,8 @@ pub(crate) enum Part {
     GpuPods,
     /// GPU pods that have no node yet. No `NodeState` holds them, but some kinds decide about them.
     PendingPods,
+    /// The disruption budgets of the GPU pods' namespaces.
+    Budgets,
     Locks,
     Reading,
     /// A fact that a revision imports. It is fetched for each call, and not kept in `NodeState`.
@@ -62,6 +64,7 @@ pub(crate) struct NodeState {
     pub taint_shape: Option<Shape>,
     pub agents: Vec<Agent>,
     pub locks: Vec<StandingLock>,
+    pub budgets: Vec<Arc<Budget>>,
     /// None if the agent does not measure, or has gone quiet.
     pub reading: Option<Arc<Reading>>,
     /// The pods for which the scheduler has preempted here.

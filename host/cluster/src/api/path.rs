@@ -30,6 +30,7 @@ pub(crate) const EVENTS: Resource = resource("/api/v1", "events", "Event");
 pub(crate) const CONFIG_MAPS: Resource = resource("/api/v1", "configmaps", "ConfigMap");
 pub(crate) const SECRETS: Resource = resource("/api/v1", "secrets", "Secret");
 pub(crate) const LEASES: Resource = resource("/apis/coordination.k8s.io/v1", "leases", "Lease");
+pub(crate) const BUDGETS: Resource = resource("/apis/policy/v1", "poddisruptionbudgets", "PodDisruptionBudget");
 pub(crate) const SELF_REVIEWS: Resource = resource("/apis/authentication.k8s.io/v1", "selfsubjectreviews", "");
 pub(crate) const CRDS: Resource = resource("/apis/apiextensions.k8s.io/v1", "customresourcedefinitions", "CRD");
 pub(crate) const CNRS: Resource = resource("/apis/node.katalyst.kubewharf.io/v1alpha1", "customnoderesources", "CNR");

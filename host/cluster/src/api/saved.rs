@@ -9,16 +9,17 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Access, CNRS, CONFIG_MAPS, CRDS, Client, LEASES, NODES, PODS, POLICIES, Path, Resource};
+use super::{Access, BUDGETS, CNRS, CONFIG_MAPS, CRDS, Client, LEASES, NODES, PODS, POLICIES, Path, Resource};
 use crate::objects::{Meta, Node, Object, Pod, Reduced, Selector};
 use crate::{Error, Result};
 
 /// The kinds that reeve reads, and whether each has namespaces.
-const KINDS: [(&str, Resource, bool); 7] = [
+const KINDS: [(&str, Resource, bool); 8] = [
     ("Node", NODES, false),
     ("Pod", PODS, true),
     ("ConfigMap", CONFIG_MAPS, true),
     ("Lease", LEASES, true),
+    ("PodDisruptionBudget", BUDGETS, true),
     ("CustomResourceDefinition", CRDS, false),
     ("CustomNodeResource", CNRS, false),
     ("Policy", POLICIES, false),

@@ -45,7 +45,7 @@ async fn explain_job<J: Job>(client: &Client, policies: &Policies, (node, pod): 
     }
     let report = Report::read(client).await?;
     let source = Source::new(client, report.scope.clone(), J::PARTS);
-    source.list_taint_shape().await?;
+    source.list_shared().await?;
     let mut state = client.retry(|| source.live(node, J::PARTS)).await?;
     let calls = Mutex::default();
     let mut asker = Asker::live(client, policies, kind);

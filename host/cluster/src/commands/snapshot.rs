@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::api::election::DEFAULT_LEASE;
-use crate::api::{CNRS, CONFIG_MAPS, CRDS, Client, LEASES, NODES, PODS, Path, SavedObjects};
+use crate::api::{BUDGETS, CNRS, CONFIG_MAPS, CRDS, Client, LEASES, NODES, PODS, Path, SavedObjects};
 use crate::job::{Report, report};
 use crate::objects::cnr::taints::CRD_NAME;
 use crate::objects::intern::LAST_APPLIED;
@@ -23,7 +23,7 @@ const METADATA: &str =
     "name namespace uid generation creationTimestamp deletionTimestamp labels annotations ownerReferences";
 const NODE: &str = "spec.unschedulable spec.taints status.capacity status.allocatable status.conditions.type \
     status.conditions.status status.conditions.reason status.conditions.lastTransitionTime";
-const POD: &str = "spec.nodeName spec.priority spec.nodeSelector spec.affinity spec.tolerations spec.overhead spec.resources \
+const POD: &str = "spec.nodeName spec.priority spec.preemptionPolicy spec.nodeSelector spec.affinity spec.tolerations spec.overhead spec.resources \
     spec.topologySpreadConstraints spec.resourceClaims.name spec.volumes.persistentVolumeClaim.claimName \
     spec.containers.name spec.containers.resources spec.containers.ports.hostPort spec.initContainers.name \
     spec.initContainers.resources spec.initContainers.restartPolicy status.phase status.nominatedNodeName \
@@ -73,6 +73,7 @@ pub async fn snapshot(client: &Client, engine: &Engine) -> Result<Value> {
         ),
         ("Lease", named(LEASES.within(ours), DEFAULT_LEASE), "spec"),
         ("Lease", readings_in(ours), "spec"),
+        ("PodDisruptionBudget", BUDGETS.all(), "spec.selector status.disruptionsAllowed"),
     ];
     for (kind, path, fields) in optional {
         match snapshot.add(kind, &path, fields, every).await {
@@ -173,11 +174,12 @@ fn pruned(value: &Value, paths: &[&str]) -> Value {
     let field = |(name, value): (&String, &Value)| {
         let below = Vec::from_iter(paths.iter().filter_map(|path| path.strip_prefix(name.as_str())?.strip_prefix('.')));
         let kept = if paths.contains(&name.as_str()) {
-            Some(value.clone())
+            // An empty selector selects every pod, and a missing one none.
+            Some(value.clone()).filter(|kept| !is_empty(kept) || name == "selector")
         } else {
-            (!below.is_empty()).then(|| pruned(value, &below))
+            (!below.is_empty()).then(|| pruned(value, &below)).filter(|kept| !is_empty(kept))
         };
-        Some((name.clone(), kept.filter(|kept| !is_empty(kept))?))
+        Some((name.clone(), kept?))
     };
     match value {
         Value::Object(fields) => fields.iter().filter_map(field).collect(),

@@ -9,9 +9,9 @@ use reeve_engine::gpu_preemption::{Gpu, Input, Tenant, Verdict};
 use reeve_engine::{Effects, Instant, Kind, Pairs, Text, one_line};
 
 use super::gpu_placement::with_nominated;
-use super::{Fit, GpuPlacement, Unschedulable, place_on};
+use super::{Fit, Unschedulable, place_on};
 use crate::job::{About, Asker, Difference, Job, Report, made_up};
-use crate::objects::{Pod, Row};
+use crate::objects::{Allowances, Pod, Row};
 use crate::state::{NodeState, Part};
 use crate::{Error, Result};
 
@@ -38,7 +38,7 @@ impl Room {
 
 impl Job for GpuPreemption {
     const KIND: Kind = Kind::GpuPreemption;
-    const PARTS: &[Part] = GpuPlacement::PARTS;
+    const PARTS: &[Part] = &[Part::NodeStatus, Part::GpuPods, Part::PendingPods, Part::Budgets];
     const ASKS: &[Kind] = &[Self::KIND, Kind::GpuPlacement];
     /// An error says why no pod of the node is preempted.
     type Outcome = Result<Room, String>;
@@ -122,18 +122,24 @@ impl GpuPreemption {
     /// Asks the policy once for each GPU that the pod needs. Returns the victims' UIDs, or why the policy refuses.
     async fn ask_for_victims(&self, state: &NodeState, asker: &Asker<'_>) -> Result<Result<Vec<Text>, String>> {
         let (request, mut victims, mut chosen) = (self.pod.request().map_err(Error::Refused)?, Vec::new(), Vec::new());
-        let tenant = |(pod, memory): (&Pod, u64)| Tenant {
-            pod: pod.facts.clone(),
-            memory,
-            proposed: self.proposed.contains(&pod.facts.uid),
-        };
-        let gpu = |(row, tenants): (Row, Vec<(&Pod, u64)>)| Gpu {
-            index: row.index,
-            total: row.size,
-            tenants: tenants.into_iter().map(tenant).collect(),
-            extra: Pairs::default(),
-        };
         for _ in 0..request.gpus {
+            let mut allowances = Allowances::new(&state.budgets);
+            state
+                .gpu_pods()
+                .iter()
+                .filter(|pod| victims.contains(&pod.facts.uid))
+                .for_each(|pod| _ = allowances.take(pod));
+            let tenant = |(pod, memory): (&Pod, u64)| Tenant {
+                pod: reeve_engine::Pod { extra: allowances.of(pod), ..pod.facts.clone() },
+                memory,
+                proposed: self.proposed.contains(&pod.facts.uid),
+            };
+            let gpu = |(row, tenants): (Row, Vec<(&Pod, u64)>)| Gpu {
+                index: row.index,
+                total: row.size,
+                tenants: tenants.into_iter().map(tenant).collect(),
+                extra: Pairs::default(),
+            };
             let staying = state.without(&victims);
             let gpus = staying.gpus().into_iter().filter(|(row, _)| row.healthy && !chosen.contains(&row.index));
             let (pod, node) = (self.pod.facts.clone(), state.node.facts.clone());

@@ -1,5 +1,6 @@
 //! Where node states come from: watches, lists that a command makes once, or live reads.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 
 use futures::future::OptionFuture;
@@ -10,9 +11,9 @@ use super::agents::Agents;
 use super::cnrs::Cnrs;
 use super::imports::Imports;
 use super::{LockReader, NodeState, Part, Scope, StandingLock, read_reading, readings_in, readings_namespace};
-use crate::api::{CRDS, Cache, Client, NODES, Path};
+use crate::api::{BUDGETS, CRDS, Cache, Client, NODES, Path};
 use crate::objects::cnr::taints::{CRD_NAME, Shape};
-use crate::objects::{Compute, Lock, Meta, Node, Pod, Reading, lease_name};
+use crate::objects::{Budget, Compute, Lock, Meta, Node, Pod, Reading, lease_name};
 use crate::{Error, Never, Result, all_of, found, together};
 
 /// Called with each part of a node that a watch shows changed.
@@ -34,6 +35,8 @@ pub(crate) struct Source {
     pub agents: Agents,
     /// Indexed by the node that each pod is bound to, or nominated for.
     pub gpu_pods: Cache<Pod>,
+    /// Indexed by namespace.
+    budgets: Cache<Budget>,
     /// Only the leader runs this watch.
     pub readings: Cache<Reading>,
     pub imports: Imports,
@@ -70,6 +73,7 @@ impl Source {
             cnrs: Cnrs::new(!parts.contains(&Part::CnrTaints)),
             agents: Agents::new(&scope.healthz.clone().unwrap_or_default()),
             gpu_pods: gpu_pods.by_node(|pod| pod.node.as_ref().or(pod.nominated_node.as_ref())),
+            budgets: Cache::new("budgets", BUDGETS.all()).by_node(|budget| Some(&budget.namespace)),
             readings: Cache::new("gpu-usage", readings_in(client.namespace())),
             imports: Imports::new(client.namespace()),
             taint_shape: Cache::new("cnr-crd", CRDS.all().with_field("metadata.name", CRD_NAME)),
@@ -135,6 +139,7 @@ impl Source {
             all_of(self.has(Part::TaintShape).then(|| self.taint_shape.run(client, &crd_changed))),
             all_of(self.has(Part::Agents).then(|| self.agents.watch(client, &agent_changed))),
             all_of(self.has(Part::GpuPods).then(|| self.gpu_pods.run(client, &gpu_pod_changed))),
+            all_of(self.has(Part::Budgets).then(|| self.budgets.run(client, &|_| ()))),
             self.imports.watch(client, |fact, name| self.notify(Part::Import(fact), name)),
             crd_comes_or_goes,
         )
@@ -147,6 +152,7 @@ impl Source {
         OptionFuture::from(self.has(Part::TaintShape).then(|| self.taint_shape.synced())).await;
         OptionFuture::from(self.has(Part::Agents).then(|| self.agents.synced())).await;
         OptionFuture::from(self.has(Part::GpuPods).then(|| self.gpu_pods.synced())).await;
+        OptionFuture::from(self.has(Part::Budgets).then(|| self.budgets.synced())).await;
     }
 
     /// Fills the caches other than that of Nodes with one list each, for a command that runs no watches.
@@ -155,10 +161,13 @@ impl Source {
         OptionFuture::from(self.has(Part::Cnr).then(|| self.cnrs.cache.list_once(client))).await.transpose()?;
         OptionFuture::from(self.has(Part::Agents).then(|| self.agents.list_once(client))).await.transpose()?;
         OptionFuture::from(self.has(Part::GpuPods).then(|| self.gpu_pods.list_once(client))).await.transpose()?;
-        self.list_taint_shape().await
+        self.list_shared().await
     }
 
-    pub async fn list_taint_shape(&self) -> Result<()> {
+    /// Lists the parts that belong to no single node.
+    pub async fn list_shared(&self) -> Result<()> {
+        let listed = self.has(Part::Budgets).then(|| self.budgets.list_once(&self.client));
+        OptionFuture::from(listed).await.transpose()?;
         let listed = self.has(Part::TaintShape).then(|| self.taint_shape.list_once(&self.client));
         OptionFuture::from(listed).await.map_or(Ok(()), unless_forbidden)
     }
@@ -169,6 +178,7 @@ impl Source {
             Part::Cnr => self.cnrs.cache.is_fresh(),
             Part::Agents => self.agents.are_fresh(),
             Part::GpuPods => self.gpu_pods.is_fresh(),
+            Part::Budgets => self.budgets.is_fresh(),
             _ => true,
         };
         self.nodes.is_fresh() && parts.iter().all(is_fresh) && !self.imports.is_stale(in_force)
@@ -205,6 +215,7 @@ impl Source {
                 Part::TaintShape => state.taint_shape = self.taint_shape.get(CRD_NAME).as_deref().copied(),
                 Part::Agents if reads == Reads::Live => state.agents = self.agents.read_live(client, name).await?,
                 Part::Agents => state.agents = self.observe_agents(name),
+                Part::Budgets => state.budgets = self.budgets_of(state.gpu_pods()),
                 Part::Locks => {
                     for lock in Lock::all(&node.facts.annotations, &self.scope.reap_locks) {
                         state.locks.extend(unless_forbidden(self.read_lock(name, &lock.key).await)?.map(|read| read.1));
@@ -215,6 +226,12 @@ impl Source {
             }
         }
         Ok(state)
+    }
+
+    /// The watched budgets of the pods' namespaces.
+    pub fn budgets_of(&self, pods: &[Arc<Pod>]) -> Vec<Arc<Budget>> {
+        let namespaces = BTreeSet::from_iter(pods.iter().map(|pod| &pod.facts.namespace));
+        namespaces.into_iter().flat_map(|namespace| self.budgets.on_node(namespace)).collect()
     }
 
     fn observe_agents(&self, node: &Text) -> Vec<reeve_engine::taints::Agent> {
