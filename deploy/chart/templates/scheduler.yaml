@@ -17,6 +17,7 @@ extenders:
   {{- if .Values.cnr.filter }}
   - urlPrefix: {{ $url }}/cnr-scheduler
     filterVerb: filter
+    preemptVerb: preempt
     nodeCacheCapable: true
     ignorable: true
     httpTimeout: 1s

@@ -41,6 +41,12 @@ async fn a_reclaimed_pod_avoids_tainted_nodes_and_starts_when_a_taint_goes_or_re
     let filter = controller.extender().await.for_cnrs();
     let refuses_all = async || filter.filter(&reclaimed(pod("p", 0)), &["a", "b"]).await["NodeNames"] == json!([]);
     until("the filter knows", refuses_all).await;
+    cluster.create(NODES, node("untainted")).await;
+    let victims = json!({"Pods": [{"UID": "u"}], "NumPDBViolations": 1});
+    let proposal =
+        json!({"Pod": reclaimed(pod("p", 0)), "NodeNameToMetaVictims": {"a": victims, "untainted": victims}});
+    assert_eq!(filter.call("preempt", proposal).await["NodeNameToMetaVictims"], json!({"untainted": victims}));
+    cluster.delete(NODES, "untainted").await;
     place(pod("ordinary", 0)).await;
     place(with(
         reclaimed(pod("tolerant", 0)),

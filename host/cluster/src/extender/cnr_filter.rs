@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use reeve_engine::Text;
 use tokio::sync::watch;
 
-use super::messages::{self, Refusal, counted};
+use super::messages::{self, Proposals, Refusal, counted};
 use super::wake::wake_the_scheduler;
 use crate::Never;
 use crate::objects::cnr::taints::{self, among};
@@ -39,7 +39,10 @@ impl CnrFilter {
 
     pub fn routes(self: &Arc<Self>) -> Router {
         tracing::info!("the extender filters by CNR taints");
-        Router::new().route("/cnr-scheduler/filter", post(filter)).with_state(self.clone())
+        Router::new()
+            .route("/cnr-scheduler/filter", post(filter))
+            .route("/cnr-scheduler/preempt", post(preempt))
+            .with_state(self.clone())
     }
 
     fn refusals(&self, pod: &Pod, nodes: &[Text]) -> Vec<Option<Refusal>> {
@@ -86,6 +89,20 @@ async fn filter(State(filter): State<Arc<CnrFilter>>, body: Bytes) -> Response {
         (candidates, refusals)
     });
     messages::filtered(counted("cnr-filter", outcome))
+}
+
+/// A full node never reaches the filter. Without this, the scheduler would preempt on a node that the pod cannot go to.
+async fn preempt(State(filter): State<Arc<CnrFilter>>, body: Bytes) -> Response {
+    let untainted = async |pod: Pod, proposals: Proposals| {
+        let refusals = filter.refusals(&pod, &Vec::from_iter(proposals.keys().cloned()));
+        proposals
+            .into_iter()
+            .zip(refusals)
+            .filter(|(_, refusal)| refusal.is_none())
+            .map(|(proposal, _)| proposal)
+            .collect()
+    };
+    messages::preempted("cnr-preempt", &body, untainted).await
 }
 
 /// Why a taint of `cnr` keeps the pod off, for the scheduler's Event.

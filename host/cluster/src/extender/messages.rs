@@ -1,4 +1,4 @@
-//! The request and the response of the scheduler's filter call.
+//! The requests and the responses of the scheduler's filter and preempt calls.
 //!
 //! The scheduler throws away the body of any answer but a 200, so a refusal is a 200 with `Error`.
 
@@ -9,8 +9,9 @@ use axum::response::{IntoResponse, Response};
 use reeve_engine::{Text, one_line};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
-use crate::objects::null_as_default;
+use crate::objects::{self, Object, Reduced, null_as_default};
 use crate::{Error, METRICS, Result, result_label};
 
 #[derive(Deserialize)]
@@ -103,4 +104,57 @@ pub(crate) fn filtered(outcome: Result<(Candidates<'_>, Vec<Option<Refusal>>)>) 
         answer.failed_nodes.insert(name, reason);
     }
     Json(answer).into_response()
+}
+
+/// The pods to delete on one node.
+#[derive(Debug)]
+pub(crate) struct Victims {
+    /// The highest priority first: the scheduler compares nodes by their first victim.
+    pub uids: Vec<Text>,
+    /// How many of them break a disruption budget. The scheduler prefers the node with the fewest.
+    pub violations: usize,
+}
+
+/// By node.
+pub(crate) type Proposals = BTreeMap<Text, Victims>;
+
+/// Answers a preempt request. The response has no error field: any status but 200 fails the scheduler's attempt.
+pub(crate) async fn preempted(
+    verb: &str,
+    body: &[u8],
+    revise: impl AsyncFnOnce(objects::Pod, Proposals) -> Proposals,
+) -> Response {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "PascalCase")]
+    struct Arguments {
+        pod: Object<objects::pod::Spec, objects::pod::Status>,
+        node_name_to_victims: Option<BTreeMap<Text, Proposal>>,
+        node_name_to_meta_victims: Option<BTreeMap<Text, Proposal>>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Proposal {
+        #[serde(rename = "Pods", deserialize_with = "null_as_default")]
+        pods: Vec<Value>,
+        #[serde(rename = "NumPDBViolations")]
+        violations: usize,
+    }
+    let arguments: Arguments = match counted(verb, serde_json::from_slice(body).map_err(unreadable)) {
+        Ok(arguments) => arguments,
+        Err(error) => return (http::StatusCode::BAD_REQUEST, error.to_string()).into_response(),
+    };
+    let victims = |(node, Proposal { pods, violations })| {
+        // Each victim is a whole pod, unless the extender is `nodeCacheCapable`.
+        let uid = |pod: &Value| pod["UID"].as_str().or(pod["metadata"]["uid"].as_str()).map(Text::from);
+        let uids = pods.iter().filter_map(uid).collect();
+        (node, Victims { uids, violations })
+    };
+    let proposals = arguments.node_name_to_meta_victims.into_iter().chain(arguments.node_name_to_victims).flatten();
+    let proposals = proposals.map(victims).collect();
+    let revised = revise(objects::Pod::reduce(arguments.pod), proposals).await;
+    let answer = |(node, Victims { uids, violations }): (Text, _)| {
+        let pods = Value::from_iter(uids.iter().map(|uid| json!({"UID": uid})));
+        (node.to_string(), json!({"Pods": pods, "NumPDBViolations": violations}))
+    };
+    Json(json!({"NodeNameToMetaVictims": serde_json::Map::from_iter(revised.into_iter().map(answer))})).into_response()
 }
