@@ -76,6 +76,11 @@ pub fn pod(name: &str, size: u64) -> Value {
     json!({"metadata": {"name": name}, "spec": {"containers": [container("main", size)], "automountServiceAccountToken": false}})
 }
 
+pub fn with_cpus(cpus: &str, mut pod: Value) -> Value {
+    pod["spec"]["containers"][0]["resources"]["requests"] = json!({"cpu": cpus});
+    pod
+}
+
 /// Its memory is spread over this many GPUs.
 pub fn across(gpus: u64, pod: Value) -> Value {
     with(pod, labels(json!({"aliyun.com/gpu-count": gpus.to_string()})))

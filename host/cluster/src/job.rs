@@ -24,7 +24,7 @@ use crate::{Never, Result};
 
 pub(crate) use ask::{Asker, Purpose};
 pub(crate) use backoff::{Attempt, Cause, WriteBackoff};
-pub(crate) use evictor::Evictor;
+pub(crate) use evictor::{Evictor, evict};
 pub(crate) use made_up::MINUTE;
 pub(crate) use report::Report;
 pub(crate) use term::{Queue, RETRIES, Term};

@@ -40,6 +40,7 @@ pub(crate) struct Metrics {
     pub gpu_unshared: IntGaugeVec,
     pub gpu_readings: IntCounterVec,
     pub gpu_evictions: IntCounterVec,
+    pub gpu_preemptions: IntCounterVec,
 }
 
 impl Metrics {
@@ -95,6 +96,10 @@ impl Metrics {
             gpu_share: gauges("gpu_memory_share_bytes", "A pod's share of a GPU.", &by_pod),
             gpu_unshared: gauges("gpu_memory_unshared_bytes", "Use by processes that have no share.", &by_pod),
             gpu_readings: results("gpu_readings_total", "Readings of who uses one GPU."),
+            gpu_preemptions: results(
+                "gpu_preemptions_total",
+                "Evictions that make room on a GPU for a pod of higher priority.",
+            ),
             gpu_evictions: results("gpu_evictions_total", "Evictions of pods that were over their share."),
             registry,
         }

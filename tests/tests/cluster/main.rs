@@ -23,6 +23,7 @@ mod plans;
 mod pods;
 mod policies;
 mod preemption;
+mod preemption_scheduled;
 mod released;
 mod retry_after;
 mod rollouts;

@@ -2,18 +2,13 @@
 
 use reeve_tests::api::{NODES, PODS};
 use reeve_tests::cluster::Cluster;
-use reeve_tests::objects::{across, labels, on, pod, shares, tenant, with};
+use reeve_tests::objects::{across, labels, on, pod, shares, tenant, with, with_cpus};
 use reeve_tests::process::{Daemon, component, signal};
 use reeve_tests::scheduler::Kubelets;
 use reeve_tests::until;
 use serde_json::{Value, json};
 
 use crate::extender::replica;
-
-fn with_cpus(cpus: &str, mut pod: Value) -> Value {
-    pod["spec"]["containers"][0]["resources"]["requests"] = json!({"cpu": cpus});
-    pod
-}
 
 async fn apply_best_fit(cluster: &Cluster) {
     cluster.reeve(&format!("policy apply {} --yes", component("policies/examples/best-fit"))).await.ok();

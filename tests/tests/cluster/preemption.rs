@@ -47,8 +47,8 @@ async fn the_victims_free_whole_gpus_rank_lower_and_keep_what_the_scheduler_want
     let (_controller, _, extender) = replica(&cluster, "").await;
     let answer =
         async |priority, pod, proposed| victims(&cluster, &extender, &with_priority(priority, pod), proposed).await;
-    assert_eq!(answer(10, pod("p", 24), &["a", "c", "web"]).await, Some(("a b web".into(), json!(1))));
-    assert_eq!(answer(10, pod("p", 24), &[]).await, Some(("a b".into(), json!(2))));
+    assert_eq!(answer(10, pod("p", 24), &["a", "c", "web"]).await, Some(("a b web".into(), json!(0))));
+    assert_eq!(answer(10, pod("p", 24), &[]).await, Some(("a b".into(), json!(0))));
     assert_eq!(answer(10, across(2, pod("p", 24)), &["a", "b"]).await.unwrap().0.split(' ').next_back(), Some("c"));
     assert_eq!(answer(5, across(2, pod("p", 48)), &["a", "web"]).await, None, "d has its priority");
     assert_eq!(answer(10, pod("p", 12), &["c"]).await, Some(("c".into(), json!(0))));
@@ -120,4 +120,23 @@ async fn a_victim_on_two_gpus_spares_others_one_that_is_going_spares_other_nodes
     assert_eq!(nodes().await, ["n", "other"]);
     cluster.run("kubectl").words("delete pod both --wait=false").finish().await.ok();
     until("only that node is left", async || nodes().await == ["n"]).await;
+}
+
+#[tokio::test]
+async fn the_victims_come_highest_first_with_the_true_count_of_broken_budgets() {
+    let cluster = full_node().await;
+    cluster.create(PODS, with_priority(5, on("n", pod("api", 0)))).await;
+    for pod in ["a", "c", "web"] {
+        cluster.patch(PODS, pod, json!({"metadata": {"labels": {"kept": "yes"}}})).await;
+    }
+    crate::preemption_scheduled::forbid_the_loss_of(&cluster, json!({"kept": "yes"})).await;
+    let (_controller, _, extender) = replica(&cluster, "").await;
+    let uid = async |pod| json!({"UID": cluster.get(PODS, pod).await["metadata"]["uid"]});
+    let proposed = [uid("web").await, uid("api").await, uid("c").await];
+    let ask = json!({"Pod": with_priority(10, pod("p", 24)), "NodeNameToMetaVictims": {"n": {"Pods": proposed}}});
+    let victims = [uid("api").await, uid("a").await, uid("b").await, uid("web").await];
+    assert_eq!(
+        extender.call("preempt", ask).await["NodeNameToMetaVictims"]["n"],
+        json!({"Pods": victims, "NumPDBViolations": 2})
+    );
 }

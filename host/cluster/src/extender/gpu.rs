@@ -1,6 +1,7 @@
 //! The scheduler extender for GPU pods, which every replica serves.
 
 mod bind;
+mod evict;
 mod filter;
 mod preempt;
 mod queue;
@@ -13,6 +14,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use governor::DefaultDirectRateLimiter;
 use parking_lot::Mutex;
 use reeve_engine::{Kind, Policies, Text};
 use tokio::time::{sleep, timeout};
@@ -20,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::DRAIN;
-use crate::api::{Client, Events, Subject};
+use crate::api::{Client, Events, Subject, limiter};
 use crate::job::Asker;
 use crate::objects::{Node, Pod, Row};
 use crate::state::{LargestGpu, NodeState, Part, Source};
@@ -42,15 +44,33 @@ pub(crate) struct GpuExtender {
     unwritable: Mutex<HashMap<Text, Instant>>,
     queues: BindQueues,
     retry: Retry,
+    recent: Mutex<Option<preempt::Recent>>,
+    /// None: the extender starts no preemption.
+    preemption_rate: Option<DefaultDirectRateLimiter>,
+    events: Events,
     binds: TaskTracker,
     stopping: CancellationToken,
 }
 
 impl GpuExtender {
     pub fn new(source: &Arc<Source>, policies: &Policies) -> Arc<Self> {
-        let (states, unwritable, queues, retry, binds, stopping) = Default::default();
+        let (states, unwritable, queues, retry, recent, binds, stopping) = Default::default();
         let (client, policies, source) = (source.client.clone(), policies.clone(), source.clone());
-        Arc::new(Self { client, policies, source, states, unwritable, queues, retry, binds, stopping })
+        let (preemption_rate, events) = (limiter(source.scope.gpu_preempt_qps, 1), Events::new(&client));
+        Arc::new(Self {
+            client,
+            policies,
+            source,
+            states,
+            unwritable,
+            queues,
+            retry,
+            recent,
+            preemption_rate,
+            events,
+            binds,
+            stopping,
+        })
     }
 
     /// Called for each change that the source's watches show.

@@ -10,9 +10,9 @@ use reeve_engine::Text;
 use tokio::time::Instant;
 
 use super::Term;
-use crate::api::{Path, Subject, Write, delete_if, named};
+use crate::api::{Client, Events, Path, Subject, Write, delete_if, named};
 use crate::objects::Pod;
-use crate::{Error, result_label};
+use crate::{Error, Result, result_label};
 
 /// A refused eviction does not count toward the rate, so pods that their budgets keep hold up no other pod. governor
 /// cannot give a turn back.
@@ -46,20 +46,7 @@ impl Evictor {
         if !self.take_turn() {
             return false;
         }
-        let path = Path::pod(&pod.id()).subresource("eviction");
-        let eviction =
-            Eviction { metadata: named(&pod.facts.name), delete_options: Some(delete_if(&pod.facts.uid, None)) };
-        let evicted = client.write(Write::Create, &path, &eviction).await.map(drop);
-        // A conflict means another UID, so the pod that was listed is gone either way.
-        if client.is_dry_run || matches!(evicted, Err(Error::NotFound { .. } | Error::Conflict { .. })) {
-            return true;
-        }
-        self.metric.with_label_values(&[result_label(&evicted)]).inc();
-        let Err(error) = evicted else {
-            events.done(Subject::pod(&pod.facts), "Evicted", message);
-            return true;
-        };
-        events.warn(Subject::pod(&pod.facts), "EvictionRefused", &error.to_string());
+        let Err(error) = evict(client, events, pod, message, self.metric).await else { return true };
         let mut refused = self.refused.lock();
         refused.retain(|_, when| when.elapsed() < self.after_refusal);
         refused.insert(pod.facts.uid.clone(), Instant::now());
@@ -78,4 +65,27 @@ impl Evictor {
         }
         is_due
     }
+}
+
+/// Evicts one pod, with an Event either way. A pod that is gone already counts as evicted.
+pub(crate) async fn evict(
+    client: &Client,
+    events: &Events,
+    pod: &Pod,
+    message: &str,
+    metric: &IntCounterVec,
+) -> Result<()> {
+    let path = Path::pod(&pod.id()).subresource("eviction");
+    let eviction = Eviction { metadata: named(&pod.facts.name), delete_options: Some(delete_if(&pod.facts.uid, None)) };
+    let evicted = client.write(Write::Create, &path, &eviction).await.map(drop);
+    // A conflict means another UID, so the pod that was listed is gone either way.
+    if client.is_dry_run || matches!(evicted, Err(Error::NotFound { .. } | Error::Conflict { .. })) {
+        return Ok(());
+    }
+    metric.with_label_values(&[result_label(&evicted)]).inc();
+    match &evicted {
+        Ok(()) => events.done(Subject::pod(&pod.facts), "Evicted", message),
+        Err(error) => events.warn(Subject::pod(&pod.facts), "EvictionRefused", &error.to_string()),
+    }
+    evicted
 }

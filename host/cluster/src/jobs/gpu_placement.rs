@@ -139,9 +139,19 @@ pub(crate) async fn place(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -
 pub(crate) async fn with_nominated(pod: &Pod, state: &NodeState, asker: &Asker<'_>) -> NodeState {
     let mut state = state.clone();
     let mut nominated = std::mem::take(&mut state.nominated);
-    nominated.retain(|other| other.facts.priority >= pod.facts.priority && other.facts.uid != pod.facts.uid);
+    // Two pods that are nominated for the same room must not keep it from each other, so the earlier goes first.
+    let place_in_line = |pod: &Pod| (Reverse(pod.facts.priority), pod.facts.created, pod.facts.uid.clone());
+    nominated.retain(|other| other.nomination_ends.is_none_or(|end| asker.now() < end));
+    let is_nominated = nominated.iter().any(|other| other.facts.uid == pod.facts.uid);
+    nominated.retain(|other| {
+        if is_nominated {
+            place_in_line(other) < place_in_line(pod)
+        } else {
+            other.facts.priority >= pod.facts.priority && other.facts.uid != pod.facts.uid
+        }
+    });
     nominated.retain(|other| state.gpu_pods().iter().all(|queued| queued.facts.uid != other.facts.uid));
-    nominated.sort_by_key(|other| (Reverse(other.facts.priority), other.facts.created));
+    nominated.sort_by_key(|other| place_in_line(other));
     for other in nominated {
         if let Some(Ok(fit)) = choose_gpus(&other, &[&state.without(&[])], asker).await.pop() {
             let placed = Arc::new(fit.placed(&other, &state, asker.now()));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reeve_engine::{Lookup, Text, pairs};
+use reeve_engine::{Instant, Lookup, Text, format_instant, pairs, parse_instant};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -14,6 +14,9 @@ use super::{Compute, Object, Reduced, ResourceList, null_as_default};
 /// The soft and the hard limit of a container's GPU memory, in MiB, as NVIDIA's container toolkit reads them.
 pub(crate) const LIMIT_VARIABLES: [&str; 2] = ["NVIDIA_GPU_MEMORY_REQUEST", "NVIDIA_GPU_MEMORY_LIMIT"];
 
+/// On a pending pod for which reeve evicts: `NODE,END,UID`. A copy of the pod has another UID, and so no claim.
+const CLAIM: &str = "reeve.dev/preempting";
+
 #[derive(Clone, Debug, Default, PartialEq, derive_more::Display)]
 #[display("{facts}")]
 pub(crate) struct Pod {
@@ -22,8 +25,15 @@ pub(crate) struct Pod {
     /// In bytes, as the API server counts them.
     pub annotations_size: usize,
     pub node: Option<Text>,
-    /// The node on which the scheduler has preempted for this pod. None once the pod is bound.
+    /// The node on which the scheduler or reeve has preempted for this pod. None once the pod is bound.
     pub nominated_node: Option<Text>,
+    /// Set if that was reeve, whose nomination nobody clears.
+    pub nomination_ends: Option<Instant>,
+    /// Until when no further pod is preempted for this pod.
+    pub claim_ends: Option<Instant>,
+    /// `preemptionPolicy: Never`.
+    pub never_preempts: bool,
+    pub grace_seconds: i64,
     /// Succeeded or Failed: its containers are gone.
     pub ended: bool,
     pub terminating: bool,
@@ -69,6 +79,17 @@ impl Pod {
         self.facts.annotations.value(key)
     }
 
+    /// Whether reeve has preempted for this pod, and still keeps the room.
+    pub fn has_claim(&self, now: Instant) -> bool {
+        self.claim_ends.is_some_and(|end| now < end)
+    }
+
+    /// The patch that claims room on a node until some time, or with None drops the claim.
+    pub fn claiming(&self, room: Option<(&str, Instant)>) -> serde_json::Value {
+        let claim = room.map(|(node, end)| format!("{node},{},{}", format_instant(end), self.facts.uid));
+        self.annotating(serde_json::json!({CLAIM: claim}))
+    }
+
     /// Why an agent that sets limits refuses the pod.
     pub fn own_limit(&self) -> Option<String> {
         self.sets_own_limit
@@ -100,6 +121,8 @@ impl Pod {
 pub(crate) struct Spec {
     pub node_name: Text,
     priority: Option<i32>,
+    preemption_policy: Option<String>,
+    termination_grace_period_seconds: Option<i64>,
     #[serde(deserialize_with = "null_as_default")]
     node_selector: BTreeMap<String, String>,
     #[serde(deserialize_with = "null_as_default")]
@@ -253,6 +276,16 @@ impl Reduced for Pod {
         };
         let controller = metadata.owner_references.iter().find(|owner| owner.controller == Some(true));
         let node = Some(spec.node_name.clone()).filter(|name| !name.is_empty());
+        let claim = metadata.annotations.kept.value(CLAIM).and_then(|claim| {
+            let (node, end) = claim.strip_suffix(&*metadata.uid)?.strip_suffix(',')?.split_once(',')?;
+            Some((Text::from(node), parse_instant(end)?))
+        });
+        let claim_ends = claim.as_ref().map(|(_, end)| *end);
+        let (nominated_node, nomination_ends) = match status.nominated_node_name.filter(|name| !name.is_empty()) {
+            _ if node.is_some() => (None, None),
+            Some(by_the_scheduler) => (Some(by_the_scheduler), None),
+            None => claim.unzip(),
+        };
         Self {
             ended: ["Succeeded", "Failed"].contains(&&*status.phase),
             terminating: metadata.deletion_timestamp.is_some(),
@@ -267,7 +300,11 @@ impl Reduced for Pod {
             sets_own_limit: containers.clone().any(|(_, container)| container.sets_own_limit()),
             gpu_containers: containers.map(gpu_container).filter(|container| container.gpu_memory > 0).collect(),
             running: status.init_container_statuses.iter().chain(statuses).filter_map(running).collect(),
-            nominated_node: status.nominated_node_name.filter(|name| !name.is_empty() && node.is_none()),
+            nominated_node,
+            nomination_ends,
+            claim_ends,
+            never_preempts: spec.preemption_policy.as_deref() == Some("Never"),
+            grace_seconds: spec.termination_grace_period_seconds.unwrap_or(30),
             node,
             annotations_size: metadata.annotations.size,
             tolerations: spec.tolerations,

@@ -34,6 +34,11 @@ pub(crate) struct Scope {
     /// Pods a second that may be evicted for using more than their share of a GPU. With 0, none is
     #[arg(long, default_value = "0", value_parser = rate, value_name = "RATE")]
     pub gpu_evict_qps: f64,
+    /// Pods a second for which the extender may evict pods of lower priority, where a node's sum of GPU memory has room
+    /// and no GPU has. With 0, only the scheduler starts a preemption
+    #[arg(long, default_value = "1", value_parser = rate, value_name = "RATE")]
+    #[serde(skip)]
+    pub gpu_preempt_qps: f64,
     /// None without `--healthz-enabled`.
     #[arg(skip)]
     pub healthz: Option<Healthz>,

@@ -23,25 +23,25 @@ pub(super) type Verdict = Result<Candidate, Unschedulable>;
 
 impl GpuExtender {
     /// One verdict for each of `nodes`.
-    pub(super) async fn filter(&self, pod: Pod, nodes: &[Text]) -> Result<Vec<Verdict>> {
+    pub(super) async fn filter(&self, pod: &Pod, nodes: &[Text]) -> Result<Vec<Verdict>> {
         if pod.gpu_memory == 0 {
             return Ok(vec![Ok(Candidate::default()); nodes.len()]);
         }
         let asker = self.asker()?;
-        self.queues.await_earlier_binds(&pod).await;
+        self.queues.await_earlier_binds(pod).await;
         self.release_overdue();
         let mut states = Vec::from_iter(nodes.iter().map(|name| self.state(name)));
-        let mut verdicts = verdicts_on(&pod, &states, &asker).await;
+        let mut verdicts = verdicts_on(pod, &states, &asker).await;
         if verdicts.iter().all(Result::is_err) {
             // The scheduler may have seen a pod end before the watch did, and would now park this pod for minutes.
             self.refresh_some(nodes, &mut states).await;
-            verdicts = verdicts_on(&pod, &states, &asker).await;
+            verdicts = verdicts_on(pod, &states, &asker).await;
         }
         if verdicts.iter().all(Result::is_err) {
-            return self.explained(&pod, verdicts);
+            return self.explained(pod, verdicts);
         }
         self.avoid_unwritable(nodes, &mut verdicts);
-        self.queues.expect(&pod);
+        self.queues.expect(pod);
         Ok(verdicts)
     }
 

@@ -21,6 +21,10 @@ pub(super) struct Retry {
 }
 
 impl Retry {
+    pub fn soon(&self) {
+        self.is_due.notify_one();
+    }
+
     /// `node` is None if the Node is gone.
     pub fn node_changed(&self, name: &Text, node: Option<&Node>) {
         let gpus = node.into_iter().flat_map(|node| inventory::gpus::<Pod>(node, &[]));

@@ -1,6 +1,5 @@
 //! The GPU extender's HTTP routes, under the paths that gpushare uses.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::extract::{self, DefaultBodyLimit, Path};
@@ -14,11 +13,10 @@ use serde_json::{Value, json};
 
 use super::GpuExtender;
 use super::filter::Verdict;
-use super::preempt::Victims;
 use super::score::{Candidate, scores};
 use crate::extender::messages::{self, Candidates, Refusal, counted, unreadable};
 use crate::jobs::Unschedulable;
-use crate::objects::{Node, Object, Pod, PodId, Reduced, null_as_default};
+use crate::objects::{Node, Pod, PodId, Reduced};
 use crate::state::usage::NodeUsage;
 use crate::{Error, Result};
 
@@ -41,7 +39,14 @@ pub(crate) fn router(extender: Arc<GpuExtender>) -> Router {
 async fn place<'a>(extender: &GpuExtender, verb: &str, body: &'a [u8]) -> Result<(Candidates<'a>, Vec<Verdict>)> {
     let work = async {
         let (pod, candidates) = messages::read(body)?;
-        let verdicts = extender.filter(Pod::reduce(pod), &candidates.names).await?;
+        let pod = Arc::new(Pod::reduce(pod));
+        let verdicts = extender.filter(&pod, &candidates.names).await?;
+        if verb == "filter" && verdicts.iter().all(Result::is_err) {
+            let refused =
+                candidates.names.iter().zip(&verdicts).filter(|(_, it)| matches!(it, Err(Unschedulable::Refused(_))));
+            let made = extender.make_room(&pod, &Vec::from_iter(refused.map(|(node, _)| node))).await;
+            made.unwrap_or_else(|error| tracing::warn!(%pod, %error, "no room is made"));
+        }
         Ok((candidates, verdicts))
     };
     counted(verb, work.await)
@@ -83,40 +88,8 @@ fn prioritized(outcome: Result<(Vec<Text>, Vec<Option<Candidate>>)>) -> Response
     }
 }
 
-/// The response has no error field. Any status but 200 ends the scheduler's attempt with no victim.
 async fn preempt(extender: Shared, body: Bytes) -> Response {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "PascalCase")]
-    struct Arguments {
-        pod: Object<<Pod as Reduced>::Spec, <Pod as Reduced>::Status>,
-        node_name_to_victims: Option<BTreeMap<Text, Proposal>>,
-        node_name_to_meta_victims: Option<BTreeMap<Text, Proposal>>,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Proposal {
-        #[serde(rename = "Pods", deserialize_with = "null_as_default")]
-        pods: Vec<Value>,
-        #[serde(rename = "NumPDBViolations")]
-        violations: usize,
-    }
-    let arguments: Arguments = match counted("preempt", serde_json::from_slice(&body).map_err(unreadable)) {
-        Ok(arguments) => arguments,
-        Err(error) => return (http::StatusCode::BAD_REQUEST, error.to_string()).into_response(),
-    };
-    let victims = |(node, Proposal { pods, violations })| {
-        // Each victim is a whole pod, unless the extender is `nodeCacheCapable`.
-        let uid = |pod: &Value| pod["UID"].as_str().or(pod["metadata"]["uid"].as_str()).map(Text::from);
-        let uids = pods.iter().filter_map(uid).collect();
-        (node, Victims { uids, violations })
-    };
-    let proposals = arguments.node_name_to_meta_victims.into_iter().chain(arguments.node_name_to_victims).flatten();
-    let revised = extender.preempt(&Pod::reduce(arguments.pod).into(), proposals.map(victims).collect()).await;
-    let answer = |(node, Victims { uids, violations }): (Text, _)| {
-        let pods = Value::from_iter(uids.iter().map(|uid| json!({"UID": uid})));
-        (node.to_string(), json!({"Pods": pods, "NumPDBViolations": violations}))
-    };
-    Json(json!({"NodeNameToMetaVictims": serde_json::Map::from_iter(revised.into_iter().map(answer))})).into_response()
+    messages::preempted("preempt", &body, async |pod, proposals| extender.preempt(&pod.into(), proposals).await).await
 }
 
 async fn bind(extract::State(extender): Shared, body: Bytes) -> Json<Value> {
