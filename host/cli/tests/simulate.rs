@@ -6,6 +6,8 @@ use desk::Desk;
 use serde_json::{Value, json};
 
 const BEST_FIT: &str = "repo/policies/examples/best-fit/policy.wasm";
+/// With no rule, CEL takes the fullest GPU, and has no say over pods with no GPU.
+const BINPACK: &str = "--against builtin:cel";
 const NODES: &str = "sn,cpu_milli,memory_mib,gpu,model\na,8000,65536,2,T4\nb,8000,65536,2,A10\n";
 const HEADER: &str = "name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,creation_time,deletion_time";
 
@@ -44,23 +46,23 @@ fn what_is_not_given_out_is_stranded_with_its_cause() {
 
 #[test]
 fn a_better_policy_passes_the_least_gain_and_the_same_seeds_give_the_same_result() {
-    let (desk, better) = (Desk::new(), format!("policy simulate {BEST_FIT} --from example"));
-    let printed = desk.run(0, &format!("{better} --min-gain 5 --plot curves.svg"));
+    let (desk, better) = (Desk::new(), format!("policy simulate --from example builtin:gpu-placement"));
+    let printed = desk.run(0, &format!("{better} {BINPACK} --min-gain 5 --plot curves.svg"));
     assert!(printed.trim_end().ends_with("more GPUs."), "{printed}");
-    assert_eq!(desk.run(0, &better), printed);
+    assert_eq!(desk.run(0, &format!("{better} {BINPACK}")), printed);
     assert_eq!(
-        std::fs::read_to_string(desk.0.path().join("curves.svg")).unwrap().matches("Candidate: best-fit").count(),
+        std::fs::read_to_string(desk.0.path().join("curves.svg")).unwrap().matches("Candidate: gpu-placement").count(),
         1
     );
-    desk.says(3, &format!("{better} --against {BEST_FIT} --min-gain 0.1"), "within the spread");
+    desk.says(3, &format!("{better} --min-gain 0.1"), "within the spread");
     desk.says(2, "policy simulate --from example --min-gain 1", "needs a MODULE");
 }
 
-/// The built-in leaves the second pod to the scheduler, which spreads. The third pod then waits for a whole node.
+/// Binpack leaves the second pod to the scheduler, which spreads. The third pod then waits for a whole node.
 #[test]
 fn in_a_replay_a_pod_that_does_not_fit_waits() {
     let desk = fleet("one,1000,1024,1,1000,,0,100\ntwo,1000,1024,1,1000,,1,200\nboth,1000,1024,2,1000,,10,20");
-    let report = report(&desk, &format!("{BEST_FIT} {FROM} --replay"));
+    let report = report(&desk, &format!("{BEST_FIT} {BINPACK} {FROM} --replay"));
     let waits = ["candidate", "against"].map(|side| &report[side]["waits"]);
     assert_eq!(waits.map(|waits| [&waits["waited"], &waits["meanSeconds"]]), [[0.0, 0.0], [1.0, 30.0]]);
     fleet("p,1,1,1,500,,,").says(1, &format!("policy simulate {FROM} --replay"), "needs each pod's time");
@@ -70,7 +72,7 @@ fn in_a_replay_a_pod_that_does_not_fit_waits() {
 #[test]
 fn a_policy_can_place_pods_that_ask_for_no_gpu() {
     let desk = fleet("first,1000,1024,2,1000,,0,\ncpu,6000,1024,0,0,,1,\nlast,6000,1024,2,1000,,2,");
-    let report = report(&desk, &format!("{BEST_FIT} {FROM} --replay"));
+    let report = report(&desk, &format!("{BEST_FIT} {BINPACK} {FROM} --replay"));
     assert_eq!(["candidate", "against"].map(|side| &report[side]["allocated"]["peak"]), [100.0, 50.0]);
 }
 

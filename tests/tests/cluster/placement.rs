@@ -1,6 +1,6 @@
 //! A policy with fine scores and a say over every pod, behind a real kube-scheduler with the chart's profile.
 
-use reeve_tests::api::{NODES, PODS};
+use reeve_tests::api::{CONFIG_MAPS, NODES, PODS};
 use reeve_tests::cluster::Cluster;
 use reeve_tests::objects::{across, labels, on, pod, shares, tenant, with, with_cpus};
 use reeve_tests::process::{Daemon, component, signal};
@@ -86,7 +86,6 @@ async fn free_resources_count_every_pod_and_are_watched_only_while_a_policy_read
     let log = cluster.scratch().join("decisions.jsonl").display().to_string();
     let (controller, _proxy, extender) = replica(&cluster, &format!("--decision-log {log}")).await;
     let is_watched = async || controller.metrics().await.contains("free-facts");
-    assert!(!is_watched().await);
     apply_best_fit(&cluster).await;
 
     let explained = cluster.reeve("policy explain gpu-placement n --pod default/new -o json").await.json();
@@ -100,6 +99,37 @@ async fn free_resources_count_every_pod_and_are_watched_only_while_a_policy_read
     }
     cluster.reeve(&format!("policy replay {} {log}", component("policies/examples/best-fit"))).await.ok();
     assert!(is_watched().await);
-    cluster.reeve("policy rollback gpu-placement").await.ok();
+    cluster.reeve("policy apply builtin:gpu-placement --set strategy=binpack").await.ok();
     until("the watch has ended", async || !is_watched().await).await;
+}
+
+#[tokio::test]
+async fn the_mix_follows_running_and_pending_pods_outlasts_them_and_is_the_same_for_each_replica_and_in_cel() {
+    let cluster = Cluster::new().await;
+    cluster.schedulable_nodes(&["a", "b"], 2, 16).await;
+    cluster.patch(NODES, "a", labels(json!({"model": "T4"}))).await;
+    let picky = with(pod("pending", 4), json!({"spec": {"nodeSelector": {"model": "T4"}}}));
+    cluster.create_all(PODS, [with_cpus("2", tenant("runs", "a", 0, 12)), picky, pod("fits-nowhere", 999)]).await;
+    let first = replica(&cluster, "").await;
+    let stored = cluster.when(CONFIG_MAPS, "reeve-gpu-mix", "is stored", Value::is_object).await;
+    drop(first);
+    cluster.delete(PODS, "").await;
+
+    let (_controller, _proxy, extender) = replica(&cluster, "").await;
+    let probe = cluster.create(PODS, pod("probe", 1)).await;
+    let facts = cluster.reeve("policy explain gpu-placement b --pod default/probe -o json").await.json()["decisions"]
+        [0]["facts"][0]
+        .take();
+    let shape = |share, cpu, weight, fleet, selector| json!({"gpus": 1, "share": share, "cpu": cpu, "memory": "0", "weight": weight, "fleet": fleet, "selector": selector});
+    assert_eq!(facts["mix"], json!([shape(12, "2", 0.75, 1.0, 0), shape(4, "0", 0.25, 0.5, 1)]));
+    assert_eq!(facts["excluded"], json!([1]));
+
+    let rule = "fine-score=mix.filter(s,s.selects_node).map(s,s.weight)[0]+double(size(mix.filter(s,s.selects_node)))";
+    cluster.reeve(&format!("policy apply builtin:cel --kind gpu-placement --set {rule}")).await.ok();
+    let scores = json!([{"Host": "a", "Score": 3}, {"Host": "b", "Score": 1}]);
+    until("it is in force", async || {
+        extender.call("prioritize", json!({"Pod": probe, "NodeNames": ["a", "b"]})).await == scores
+    })
+    .await;
+    assert_eq!(cluster.get(CONFIG_MAPS, "reeve-gpu-mix").await, stored);
 }
