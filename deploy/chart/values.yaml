@@ -113,8 +113,7 @@ gpu:
     # Any image with sh, sleep and chroot.
     initImage: busybox:1.37
   eviction:
-    # Grants the right to evict pods that are over their share. Pods are evicted only if the gpu-usage policy
-    # asks for that too.
+    # Lets the controller evict pods that are over their share, if the gpu-usage policy asks for that too.
     enabled: false
     qps: 0.1
   extender:
