@@ -12,7 +12,7 @@ use crate::api::{BUDGETS, CNRS, CONFIG_MAPS, CRDS, Client, LEASES, NODES, PODS, 
 use crate::job::{Report, report};
 use crate::objects::cnr::taints::CRD_NAME;
 use crate::objects::intern::LAST_APPLIED;
-use crate::objects::{Lock, Node, Pod, Reduced, mix};
+use crate::objects::{LIMIT_VARIABLES, Lock, Node, Pod, Reduced, mix};
 use crate::policy::config_map::{COPY_OF, ModuleConfigMap, StoredModule};
 use crate::policy::{ModuleSource, Policy, PolicyObject, Status, fetch};
 use crate::state::readings_in;
@@ -28,7 +28,7 @@ const POD: &str = "spec.nodeName spec.priority spec.preemptionPolicy spec.nodeSe
     spec.containers.name spec.containers.resources spec.containers.ports.hostPort spec.initContainers.name \
     spec.initContainers.resources spec.initContainers.restartPolicy status.phase status.nominatedNodeName \
     status.containerStatuses.name status.containerStatuses.ready status.containerStatuses.state.terminated.finishedAt \
-    status.initContainerStatuses.name";
+    status.initContainerStatuses.name spec.containers.env.name spec.initContainers.env.name";
 const CNR: &str = "spec.taints spec.nodeResourceProperties status.resources status.conditions status.topologyPolicy";
 
 /// A client that answers from `objects`. Without `namespace`, the controller's is the one that the files show.
@@ -52,7 +52,7 @@ pub async fn snapshot(client: &Client, engine: &Engine) -> Result<Value> {
     let agents = scope.healthz.as_ref().map(|healthz| healthz.agents()).unwrap_or_default();
     let is_read = |pod: Pod| {
         let is_read = pod.gpu_memory > 0
-            || pod.node.as_ref().is_some_and(|node| gpu_nodes.contains(node))
+            || pod.node.as_ref().is_none_or(|node| gpu_nodes.contains(node))
             || lock_owners.contains(&pod.to_string())
             || agents.values().any(|agent| agent.matches(&pod.facts.labels));
         is_read.then(Vec::new)
@@ -114,7 +114,8 @@ impl Snapshot<'_> {
             let Some(locks) = select(T::reduce(serde_json::from_str(item.get()).map_err(undecodable)?)) else {
                 return Ok(());
             };
-            let whole: Value = serde_json::from_str(item.get()).map_err(undecodable)?;
+            let mut whole: Value = serde_json::from_str(item.get()).map_err(undecodable)?;
+            keep_only_limit_variables(&mut whole);
             let mut object = pruned(&whole, &fields);
             (object["apiVersion"], object["kind"]) = (path.api_version().into(), kind.into());
             object["metadata"] = pruned(&whole["metadata"], &metadata);
@@ -163,6 +164,15 @@ impl Snapshot<'_> {
         object["metadata"]["generation"] = policy.generation.into();
         self.items.push(object);
         Ok(())
+    }
+}
+
+/// Of a pod's variables, reeve reads only whether [`LIMIT_VARIABLES`] are among them.
+fn keep_only_limit_variables(pod: &mut Value) {
+    for list in ["/spec/containers", "/spec/initContainers"] {
+        let containers = pod.pointer_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
+        let variables = containers.filter_map(|container| container.get_mut("env")?.as_array_mut());
+        variables.for_each(|all| all.retain(|variable| LIMIT_VARIABLES.iter().any(|name| variable["name"] == *name)));
     }
 }
 
