@@ -116,6 +116,9 @@ gpu:
     # Lets the controller evict pods that are over their share, if the gpu-usage policy asks for that too.
     enabled: false
     qps: 0.1
+  preemption:
+    # For how many urgent pods a second reeve may evict pods of lower priority, where the scheduler will not. With 0, none.
+    qps: 1
   extender:
     # A fixed address, for a scheduler that has no cluster DNS.
     clusterIP: ""

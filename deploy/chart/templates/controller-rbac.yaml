@@ -44,7 +44,8 @@ rules:
   # Some clusters ask for this before a CNR may name its Node as a blocking owner.
   - {apiGroups: [""], resources: [nodes/finalizers], verbs: [update]}
   {{- end }}
-  {{- if or (and $taints .Values.healthz.eviction.enabled) $gpu }}
+  {{- $preempts := and $gpu (dig "preemption" "qps" 1 .Values.gpu | float64) }}
+  {{- if or (and $taints .Values.healthz.eviction.enabled) (dig "eviction" "enabled" false .Values.gpu) $preempts }}
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   {{- end }}
   {{- if or $locks $filter }}

@@ -70,6 +70,9 @@ spec:
             - --extender-tls-cert=/etc/reeve/tls/tls.crt
             - --extender-tls-key=/etc/reeve/tls/tls.key
             - --extender-client-ca=/etc/reeve/tls/ca.crt
+            {{- if .Values.gpu.enabled }}
+            - --gpu-preempt-qps={{ dig "preemption" "qps" 1 .Values.gpu }}
+            {{- end }}
             {{- if dig "eviction" "enabled" false .Values.gpu }}
             - --gpu-evict-qps={{ .Values.gpu.eviction.qps }}
             {{- end }}

@@ -3,7 +3,8 @@
 use reeve_tests::api::{NODES, PODS};
 use reeve_tests::cluster::Cluster;
 use reeve_tests::objects::{labels, name, pod, readiness, tenant, with, with_cpus, with_priority};
-use reeve_tests::process::Daemon;
+use reeve_tests::process::{Daemon, Extender};
+use reeve_tests::proxy::{Fault, Proxy};
 use reeve_tests::scheduler::Kubelets;
 use reeve_tests::until;
 use serde_json::{Value, json};
@@ -133,12 +134,16 @@ async fn replicas_evict_once_for_a_pod_and_keep_the_room_for_it() {
 
     // The first replica has decided on node a, and is paused before its claim.
     let claim = first_proxy.hold("PATCH pods/urgent");
+    let is_evicted = async |extender: &Extender, node| {
+        extender.filter(&urgent, &[node]).await;
+        running(&cluster).await.len() < 4
+    };
     let overtake = async {
         claim.arrival().await;
-        second.filter(&urgent, &["b"]).await;
+        until("the second replica has evicted", async || is_evicted(&second, "b").await).await;
         claim.open();
     };
-    tokio::join!(first.filter(&urgent, &["a"]), overtake);
+    tokio::join!(until("a pod is evicted", async || is_evicted(&first, "a").await), overtake);
     assert_eq!(running(&cluster).await, ["a0", "a1", "b1"]);
     let (_later, _later_proxy, later) = replica(&cluster, "").await;
     for extender in [&first, &second, &later] {
@@ -172,4 +177,38 @@ async fn the_schedulers_victim_is_not_replaced_by_a_pod_that_its_budget_keeps() 
     cluster.create(PODS, urgent("urgent", 12)).await;
     cluster.bound("urgent").await;
     assert_eq!(running(&cluster).await, ["kept", "urgent"]);
+}
+
+#[tokio::test]
+async fn the_schedulers_own_preemption_comes_first() {
+    let halves = [0, 1].map(|gpu| with_priority(5, tenant(&format!("half{gpu}"), "b", gpu, 8)));
+    let whole = [tenant("low", "a", 0, 16), with_priority(10, tenant("peer", "a", 1, 16))];
+    let cluster = cluster_with(&["a", "b"], [halves, whole].concat()).await;
+    let _rig = schedule(&cluster).await;
+    cluster.create(PODS, urgent("urgent", 12)).await;
+    cluster.bound("urgent").await;
+    assert_eq!(running(&cluster).await, ["half0", "half1", "peer", "urgent"]);
+}
+
+#[tokio::test]
+async fn reeve_passes_over_a_victim_that_cannot_be_evicted() {
+    let halves =
+        |node, priority| [0, 1].map(|gpu| with_priority(priority, tenant(&format!("{node}{gpu}"), node, gpu, 8)));
+    let cluster = cluster_with(&["a", "b"], [halves("a", 0), halves("b", 5)].concat()).await;
+    let (_controller, proxy, extender) = replica(&cluster, "--cnr-lifecycle-enabled=false").await;
+    proxy.always("POST pods/a0/eviction", Fault::Status(403));
+    let _rig = (Kubelets::start(&cluster), cluster.scheduler(Some(&extender)).await);
+    cluster.create(PODS, urgent("urgent", 12)).await;
+    cluster.bound("urgent").await;
+    assert_eq!(running(&cluster).await, ["a0", "a1", "b1", "urgent"]);
+}
+
+#[tokio::test]
+async fn a_role_with_no_right_to_budgets_still_places_pods() {
+    let cluster = cluster_with(&["n"], []).await;
+    let proxy = Proxy::start(&cluster, "controller").await;
+    proxy.always("GET poddisruptionbudgets", Fault::Status(403));
+    let flags = "controller --listen 127.0.0.1:0 --extender-listen 127.0.0.1:0";
+    let controller = proxy.reeve(flags).start().ready().await;
+    assert_eq!(controller.extender().await.filter(&pod("p", 4), &["n"]).await["NodeNames"], json!(["n"]));
 }

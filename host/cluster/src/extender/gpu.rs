@@ -45,6 +45,7 @@ pub(crate) struct GpuExtender {
     queues: BindQueues,
     retry: Retry,
     recent: Mutex<Option<preempt::Recent>>,
+    refusals: Mutex<evict::Refusals>,
     /// None: the extender starts no preemption.
     preemption_rate: Option<DefaultDirectRateLimiter>,
     events: Events,
@@ -54,7 +55,7 @@ pub(crate) struct GpuExtender {
 
 impl GpuExtender {
     pub fn new(source: &Arc<Source>, policies: &Policies) -> Arc<Self> {
-        let (states, unwritable, queues, retry, recent, binds, stopping) = Default::default();
+        let (states, unwritable, queues, retry, recent, refusals, binds, stopping) = Default::default();
         let (client, policies, source) = (source.client.clone(), policies.clone(), source.clone());
         let (preemption_rate, events) = (limiter(source.scope.gpu_preempt_qps, 1), Events::new(&client));
         Arc::new(Self {
@@ -66,6 +67,7 @@ impl GpuExtender {
             queues,
             retry,
             recent,
+            refusals,
             preemption_rate,
             events,
             binds,

@@ -14,7 +14,7 @@ use super::{Compute, Object, Reduced, ResourceList, null_as_default};
 /// The soft and the hard limit of a container's GPU memory, in MiB, as NVIDIA's container toolkit reads them.
 pub(crate) const LIMIT_VARIABLES: [&str; 2] = ["NVIDIA_GPU_MEMORY_REQUEST", "NVIDIA_GPU_MEMORY_LIMIT"];
 
-/// On a pending pod for which reeve evicts: `NODE,END,UID`. A copy of the pod has another UID, and so no claim.
+/// On a pending pod for which reeve evicts: `NODE,START,END,UID`. A copy of the pod has another UID, and so no claim.
 const CLAIM: &str = "reeve.dev/preempting";
 
 #[derive(Clone, Debug, Default, PartialEq, derive_more::Display)]
@@ -29,8 +29,8 @@ pub(crate) struct Pod {
     pub nominated_node: Option<Text>,
     /// Set if that was reeve, whose nomination nobody clears.
     pub nomination_ends: Option<Instant>,
-    /// Until when no further pod is preempted for this pod.
-    pub claim_ends: Option<Instant>,
+    /// When reeve last evicted for this pod.
+    pub claimed: Option<Instant>,
     /// `preemptionPolicy: Never`.
     pub never_preempts: bool,
     pub grace_seconds: i64,
@@ -79,14 +79,10 @@ impl Pod {
         self.facts.annotations.value(key)
     }
 
-    /// Whether reeve has preempted for this pod, and still keeps the room.
-    pub fn has_claim(&self, now: Instant) -> bool {
-        self.claim_ends.is_some_and(|end| now < end)
-    }
-
-    /// The patch that claims room on a node until some time, or with None drops the claim.
-    pub fn claiming(&self, room: Option<(&str, Instant)>) -> serde_json::Value {
-        let claim = room.map(|(node, end)| format!("{node},{},{}", format_instant(end), self.facts.uid));
+    /// The patch that claims room on a node from one time to another, or with None drops the claim.
+    pub fn claiming(&self, room: Option<(&str, [Instant; 2])>) -> serde_json::Value {
+        let claim =
+            room.map(|(node, times)| format!("{node},{},{}", times.map(format_instant).join(","), self.facts.uid));
         self.annotating(serde_json::json!({CLAIM: claim}))
     }
 
@@ -277,15 +273,14 @@ impl Reduced for Pod {
         let controller = metadata.owner_references.iter().find(|owner| owner.controller == Some(true));
         let node = Some(spec.node_name.clone()).filter(|name| !name.is_empty());
         let claim = metadata.annotations.kept.value(CLAIM).and_then(|claim| {
-            let (node, end) = claim.strip_suffix(&*metadata.uid)?.strip_suffix(',')?.split_once(',')?;
-            Some((Text::from(node), parse_instant(end)?))
+            let [node, start, end, uid] = *Vec::from_iter(claim.split(',')) else { return None };
+            (*uid == *metadata.uid).then_some(((Text::from(node), parse_instant(end)?), parse_instant(start)?))
         });
-        let claim_ends = claim.as_ref().map(|(_, end)| *end);
-        let (nominated_node, nomination_ends) = match status.nominated_node_name.filter(|name| !name.is_empty()) {
-            _ if node.is_some() => (None, None),
-            Some(by_the_scheduler) => (Some(by_the_scheduler), None),
-            None => claim.unzip(),
-        };
+        let (room, claimed) = claim.filter(|_| node.is_none()).unzip();
+        // A claim is the later of the two, since the extender drops a claim when the scheduler preempts.
+        let (claimed_node, nomination_ends) = room.unzip();
+        let nominated_node =
+            claimed_node.or(status.nominated_node_name.filter(|name| node.is_none() && !name.is_empty()));
         Self {
             ended: ["Succeeded", "Failed"].contains(&&*status.phase),
             terminating: metadata.deletion_timestamp.is_some(),
@@ -302,7 +297,7 @@ impl Reduced for Pod {
             running: status.init_container_statuses.iter().chain(statuses).filter_map(running).collect(),
             nominated_node,
             nomination_ends,
-            claim_ends,
+            claimed,
             never_preempts: spec.preemption_policy.as_deref() == Some("Never"),
             grace_seconds: spec.termination_grace_period_seconds.unwrap_or(30),
             node,

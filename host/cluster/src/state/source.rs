@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use futures::future::OptionFuture;
 use parking_lot::RwLock;
 use reeve_engine::{InForce, Text};
+use tokio::time::timeout;
 
 use super::agents::Agents;
 use super::cnrs::Cnrs;
@@ -15,6 +17,8 @@ use crate::api::{BUDGETS, CRDS, Cache, Client, NODES, Path};
 use crate::objects::cnr::taints::{CRD_NAME, Shape};
 use crate::objects::{Budget, Compute, Lock, Meta, Node, Pod, Reading, lease_name};
 use crate::{Error, Never, Result, all_of, found, together};
+
+const OPTIONAL_LIST: Duration = Duration::from_secs(5);
 
 /// Called with each part of a node that a watch shows changed.
 pub(crate) type Listener = dyn Fn(Part, &Text) + Send + Sync;
@@ -152,7 +156,8 @@ impl Source {
         OptionFuture::from(self.has(Part::TaintShape).then(|| self.taint_shape.synced())).await;
         OptionFuture::from(self.has(Part::Agents).then(|| self.agents.synced())).await;
         OptionFuture::from(self.has(Part::GpuPods).then(|| self.gpu_pods.synced())).await;
-        OptionFuture::from(self.has(Part::Budgets).then(|| self.budgets.synced())).await;
+        // A role that lacks the right to budgets must cost only the preemptions.
+        OptionFuture::from(self.has(Part::Budgets).then(|| timeout(OPTIONAL_LIST, self.budgets.synced()))).await;
     }
 
     /// Fills the caches other than that of Nodes with one list each, for a command that runs no watches.
@@ -167,7 +172,7 @@ impl Source {
     /// Lists the parts that belong to no single node.
     pub async fn list_shared(&self) -> Result<()> {
         let listed = self.has(Part::Budgets).then(|| self.budgets.list_once(&self.client));
-        OptionFuture::from(listed).await.transpose()?;
+        OptionFuture::from(listed).await.map_or(Ok(()), unless_forbidden)?;
         let listed = self.has(Part::TaintShape).then(|| self.taint_shape.list_once(&self.client));
         OptionFuture::from(listed).await.map_or(Ok(()), unless_forbidden)
     }

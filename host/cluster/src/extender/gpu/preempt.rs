@@ -10,7 +10,7 @@ use reeve_engine::{Kind, Text};
 use tokio::time::{Instant, sleep};
 
 use super::{GpuExtender, UNWRITABLE_FOR};
-use crate::api::Path;
+use crate::api::{Path, Write};
 use crate::extender::messages::{Proposals, Victims};
 use crate::job::{Asker, Job};
 use crate::jobs::gpu_placement::with_nominated;
@@ -37,7 +37,8 @@ impl GpuExtender {
             return proposals;
         }
         self.await_earlier_preemption().await;
-        if self.source.gpu_pods.get(&pod.to_string()).is_some_and(|watched| watched.has_claim(self.client.now())) {
+        let claimed = self.source.gpu_pods.get(&pod.to_string()).filter(|watched| watched.claimed.is_some());
+        if claimed.as_ref().is_some_and(|claimed| self.is_getting_room(claimed)) {
             return Proposals::new();
         }
         let revise = async |(node, proposed): (Text, Victims)| {
@@ -61,6 +62,13 @@ impl GpuExtender {
         }
         // A dry run binds nothing, so the victims would go in vain.
         if self.client.is_dry_run {
+            return Proposals::new();
+        }
+        // An old claim would hide the scheduler's nomination.
+        if let Some(claimed) = claimed.filter(|_| !revised.is_empty())
+            && let Err(error) = self.client.write(Write::Merge, &Path::pod(&pod.id()), &claimed.claiming(None)).await
+        {
+            tracing::warn!(%pod, %error, "no pod is preempted, since an earlier claim is not dropped");
             return Proposals::new();
         }
         self.note_preemption(pod, revised.iter().map(|(node, victims)| (node.clone(), victims.uids.clone())).collect());

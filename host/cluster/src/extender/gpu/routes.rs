@@ -44,7 +44,8 @@ async fn place<'a>(extender: &GpuExtender, verb: &str, body: &'a [u8]) -> Result
         if verb == "filter" && verdicts.iter().all(Result::is_err) {
             let refused =
                 candidates.names.iter().zip(&verdicts).filter(|(_, it)| matches!(it, Err(Unschedulable::Refused(_))));
-            let made = extender.make_room(&pod, &Vec::from_iter(refused.map(|(node, _)| node))).await;
+            let made =
+                extender.make_room(&pod, &candidates.names, &Vec::from_iter(refused.map(|(node, _)| node))).await;
             made.unwrap_or_else(|error| tracing::warn!(%pod, %error, "no room is made"));
         }
         Ok((candidates, verdicts))
