@@ -289,6 +289,7 @@ rules:
   - {apiGroups: [reeve.dev], resources: [policies], verbs: [get, list, watch]}
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [get]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
@@ -298,6 +299,7 @@ rules:
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [create, delete]}
   # Some clusters ask for this before a CNR may name its Node as a blocking owner.
   - {apiGroups: [""], resources: [nodes/finalizers], verbs: [update]}
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   - {apiGroups: [""], resources: [nodes], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [patch]}
   - {apiGroups: [""], resources: [pods/binding], verbs: [create]}
@@ -536,6 +538,7 @@ spec:
             - --extender-tls-cert=/etc/reeve/tls/tls.crt
             - --extender-tls-key=/etc/reeve/tls/tls.key
             - --extender-client-ca=/etc/reeve/tls/ca.crt
+            - --gpu-preempt-qps=1
           env:
             - {name: REEVE_CNR_FILTER, value: "false"}
           ports:

@@ -156,7 +156,7 @@ fn the_language_is_the_same_with_and_without_the_standard_library() {
 
 #[test]
 fn only_the_facts_that_a_rule_can_read_are_required() {
-    let rules: [(_, _, _, &[Fact]); 9] = [
+    let rules: [(_, _, _, &[Fact]); _] = [
         (Kind::LabelMerge, "copy", "key in node.labels && value != 'taints'", &[]),
         (Kind::LabelMerge, "add", "{'a': string(node['capacity'].cpu)}", &[Fact::Node]),
         (Kind::Taints, "taint", "size(cnr.spec.taints) + size(cnr.status.resources.capacity) > 0", &[Fact::Cnr]),
