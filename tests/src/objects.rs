@@ -48,7 +48,8 @@ pub fn node(name: &str) -> Value {
 
 /// As gpushare's own plugin leaves it: no table, so the GPUs are equal.
 pub fn gpu_node(name: &str, gpus: u64, size: u64) -> Value {
-    let capacity = json!({"aliyun.com/gpu-count": gpus.to_string(), "aliyun.com/gpu-mem": (gpus * size).to_string()});
+    let capacity = json!({"aliyun.com/gpu-count": gpus.to_string(), "aliyun.com/gpu-mem": (gpus * size).to_string(),
+        "reeve.dev/gpu-percent": (gpus * 100).to_string()});
     with(node(name), json!({"status": {"capacity": capacity}}))
 }
 
@@ -74,6 +75,17 @@ pub fn container(name: &str, size: u64) -> Value {
 
 pub fn pod(name: &str, size: u64) -> Value {
     json!({"metadata": {"name": name}, "spec": {"containers": [container("main", size)], "automountServiceAccountToken": false}})
+}
+
+/// A pod that asks for a percent of a GPU.
+pub fn percent_pod(name: &str, percent: u64) -> Value {
+    limited(name, json!({"reeve.dev/gpu-percent": percent.to_string()}))
+}
+
+pub fn limited(name: &str, limits: Value) -> Value {
+    let mut pod = pod(name, 0);
+    pod["spec"]["containers"][0]["resources"]["limits"] = limits;
+    pod
 }
 
 pub fn with_cpus(cpus: &str, mut pod: Value) -> Value {

@@ -27,7 +27,7 @@ impl Api {
         let for_gpu_pods = json!({
             "urlPrefix": url, "filterVerb": "filter", "prioritizeVerb": "prioritize", "preemptVerb": "preempt",
             "bindVerb": "bind", "weight": 40, "nodeCacheCapable": true, "httpTimeout": "30s",
-            "managedResources": [{"name": "aliyun.com/gpu-mem"}],
+            "managedResources": [{"name": "aliyun.com/gpu-mem"}, {"name": "reeve.dev/gpu-percent"}],
         });
         let for_others = json!({
             "urlPrefix": url, "prioritizeVerb": "prioritize-others", "weight": 40, "nodeCacheCapable": true,

@@ -33,7 +33,7 @@ extenders:
     weight: 40
     nodeCacheCapable: true
     httpTimeout: 30s
-    managedResources: [{name: aliyun.com/gpu-mem}]
+    managedResources: [{name: aliyun.com/gpu-mem}, {name: reeve.dev/gpu-percent}]
     enableHTTPS: true
     tlsConfig: {{ $tls }}
   - urlPrefix: {{ $url }}/gpushare-scheduler

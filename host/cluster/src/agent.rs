@@ -28,7 +28,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::{Access, Client, NODES, POLICIES};
-use crate::objects::{Meta, Node, Table, Unit};
+use crate::objects::{GpuResource, Meta, Node, Table, Unit};
 use crate::policy::Follower;
 use crate::state::read_gpu_pods;
 use crate::{Error, Result, admin, all_of, fail, net, together};
@@ -144,7 +144,7 @@ impl Agent {
             }
             None => (found, None),
         };
-        let allocator = Allocator {
+        let allocator = Arc::new(Allocator {
             node: self.node_name.clone(),
             kubelet_socket: self.device_plugin_dir.join(KUBELET_SOCKET),
             client: client.clone(),
@@ -155,9 +155,10 @@ impl Agent {
             limiter: limiter.clone(),
             one_at_a_time: Default::default(),
             releases: Default::default(),
-        };
-        limiter.iter().try_for_each(|limiter| limiter.restore_specs(&pods))?;
-        let plugin = Plugin::new(&self.device_plugin_dir, allocator, &pods)?;
+        });
+        limiter.iter().try_for_each(|limiter| limiter.restore_specs(&pods, &table.borrow().gpus))?;
+        let plugin = |resource| Plugin::new(&self.device_plugin_dir, resource, allocator.clone(), &pods);
+        let (by_memory, by_percent) = (plugin(GpuResource::Memory)?, plugin(GpuResource::Percent)?);
         let meter = usage_period.map(|period| Meter {
             node: self.node_name.clone(),
             library: self.nvml_library.clone(),
@@ -172,7 +173,8 @@ impl Agent {
             if let Some(follower) = &follower {
                 let _ = tokio::time::timeout(Duration::from_secs(2), follower.synced()).await;
             }
-            together!(plugin.run(&ready), admin::log_swaps(policies))
+            let unreported = AtomicBool::default();
+            together!(by_memory.run(&ready), by_percent.run(&unreported), admin::log_swaps(policies))
         };
         let mut tasks = vec![serve.boxed(), publish::run(client, &self.node_name, table, asked_to_retry).boxed()];
         tasks.extend(checking_specs.map(FutureExt::boxed));
@@ -180,7 +182,7 @@ impl Agent {
         tasks.extend(follower.iter().map(|follower| follower.run(client).boxed()));
         tasks.extend(listener.map(|listener| admin::serve(listener, policies.clone(), ready.clone(), || None).boxed()));
         stop.run_until_cancelled(all_of(tasks)).await;
-        plugin.stop().await;
+        tokio::join!(by_memory.stop(), by_percent.stop());
         Ok(())
     }
 }

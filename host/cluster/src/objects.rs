@@ -34,6 +34,7 @@ pub use pod::PodId;
 pub(crate) use pod::{Container, LIMIT_VARIABLES, Pod};
 pub(crate) use reading::{GPU_USAGE, GpuReading, PodReading, Reading, UnsharedProcess, lease_name};
 pub use resources::Compute;
+pub(crate) use resources::GpuResource;
 use resources::ResourceList;
 pub(crate) use selector::Selector;
 

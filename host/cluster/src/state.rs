@@ -9,6 +9,7 @@ pub(crate) mod scope;
 pub(crate) mod source;
 pub(crate) mod usage;
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use reeve_engine::facts::Device;
@@ -17,7 +18,7 @@ use reeve_engine::taints::Agent;
 use reeve_engine::{Fact, Instant, NodeFacts, Revision, Text};
 
 use crate::objects::cnr::taints::Shape;
-use crate::objects::{Budget, Cnr, Compute, Meta, Node, Pod, Reading, Row, inventory};
+use crate::objects::{Budget, Cnr, Compute, GpuResource, Meta, Node, Pod, Reading, Row, inventory};
 
 pub(crate) use diagnosis::{LargestGpu, Obstacle};
 pub(crate) use locks::{LockReader, StandingLock};
@@ -115,7 +116,27 @@ impl NodeState {
 
     /// None for a node that shares no GPU.
     pub fn offer(&self) -> Option<&Arc<Offer>> {
-        self.offer.get_or_init(|| inventory::offer(&self.node, &self.gpu_pods).map(Arc::new)).as_ref()
+        self.offer.get_or_init(|| inventory::offer(&self.node, &self.gpu_pods, 0).map(Arc::new)).as_ref()
+    }
+
+    /// The GPUs of one size, for a pod that asks for a percent of each, which is `hundredths` of the node's unit.
+    pub fn offer_of_size(&self, size: u64, hundredths: u64) -> Option<Arc<Offer>> {
+        let has_percents = self.gpu_pods.iter().any(|pod| pod.gpu_resource == GpuResource::Percent);
+        let mut offer = match has_percents && !hundredths.is_multiple_of(100) {
+            true => inventory::offer(&self.node, &self.gpu_pods, hundredths)?.into(),
+            false => self.offer()?.clone(),
+        };
+        if offer.gpus.iter().any(|gpu| gpu.total != size) {
+            Arc::make_mut(&mut offer).gpus.retain(|gpu| gpu.total == size);
+        }
+        Some(offer)
+    }
+
+    /// The sizes of which the node has at least `count` healthy GPUs.
+    pub fn gpu_sizes(&self, count: u64) -> BTreeSet<u64> {
+        let sizes =
+            || self.offer().into_iter().flat_map(|offer| &offer.gpus).filter(|gpu| gpu.healthy).map(|gpu| gpu.total);
+        sizes().filter(|size| *size > 0 && sizes().filter(|other| other == size).count() as u64 >= count).collect()
     }
 
     /// What a bind of `pod` has to wait for. With no pod, what any new pod has to wait for.

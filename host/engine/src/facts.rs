@@ -124,6 +124,7 @@ wit_records! {
         #[default(1)]
         pub gpus: u32,
         pub share: u64,
+        pub percent: u32,
         #[serde(with = "As::<Quantity>")]
         pub cpu: f64,
         #[serde(with = "As::<Quantity>")]

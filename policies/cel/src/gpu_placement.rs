@@ -19,6 +19,7 @@ fn shape<'a>(shape: Shape, excluded: &[u32]) -> Record<'a> {
     amounts(shape.cpu, shape.memory)
         .with("gpus", move || int(shape.gpus))
         .with("share", move || int(shape.share))
+        .with("percent", move || int(shape.percent))
         .with("weight", move || CelDouble::from(shape.weight))
         .with("fleet", move || CelDouble::from(shape.fleet))
         .with("selects_node", move || CelBool::from(selects_node))

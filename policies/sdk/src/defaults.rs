@@ -55,5 +55,5 @@ defaults! {
     CnrCondition { kind, status, reason }
     Device { uuid, model }
     Free { cpu, memory }
-    Shape { share, cpu, memory, selector; gpus: 1, weight: 1.0, fleet: 1.0 }
+    Shape { share, percent, cpu, memory, selector; gpus: 1, weight: 1.0, fleet: 1.0 }
 }

@@ -124,7 +124,7 @@ async fn a_pod_that_waits_for_a_cordoned_gpu_is_bound_once_that_is_uncordoned() 
     cluster.reeve("gpus cordon n 1").await.ok();
     let _rig = rig(&cluster).await;
     cluster.create(PODS, across(2, pod("both", 8))).await;
-    fails_to_schedule(&cluster, "has 1 healthy, uncordoned GPUs of 4 or more, and the pod needs 2").await;
+    fails_to_schedule(&cluster, "lacks the 2 healthy, uncordoned GPUs of 4 or more").await;
     cluster.reeve("gpus uncordon n 1").await.ok();
     assert_eq!(shares(&cluster.bound("both").await), [("0".into(), 4), ("1".into(), 4)].into());
 }
@@ -156,7 +156,7 @@ async fn a_waiting_pod_is_tried_again_once_the_extender_sees_a_gpu_come_back() {
         cluster.patch(NODES, "n", annotations(json!({key: worse}))).await;
         let rig = rig(&cluster).await;
         cluster.create(PODS, pod("p", 4)).await;
-        fails_to_schedule(&cluster, "0 healthy, uncordoned GPUs").await;
+        fails_to_schedule(&cluster, "lacks the 1 healthy, uncordoned GPUs").await;
         // The scheduler sees the change first, and is refused again.
         rig.proxy.always("GET /nodes/n", Fault::Status(500));
         let watch = rig.proxy.hold("WATCH /nodes");

@@ -24,7 +24,7 @@ use crate::job::{Asker, Job};
 use crate::jobs::pod_order::PodOrder;
 use crate::jobs::{Locks, Proof};
 use crate::objects::gpushare::INDEX;
-use crate::objects::{BIND_KEY, Cordons, Meta, Object, Pod, Reduced, Table, null_as_default};
+use crate::objects::{BIND_KEY, Cordons, GpuResource, Meta, Object, Pod, Reduced, Table, null_as_default};
 use crate::policy::fetch;
 use crate::state::{NodeState, read_gpu_pods};
 use crate::{Error, METRICS, Result, result_label};
@@ -49,6 +49,9 @@ pub(crate) struct Allocator {
     pub releases: TaskTracker,
 }
 
+/// What the kubelet asks for.
+type Amount = (GpuResource, u64);
+
 /// After a patch whose reply was lost: the pod before the patch, and the response to give if the patch was stored.
 type Unconfirmed = Option<(Pod, ContainerResponse)>;
 
@@ -61,14 +64,14 @@ impl Allocator {
         tokio::time::sleep(PAUSE).await;
     }
 
-    pub async fn allocate(&self, request: u64) -> Result<ContainerResponse> {
+    pub async fn allocate(&self, request: Amount) -> Result<ContainerResponse> {
         let _guard = self.one_at_a_time.lock().await;
         let served = self.serve_until_settled(request).await;
         METRICS.allocations.with_label_values(&[result_label(&served)]).inc();
-        served.inspect_err(|error| tracing::error!(%error, request, "an Allocate is refused"))
+        served.inspect_err(|error| tracing::error!(%error, request = request.1, "an Allocate is refused"))
     }
 
-    async fn serve_until_settled(&self, request: u64) -> Result<ContainerResponse> {
+    async fn serve_until_settled(&self, request: Amount) -> Result<ContainerResponse> {
         let mut unconfirmed = None;
         if let Some(pods) = self.kubelets_pods().await {
             // The kubelet's pod list can lag behind our own patches, so a failure here is not final.
@@ -125,7 +128,12 @@ impl Allocator {
         None
     }
 
-    async fn serve(&self, request: u64, pods: &[Arc<Pod>], unconfirmed: &mut Unconfirmed) -> Result<ContainerResponse> {
+    async fn serve(
+        &self,
+        (resource, request): Amount,
+        pods: &[Arc<Pod>],
+        unconfirmed: &mut Unconfirmed,
+    ) -> Result<ContainerResponse> {
         if let Some((before, response)) = unconfirmed.as_ref()
             && pods.iter().any(|pod| pod.facts.uid == before.facts.uid && pod.served().len() > before.served().len())
         {
@@ -135,18 +143,19 @@ impl Allocator {
         let node: Meta = self.client.read(&NODES.named(&self.node).metadata_only(true)).await?.reduce()?;
         let (table, state) = (self.table.borrow().clone(), NodeState::of_metadata(&node));
         let call = AllocateCall {
+            resource,
             request,
             pods,
             gpus: &table.gpus,
             cordons: Cordons::of(&state.node),
             kubelet_started: self.kubelet_started(),
         };
-        let ranked = self.rank(&PodOrder::new(request, pods, &table.gpus), &state).await?;
+        let ranked = self.rank(&PodOrder::new(resource, request, pods, &table.gpus), &state).await?;
         let Choice { pod, gpus, repeated } = call.choose(ranked.as_deref()).map_err(Error::Refused)?;
 
         let mut response = self.runtime.respond(&node, pod, &gpus, request);
         if let Some(limiter) = &self.limiter {
-            limiter.add(&mut response, pod, request / gpus.len().max(1) as u64)?;
+            limiter.add(&mut response, pod, request, &gpus)?;
         }
         if !repeated {
             let patch = call.mark_served(pod, &gpus, self.client.now());

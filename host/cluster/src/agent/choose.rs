@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use reeve_engine::Instant;
 
-use crate::objects::inventory::shares;
-use crate::objects::{Cordons, Pod, Row};
+use crate::objects::inventory::{shares, whole_units};
+use crate::objects::{Container, Cordons, GpuResource, Pod, Row};
 
 /// How far our estimate of the API server's clock can lag, in nanoseconds.
 const CLOCK_ERROR: Instant = 2_000_000_000;
 
 /// One Allocate call, and the node's GPU pods.
 pub(crate) struct AllocateCall<'a> {
+    pub resource: GpuResource,
     pub request: u64,
     pub pods: &'a [Arc<Pod>],
     pub gpus: &'a [Row],
@@ -41,11 +42,11 @@ impl<'a> AllocateCall<'a> {
     /// `ranked` is the pod that `pod-order` put first. An error says why no GPU may be handed out.
     pub fn choose(&self, ranked: Option<&'a Pod>) -> Result<Choice<'a>, String> {
         let request = self.request;
-        let asks_next =
-            |pod: &Pod| pod.awaits_memory() && pod.next_container().is_some_and(|next| next.gpu_memory == request);
+        let is_meant = |pod: &Pod, it: &Container| (pod.gpu_resource, it.gpu_amount) == (self.resource, request);
+        let asks_next = |pod: &Pod| pod.awaits_memory() && pod.next_container().is_some_and(|next| is_meant(pod, next));
         let skipper = self.pods().find(|pod| asks_next(pod) && shares(pod, self.gpus).is_empty());
         let may_ask_again =
-            |pod: &&Pod| self.is_in_doubt(pod) && pod.served().iter().any(|served| served.gpu_memory == request);
+            |pod: &&Pod| self.is_in_doubt(pod) && pod.served().iter().any(|served| is_meant(pod, served));
         let doubtful = Vec::from_iter(self.pods().filter(may_ask_again));
 
         let Some(pod) = ranked.or(doubtful.first().copied()) else {
@@ -55,7 +56,7 @@ impl<'a> AllocateCall<'a> {
                      leave its nodeName unset, and use a scheduler that calls the extender",
                     self.gpus.len()
                 ),
-                None => format!("no pod on this node awaits {request} of GPU memory"),
+                None => format!("no pod on this node awaits {request} of {}", self.resource),
             });
         };
         // A pod's containers are served in one go, so no other pod can come between them.
@@ -92,10 +93,14 @@ impl<'a> AllocateCall<'a> {
         let gpu = self.gpus.iter().find(|gpu| gpu.index == index);
         let gpu = gpu.ok_or_else(|| format!("pod {pod} names GPU {index}, which this node lacks"))?;
         let holds = |other: &&Pod| other.facts.uid != pod.facts.uid && (other.admitted || !other.served().is_empty());
-        let held = self.pods().filter(holds).filter_map(|other| shares(other, self.gpus).remove(&index));
+        let held =
+            self.pods().filter(holds).filter_map(|other| Some((other, shares(other, self.gpus).remove(&index)?)));
+        let (held, asked) = (Vec::from_iter(held), pod.gpu_resource.hundredths(share, gpu.size));
+        let has_percents = self.pods().any(|pod| pod.gpu_resource == GpuResource::Percent);
         // The extender may have placed the pod while another device plugin also offered the driver's reserved memory.
-        let size = if pod.shares().is_empty() { gpu.size } else { gpu.physical_size() };
-        let room = held.fold(size, u64::saturating_sub);
+        let size = if pod.shares().is_empty() || has_percents { gpu.size } else { gpu.physical_size() };
+        let (room, share) =
+            (whole_units(gpu, &held, asked).into_iter().fold(size, u64::saturating_sub), asked.div_ceil(100));
         // A pod that was placed, or served, before the cordon came may still start. A copy has its original's time.
         let was_placed = pod.assume_time().is_some_and(|time| time >= pod.facts.created.saturating_sub(CLOCK_ERROR));
         match gpu.healthy {
@@ -138,6 +143,7 @@ mod tests {
         let gpus = Vec::from_iter((0..gpus).map(|index| Row { index, size: 8, healthy: true, ..Row::default() }));
         let pods = &Vec::from_iter(pods.iter().cloned().map(Arc::new));
         let call = AllocateCall {
+            resource: GpuResource::Memory,
             request,
             pods,
             gpus: &gpus,
@@ -145,7 +151,7 @@ mod tests {
             kubelet_started: KUBELET_STARTED,
         };
         let ranked =
-            call.pods().find(|pod| pod.awaits_memory() && !shares(pod, &gpus).is_empty() && pod.gpu_memory == request);
+            call.pods().find(|pod| pod.awaits_memory() && !shares(pod, &gpus).is_empty() && pod.gpu_amount == request);
         call.choose(ranked).map(|choice| choice.gpus[0].index)
     }
 

@@ -18,7 +18,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::attribution::container_id;
 use super::wire::{CdiDevice, ContainerResponse};
-use crate::objects::{LIMIT_VARIABLES, Pod, Unit};
+use crate::objects::{LIMIT_VARIABLES, Pod, Row, Unit, inventory};
 use crate::{Error, Result, fail, refuse};
 
 const CDI_KIND: &str = "reeve.dev/gpu-limit";
@@ -118,13 +118,13 @@ impl Limiter {
         Ok(None)
     }
 
-    /// Adds the limit for a container of `pod` that has `share` of each of its GPUs. Where specs are written, the limit
+    /// Adds the limit for a container of `pod` that asks for `request` of `gpus` in all. Where specs are written, the limit
     /// is a CDI device too, since variables from the pod's `envFrom` override a device plugin's.
-    pub fn add(&self, response: &mut ContainerResponse, pod: &Pod, share: u64) -> Result<()> {
+    pub fn add(&self, response: &mut ContainerResponse, pod: &Pod, request: u64, gpus: &[&Row]) -> Result<()> {
         if let Some(why) = pod.own_limit() {
             refuse!("{why}");
         }
-        let mebibytes = share.saturating_mul(self.unit.mebibytes());
+        let mebibytes = self.mebibytes(pod, request, gpus);
         self.write_spec(mebibytes)?;
         response.envs.extend(variables(mebibytes));
         response
@@ -134,13 +134,20 @@ impl Limiter {
     }
 
     /// Rewrites the specs of `pods`. A reboot clears them, and the kubelet reuses their names with no new Allocate.
-    pub fn restore_specs(&self, pods: &[Arc<Pod>]) -> Result<()> {
-        let mut all = pods.iter().flat_map(|pod| pod.gpu_containers.iter().map(move |container| (pod, container)));
-        all.try_for_each(|(pod, container)| self.write_spec(self.mebibytes(pod, container.gpu_memory)))
+    pub fn restore_specs(&self, pods: &[Arc<Pod>], rows: &[Row]) -> Result<()> {
+        for pod in pods {
+            let shares = inventory::shares(pod, rows);
+            let gpus = Vec::from_iter(rows.iter().filter(|row| shares.contains_key(&row.index)));
+            pod.gpu_containers.iter().try_for_each(|it| self.write_spec(self.mebibytes(pod, it.gpu_amount, &gpus)))?;
+        }
+        Ok(())
     }
 
-    fn mebibytes(&self, pod: &Pod, request: u64) -> u64 {
-        (request / pod.request().map_or(1, |request| request.gpus)).saturating_mul(self.unit.mebibytes())
+    /// The limit is the same on each of a container's GPUs.
+    fn mebibytes(&self, pod: &Pod, request: u64, gpus: &[&Row]) -> u64 {
+        let smallest =
+            gpus.iter().min_by_key(|gpu| (gpu.size, gpu.spare)).map_or_else(Row::default, |gpu| Row::clone(gpu));
+        smallest.mebibytes(pod.gpu_resource, request / pod.request().map_or(1, |request| request.gpus), self.unit)
     }
 
     fn write_spec(&self, mebibytes: u64) -> Result<()> {
@@ -156,9 +163,10 @@ impl Limiter {
     }
 
     /// Whether the driver holds each running container of `pod` to its share of `gpu`. None if none runs.
-    pub fn read_back(&self, library: &Nvml, gpu: &Device<'_>, pod: &Pod) -> Option<bool> {
+    pub fn read_back(&self, library: &Nvml, (gpu, row): (&Device<'_>, &Row), pod: &Pod) -> Option<bool> {
         let is_limited = |(name, id): &(String, String)| {
-            let share = self.mebibytes(pod, pod.gpu_containers.iter().find(|each| each.name == *name)?.gpu_memory);
+            let share =
+                self.mebibytes(pod, pod.gpu_containers.iter().find(|each| each.name == *name)?.gpu_amount, &[row]);
             let cgroup = self.cgroup(id);
             // crun puts the processes one level further down.
             let mut paths = cgroup.iter().flat_map(|cgroup| [cgroup.clone(), cgroup.join("container")]);

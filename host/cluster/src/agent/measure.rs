@@ -64,7 +64,8 @@ impl Meter {
         placed.sort_by_key(|&(pod, _)| &pod.facts.uid);
         let mut series = Vec::new();
         let read = |row: &inventory::Row| {
-            let share = |pod, share: Option<&u64>| Some((pod, inventory::share_in_mebibytes(pod, *share?, table.unit)));
+            let share =
+                |pod, share: Option<&u64>| Some((pod, inventory::share_in_mebibytes(pod, *share?, row, table.unit)));
             let tenants = Vec::from_iter(placed.iter().filter_map(|(pod, shares)| share(*pod, shares.get(&row.index))));
             let whole = || {
                 let pods = pods.ok_or("the watch of the node's pods is stale")?;
@@ -74,7 +75,8 @@ impl Meter {
                 let before = (last.iter().find(|gpu| gpu.index == row.index), since.as_millis() as u64);
                 let mut reading = attribute(&sample(&gpu)?, &tenants, pods, before);
                 for (read, (pod, _)) in reading.pods.iter_mut().zip(&tenants) {
-                    read.limited = self.limiter.as_ref().and_then(|limiter| limiter.read_back(library, &gpu, pod));
+                    read.limited =
+                        self.limiter.as_ref().and_then(|limiter| limiter.read_back(library, (&gpu, row), pod));
                 }
                 Ok::<_, String>(reading)
             };

@@ -48,6 +48,7 @@ impl Probe {
         }
         let row = |gpu: ProbedGpu| Row {
             reserved: (gpu.memory_bytes >> 20) / self.unit.mebibytes() - gpu.size,
+            spare: (gpu.memory_bytes.saturating_sub(gpu.reserved_bytes) >> 20) % self.unit.mebibytes(),
             index: gpu.index,
             uuid: gpu.uuid,
             model: gpu.model,

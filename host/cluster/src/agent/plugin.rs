@@ -1,4 +1,4 @@
-//! The device plugin's socket, and its registration with each new kubelet.
+//! A device plugin's socket, and its registration with each new kubelet. Each resource has a plugin of its own.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -26,10 +26,9 @@ use super::allocate::Allocator;
 use super::wire::device_plugin_server::{DevicePlugin, DevicePluginServer};
 use super::wire::registration_client::RegistrationClient;
 use super::wire::{self, AllocateRequest, AllocateResponse, DeviceList, Empty, RegisterRequest, device_id};
-use crate::objects::{Pod, Table};
+use crate::objects::{GpuResource, Pod, Table};
 use crate::{Error, Never, Result, with_causes};
 
-const SOCKET: &str = "aliyungpushare.sock";
 pub(crate) const KUBELET_SOCKET: &str = "kubelet.sock";
 const POLL: Duration = Duration::from_millis(100);
 const REGISTRATION_DEADLINE: Duration = Duration::from_secs(15);
@@ -41,7 +40,8 @@ const AFTER_A_REFUSAL: ExponentialBuilder =
 pub(crate) struct Plugin {
     folder: PathBuf,
     socket: Mutex<String>,
-    allocator: Allocator,
+    resource: GpuResource,
+    allocator: Arc<Allocator>,
     /// See [`reserved_ids_in_use`].
     kept_ids: Arc<HashSet<String>>,
     /// The open ListAndWatch streams. They outlive the gRPC server that accepted them, so `closing` ends them.
@@ -55,13 +55,27 @@ pub(crate) fn created_at(socket: &Path) -> Option<SystemTime> {
 }
 
 impl Plugin {
-    pub fn new(folder: &Path, allocator: Allocator, pods: &[Arc<Pod>]) -> Result<Arc<Self>> {
+    pub fn new(
+        folder: &Path,
+        resource: GpuResource,
+        allocator: Arc<Allocator>,
+        pods: &[Arc<Pod>],
+    ) -> Result<Arc<Self>> {
         let advice = "mount the kubelet's device-plugins folder there, or pass --device-plugin-dir";
         let folder =
             folder.canonicalize().map_err(|error| Error::Failed(format!("{}: {error}; {advice}", folder.display())))?;
         let kept_ids = reserved_ids_in_use(&folder, &allocator.table.borrow(), pods).into();
-        let socket = Mutex::new(SOCKET.into());
-        Ok(Self { folder, socket, allocator, kept_ids, streams: TaskTracker::new(), closing: Mutex::default() }.into())
+        let socket = if resource == GpuResource::Memory { "aliyungpushare.sock" } else { "reeve-gpu-percent.sock" };
+        Ok(Self {
+            folder,
+            socket: Mutex::new(socket.into()),
+            resource,
+            allocator,
+            kept_ids,
+            streams: TaskTracker::new(),
+            closing: Mutex::default(),
+        }
+        .into())
     }
 
     pub async fn run(self: &Arc<Self>, ready: &AtomicBool) -> Never {
@@ -127,10 +141,10 @@ impl Plugin {
         let register = async {
             let endpoint =
                 Endpoint::from_shared(format!("unix://{}", kubelets.display()))?.timeout(REGISTRATION_DEADLINE);
-            let (version, resource_name) = ("v1beta1".into(), "aliyun.com/gpu-mem".into());
+            let (version, resource_name) = ("v1beta1".into(), self.resource.to_string());
             let request = RegisterRequest { version, endpoint: name, resource_name };
             RegistrationClient::new(endpoint.connect().await?).register(request).await?;
-            tracing::info!("registered with the kubelet");
+            tracing::info!(resource = %self.resource, "registered with the kubelet");
             ready.store(true, Relaxed);
             self.while_kubelet_is(kubelet, || ours.exists()).await;
             Ok(())
@@ -158,9 +172,15 @@ impl DevicePlugin for Plugin {
 
     async fn list_and_watch(&self, _: Request<Empty>) -> Result<Response<Self::ListAndWatchStream>, Status> {
         let (open, closing, kept) = (self.streams.token(), self.closing.lock().clone(), self.kept_ids.clone());
+        let by_percent = self.resource == GpuResource::Percent;
         let lists = WatchStream::new(self.allocator.table.clone()).map(move |table| {
             let _open = &open;
-            Ok(DeviceList { devices: wire::devices(&table, &kept, true).collect() })
+            let devices = if by_percent {
+                wire::percents(&table).collect()
+            } else {
+                wire::devices(&table, &kept, true).collect()
+            };
+            Ok(DeviceList { devices })
         });
         Ok(Response::new(lists.take_until(closing.cancelled_owned()).boxed()))
     }
@@ -169,7 +189,7 @@ impl DevicePlugin for Plugin {
     async fn allocate(&self, request: Request<AllocateRequest>) -> Result<Response<AllocateResponse>, Status> {
         let mut containers = Vec::new();
         for container in request.into_inner().containers {
-            let response = self.allocator.allocate(container.device_ids.len() as u64).await;
+            let response = self.allocator.allocate((self.resource, container.device_ids.len() as u64)).await;
             containers.push(response.map_err(|error| Status::failed_precondition(error.to_string()))?);
         }
         Ok(Response::new(AllocateResponse { containers }))

@@ -46,11 +46,11 @@ impl RuntimeFlags {
     /// programs divide them by one GPU's size.
     pub fn respond(&self, node: &Meta, pod: &Pod, gpus: &[&Row], request: u64) -> ContainerResponse {
         let list = |field: fn(&&Row) -> String| Vec::from_iter(gpus.iter().map(field)).join(",");
-        let on_each = |amount: u64| amount / gpus.len().max(1) as u64;
+        let on_each = |amount: u64| pod.in_units(amount / gpus.len().max(1) as u64, gpus);
         let mut response = ContainerResponse::default();
         response.envs.extend([
             (INDEX.into(), list(|gpu| gpu.index.to_string())),
-            (POD_SIZE.into(), on_each(pod.gpu_memory).to_string()),
+            (POD_SIZE.into(), on_each(pod.gpu_amount).to_string()),
             ("ALIYUN_COM_GPU_MEM_CONTAINER".into(), on_each(request).to_string()),
             (GPU_SIZE.into(), gpus.iter().map(|gpu| gpu.physical_size()).min().unwrap_or(0).to_string()),
         ]);

@@ -93,11 +93,24 @@ pub(crate) fn device_id(gpu: &Row, unit: u64) -> String {
 /// One device for each unit of memory, and for each reserved unit that is `kept`.
 pub(crate) fn devices(table: &Table, kept: &HashSet<String>, healthy: bool) -> impl Iterator<Item = Device> {
     table.gpus.iter().flat_map(move |gpu| {
-        let health = if gpu.healthy && healthy { "Healthy" } else { "Unhealthy" };
         let ids = (0..gpu.physical_size()).map(|unit| (unit, device_id(gpu, unit)));
         ids.filter(|(unit, id)| *unit < gpu.size || kept.contains(id))
-            .map(|(_, id)| Device { id, health: health.into() })
+            .map(move |(_, id)| Device::new(id, gpu.healthy && healthy))
     })
+}
+
+/// One device for each percent of each GPU.
+pub(crate) fn percents(table: &Table) -> impl Iterator<Item = Device> {
+    table
+        .gpus
+        .iter()
+        .flat_map(|gpu| (0..100).map(|percent| Device::new(format!("{}-%-{percent}", gpu.uuid), gpu.healthy)))
+}
+
+impl Device {
+    fn new(id: String, is_healthy: bool) -> Self {
+        Self { id, health: if is_healthy { "Healthy" } else { "Unhealthy" }.into() }
+    }
 }
 
 /// Checks that the device list fits one message at its longest, which is when every GPU is unhealthy.

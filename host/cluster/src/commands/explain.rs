@@ -96,7 +96,7 @@ async fn explain_job<J: Job>(client: &Client, policies: &Policies, (node, pod): 
 
 async fn read_gpu_pod(client: &Client, id: &PodId) -> Result<Pod> {
     let pod: Pod = client.fetch(&Path::pod(id)).await?.reduce()?;
-    let no_memory = (pod.gpu_memory == 0).then(|| "it asks for no aliyun.com/gpu-mem".into());
+    let no_memory = (pod.gpu_amount == 0).then(|| "it asks for no aliyun.com/gpu-mem or reeve.dev/gpu-percent".into());
     match pod.request().err().or(no_memory) {
         Some(flaw) => Err(Error::Refused(format!("no policy is asked about pod {pod}: {flaw}"))),
         None => Ok(pod),

@@ -51,7 +51,7 @@ pub async fn snapshot(client: &Client, engine: &Engine) -> Result<Value> {
     snapshot.add("Node", &NODES.all(), NODE, note_node).await?;
     let agents = scope.healthz.as_ref().map(|healthz| healthz.agents()).unwrap_or_default();
     let is_read = |pod: Pod| {
-        let is_read = pod.gpu_memory > 0
+        let is_read = pod.gpu_amount > 0
             || pod.node.as_ref().is_none_or(|node| gpu_nodes.contains(node))
             || lock_owners.contains(&pod.to_string())
             || agents.values().any(|agent| agent.matches(&pod.facts.labels));

@@ -10,16 +10,16 @@ use crate::state::NodeState;
 
 pub(crate) const MINUTE: Instant = 60_000_000_000;
 
-/// A pod with one container, which asks for `gpu_memory`.
-pub(crate) fn pod(name: &str, gpu_memory: u64, created: Instant) -> Pod {
+/// A pod with one container, which asks for `gpu_amount` of memory.
+pub(crate) fn pod(name: &str, gpu_amount: u64, created: Instant) -> Pod {
     let facts = reeve_engine::Pod { name: name.into(), uid: name.into(), created, ..Default::default() };
-    let gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_memory }];
-    Pod { facts, gpu_memory, gpu_containers, ..Pod::default() }
+    let gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_amount }];
+    Pod { facts, gpu_amount, gpu_containers, ..Pod::default() }
 }
 
 /// A pod that was placed on `gpu` at `time`, and still awaits its memory.
-pub(crate) fn tenant(name: &str, gpu: &Row, gpu_memory: u64, time: Instant) -> Arc<Pod> {
-    let pod = pod(name, gpu_memory, time);
+pub(crate) fn tenant(name: &str, gpu: &Row, gpu_amount: u64, time: Instant) -> Arc<Pod> {
+    let pod = pod(name, gpu_amount, time);
     pod.with_annotations(pod.placed(&[gpu], time)).into()
 }
 

@@ -14,7 +14,7 @@ use reeve_engine::{Effects, Instant, Kind, Revision};
 use tokio::time::timeout;
 
 use crate::job::{About, Asker, Difference, Job, Report, Term, made_up};
-use crate::objects::{Pod, Request, Table};
+use crate::objects::{GpuResource, Pod, Request, Table};
 use crate::state::{NodeState, Part};
 use crate::{Error, Never, Result};
 
@@ -161,13 +161,16 @@ pub(crate) async fn with_nominated(pod: &Pod, state: &NodeState, asker: &Asker<'
     state
 }
 
-/// A node on which a pod may still fit.
+/// GPUs of a node on which a pod may still fit.
 struct Open<'a> {
     position: usize,
     state: &'a NodeState,
     revision: Option<&'a Arc<Revision>>,
-    /// Without the GPUs that the pod has been given already.
+    /// The memory that the pod needs of each of these GPUs.
+    share: u64,
+    /// Without the GPUs that the pod has been given already, which are in `fit`.
     offer: Arc<Offer>,
+    fit: Fit,
 }
 
 /// Asks the policy once, or with the first version of its interface once for each GPU that `pod` needs.
@@ -177,53 +180,73 @@ async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec
         Ok(request) => request,
         Err(flaw) => return vec![Err(Unschedulable::Unresolvable(flaw)); states.len()],
     };
-    let (mut fits, mut open) = (Vec::new(), Vec::new());
+    let (unplaced, mut fits, mut open) = (Fit { gpus: BTreeSet::new(), score: MAX_SCORE }, Vec::new(), Vec::new());
     for (position, state) in states.iter().enumerate() {
         let revision = asker.revision(state).ok();
-        let offer = usable_offer(pod, request, state).map(|offer| open.push(Open { position, state, revision, offer }));
-        fits.push(offer.map(|()| Fit { gpus: BTreeSet::new(), score: MAX_SCORE }));
+        let node = |(share, offer)| Open { position, state, revision, share, offer, fit: unplaced.clone() };
+        fits.push(
+            usable_offers(pod, request, state).map(|offers| open.extend(offers.into_iter().map(node))).err().map(Err),
+        );
     }
-    // A call goes to a single revision, so during a rollout the nodes are grouped by revision.
-    let address = |node: &Open| node.revision.map(|revision| Arc::as_ptr(revision).addr());
-    open.sort_by_key(address);
+    // A call goes to a single revision, with a single share.
+    let call_of = |node: &Open| (node.revision.map(|revision| Arc::as_ptr(revision).addr()), node.share);
+    open.sort_by_key(call_of);
     // The first version of the interface has no say over a pod with no GPU.
     open.retain(|node| request.gpus > 0 || node.revision.is_some_and(|revision| revision.module.is_placement_v2));
     while !open.is_empty() {
-        let by_revision = open.chunk_by(|one, other| address(one) == address(other));
-        let batches = by_revision.flat_map(|nodes| nodes.chunks(nodes[0].revision.map_or(1, batch_size)));
+        let alike = open.chunk_by(|one, other| call_of(one) == call_of(other));
+        let batches = alike.flat_map(|nodes| nodes.chunks(nodes[0].revision.map_or(1, batch_size)));
         let calls = Vec::from_iter(batches.map(|batch| ask_batch(pod, request, batch, asker)));
         let mut answers = join_all(calls).await.into_iter().flatten();
-        open.retain_mut(|node| {
-            let result = &mut fits[node.position];
-            match (answers.next(), &mut *result) {
-                (Some(Ok(Placement::Fits(choice))), Ok(fit)) => {
+        open.retain_mut(|Open { position, offer, fit, .. }| {
+            let outcome = match answers.next() {
+                Some(Ok(Placement::Fits(choice))) => {
                     fit.gpus.extend(choice.gpus);
                     fit.score = fit.score.min(choice.score);
                     if (fit.gpus.len() as u64) < request.gpus {
-                        Arc::make_mut(&mut node.offer).gpus.retain(|gpu| !fit.gpus.contains(&gpu.index));
+                        Arc::make_mut(offer).gpus.retain(|gpu| !fit.gpus.contains(&gpu.index));
                         return true;
                     }
+                    Ok(std::mem::take(fit))
                 }
-                (Some(Ok(Placement::Refused(why))), _) => *result = Err(Unschedulable::Refused(why)),
-                (Some(Err(error)), _) => *result = Err(Unschedulable::Failed(error.into())),
-                _ => {}
+                Some(Ok(Placement::Refused(why))) => Err(Unschedulable::Refused(why)),
+                Some(Err(error)) => Err(Unschedulable::Failed(error.into())),
+                None => return false,
+            };
+            let score = |outcome: &Result<Fit, _>| outcome.as_ref().ok().map(|fit| fit.score);
+            if fits[*position].as_ref().is_none_or(|earlier| score(&outcome) > score(earlier)) {
+                fits[*position] = Some(outcome);
             }
             false
         });
     }
-    fits
+    fits.into_iter().map(|fit| fit.unwrap_or_else(|| Ok(unplaced.clone()))).collect()
 }
 
-/// The node's GPUs, if the pod would fit on the empty node. So the policy never gets an offer with no GPU left.
-fn usable_offer(pod: &Pod, Request { gpus, share }: Request, state: &NodeState) -> Result<Arc<Offer>, Unschedulable> {
+/// The GPUs on which the pod would fit if the node were empty, with the memory that it needs of each. So the policy never
+/// gets an offer with no GPU left. A percent is another amount on each size of GPU, so each size is an offer of its own.
+fn usable_offers(pod: &Pod, request: Request, state: &NodeState) -> Result<Vec<(u64, Arc<Offer>)>, Unschedulable> {
     let offer = state.offer().ok_or_else(|| Unschedulable::Unresolvable(NO_GPUS.into()))?;
     // The agent would fail the pod, and its controller would make one pod after another.
     if let Some(why) = pod.own_limit().filter(|_| Table::published(&state.node).is_some_and(|table| table.enforces)) {
         return Err(Unschedulable::Unresolvable(why));
     }
+    let Request { gpus, share } = request;
+    let of_size = |size| {
+        let hundredths = pod.gpu_resource.hundredths(share, size);
+        Some((hundredths.div_ceil(100), state.offer_of_size(size, hundredths)?))
+    };
+    let lacks = |size: String| {
+        Unschedulable::Unresolvable(format!(
+            "The node lacks the {gpus} healthy, uncordoned GPUs of {size} that the pod needs"
+        ))
+    };
+    if pod.gpu_resource == GpuResource::Percent {
+        let offers = Vec::from_iter(state.gpu_sizes(gpus).into_iter().filter_map(of_size));
+        return if offers.is_empty() { Err(lacks("one size".into())) } else { Ok(offers) };
+    }
     let usable = offer.gpus.iter().filter(|gpu| gpu.healthy && gpu.total >= share).count() as u64;
-    let why = || format!("The node has {usable} healthy, uncordoned GPUs of {share} or more, and the pod needs {gpus}");
-    if usable >= gpus { Ok(offer.clone()) } else { Err(Unschedulable::Unresolvable(why())) }
+    if usable >= gpus { Ok(vec![(share, offer.clone())]) } else { Err(lacks(format!("{share} or more"))) }
 }
 
 fn batch_size(revision: &Arc<Revision>) -> usize {
@@ -255,5 +278,5 @@ async fn ask(pod: &Pod, request: Request, nodes: &[Open<'_>], asker: &Asker<'_>)
     let (offers, states): (_, Vec<_>) = nodes.iter().map(|node| (node.offer.clone(), node.state)).unzip();
     let count = if asker.revision(states[0])?.module.is_placement_v2 { request.gpus as u32 } else { 1 };
     let (pod, resources) = (pod.facts.clone(), pod.requests.into());
-    asker.ask(Input { pod, request: request.share, count, resources, offers }, &states).await
+    asker.ask(Input { pod, request: nodes[0].share, count, resources, offers }, &states).await
 }

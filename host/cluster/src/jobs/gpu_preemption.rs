@@ -11,7 +11,7 @@ use reeve_engine::{Effects, Instant, Kind, Pairs, Text, one_line};
 use super::gpu_placement::with_nominated;
 use super::{Fit, Unschedulable, place_on};
 use crate::job::{About, Asker, Difference, Job, Report, made_up};
-use crate::objects::{Allowances, Pod, Row};
+use crate::objects::{Allowances, GpuResource, Pod, Request, Row};
 use crate::state::{NodeState, Part};
 use crate::{Error, Result};
 
@@ -119,9 +119,39 @@ impl Job for GpuPreemption {
 }
 
 impl GpuPreemption {
-    /// Asks the policy once for each GPU that the pod needs. Returns the victims' UIDs, or why the policy refuses.
+    /// The victims' UIDs, or why the policy refuses. A percent is another amount on each size of GPU, so each size is
+    /// tried, and the size with the least important victims wins.
     async fn ask_for_victims(&self, state: &NodeState, asker: &Asker<'_>) -> Result<Result<Vec<Text>, String>> {
-        let (request, mut victims, mut chosen) = (self.pod.request().map_err(Error::Refused)?, Vec::new(), Vec::new());
+        let request = self.pod.request().map_err(Error::Refused)?;
+        if self.pod.gpu_resource == GpuResource::Memory {
+            return self.ask_about(None, request, state, asker).await;
+        }
+        let mut options = Vec::new();
+        for size in state.gpu_sizes(request.gpus) {
+            options.push(self.ask_about(Some(size), request, state, asker).await?);
+        }
+        let cost = |uids: &Vec<Text>| {
+            let victims = state.gpu_pods().iter().filter(|pod| uids.contains(&pod.facts.uid));
+            (victims.map(|pod| pod.facts.priority).max(), uids.len())
+        };
+        let cheapest = options.into_iter().min_by_key(|option| option.as_ref().map(cost).map_err(drop));
+        Ok(cheapest.unwrap_or_else(|| Err("the node has no healthy GPU".into())))
+    }
+
+    /// Asks the policy once for each GPU that the pod needs, about the GPUs of `size` or else all.
+    async fn ask_about(
+        &self,
+        size: Option<u64>,
+        request: Request,
+        state: &NodeState,
+        asker: &Asker<'_>,
+    ) -> Result<Result<Vec<Text>, String>> {
+        // Rounding would hide which victims are enough, so where a percent is involved the amounts are in hundredths.
+        let has_percents =
+            state.gpu_pods().iter().chain([&self.pod]).any(|pod| pod.gpu_resource == GpuResource::Percent);
+        let amount =
+            |resource: GpuResource, share, size| if has_percents { resource.hundredths(share, size) } else { share };
+        let (mut victims, mut chosen) = (Vec::new(), Vec::new());
         for _ in 0..request.gpus {
             let mut allowances = Allowances::new(&state.budgets);
             state
@@ -129,21 +159,24 @@ impl GpuPreemption {
                 .iter()
                 .filter(|pod| victims.contains(&pod.facts.uid))
                 .for_each(|pod| _ = allowances.take(pod));
-            let tenant = |(pod, memory): (&Pod, u64)| Tenant {
+            let tenant = |(pod, share): (&Pod, u64), size| Tenant {
                 pod: reeve_engine::Pod { extra: allowances.of(pod), ..pod.facts.clone() },
-                memory,
+                memory: amount(pod.gpu_resource, share, size),
                 proposed: self.proposed.contains(&pod.facts.uid),
             };
             let gpu = |(row, tenants): (Row, Vec<(&Pod, u64)>)| Gpu {
                 index: row.index,
-                total: row.size,
-                tenants: tenants.into_iter().map(tenant).collect(),
+                total: amount(GpuResource::Memory, row.size, row.size),
+                tenants: tenants.into_iter().map(|each| tenant(each, row.size)).collect(),
                 extra: Pairs::default(),
             };
             let staying = state.without(&victims);
-            let gpus = staying.gpus().into_iter().filter(|(row, _)| row.healthy && !chosen.contains(&row.index));
+            let is_open =
+                |row: &Row| row.healthy && !chosen.contains(&row.index) && size.is_none_or(|size| row.size == size);
+            let gpus = staying.gpus().into_iter().filter(|(row, _)| is_open(row));
+            let request = amount(self.pod.gpu_resource, request.share, size.unwrap_or(0));
             let (pod, node) = (self.pod.facts.clone(), state.node.facts.clone());
-            let input = Input { pod, request: request.share, node, gpus: gpus.map(gpu).collect() };
+            let input = Input { pod, request, node, gpus: gpus.map(gpu).collect() };
             match asker.ask(input.clone(), &[state]).await? {
                 Verdict::Preempt(choice) => {
                     victims.extend(input.victims(&choice).iter().map(|victim| victim.pod.uid.clone()));

@@ -31,7 +31,8 @@ impl GpuUsage {
         let subject = |(row, tenants): (Row, Vec<(&Pod, u64)>)| {
             let gpu = reading.gpus.iter().find(|gpu| gpu.index == row.index && gpu.flaw.is_none())?;
             let tenant = |(pod, share): (&Pod, u64)| {
-                let (read, share) = (gpu.pod(&pod.facts.uid)?, inventory::share_in_mebibytes(pod, share, table.unit));
+                let (read, share) =
+                    (gpu.pod(&pod.facts.uid)?, inventory::share_in_mebibytes(pod, share, &row, table.unit));
                 let over_for = read.over_for_millis.unwrap_or(0).saturating_mul(1_000_000);
                 (!pod.terminating).then(|| Tenant { pod: pod.facts.clone(), share, used: read.used, over_for })
             };

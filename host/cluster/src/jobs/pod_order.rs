@@ -8,25 +8,27 @@ use reeve_engine::{Effects, Instant, Kind, Lookup};
 
 use crate::Result;
 use crate::job::{About, Asker, Difference, Job, MINUTE, Report, made_up};
-use crate::objects::{BIND_KEY, GPU_TABLE, Lock, Node, Pod, Row, Table, inventory};
+use crate::objects::{BIND_KEY, GPU_TABLE, GpuResource, Lock, Node, Pod, Row, Table, inventory};
 use crate::state::{NodeState, Part, Scope, Source};
 
 /// One Allocate.
 pub(crate) struct PodOrder {
     request: u64,
-    /// The pods that await their memory, and that were given a GPU.
+    /// The pods that await this call's resource, and that were given a GPU.
     waiting: Vec<Arc<Pod>>,
 }
 
 impl PodOrder {
-    pub fn new(request: u64, pods: &[Arc<Pod>], gpus: &[Row]) -> Self {
-        let is_waiting = |pod: &&Arc<Pod>| pod.awaits_memory() && !inventory::shares(pod, gpus).is_empty();
+    pub fn new(resource: GpuResource, request: u64, pods: &[Arc<Pod>], gpus: &[Row]) -> Self {
+        let is_waiting = |pod: &&Arc<Pod>| {
+            pod.gpu_resource == resource && pod.awaits_memory() && !inventory::shares(pod, gpus).is_empty()
+        };
         Self { request, waiting: pods.iter().filter(is_waiting).cloned().collect() }
     }
 }
 
 fn next_request(pod: &Pod) -> u64 {
-    pod.next_container().map_or(0, |container| container.gpu_memory)
+    pod.next_container().map_or(0, |container| container.gpu_amount)
 }
 
 impl Job for PodOrder {
@@ -46,13 +48,15 @@ impl Job for PodOrder {
     }
 
     fn subjects(state: &NodeState, _: &[Arc<Pod>], _: Instant) -> Vec<(About, Self)> {
-        let waiting = Self::new(0, state.gpu_pods(), &Table::rows(&state.node)).waiting;
-        let subject = |request: u64| {
-            let pods = waiting.iter().filter(|pod| next_request(pod) == request).map(|pod| pod.id()).collect();
+        let subject = |(resource, request)| {
+            let allocate = Self::new(resource, request, state.gpu_pods(), &Table::rows(&state.node));
+            let asking = allocate.waiting.iter().filter(|pod| next_request(pod) == request);
+            let pods = Vec::from_iter(asking.map(|pod| pod.id()));
             let about = About::node(state, format!("the pod for an Allocate of {request}"));
-            (About { pods, ..about }, Self { request, waiting: waiting.clone() })
+            (!pods.is_empty()).then_some((About { pods, ..about }, allocate))
         };
-        BTreeSet::from_iter(waiting.iter().map(|pod| next_request(pod))).into_iter().map(subject).collect()
+        let calls = BTreeSet::from_iter(state.gpu_pods().iter().map(|pod| (pod.gpu_resource, next_request(pod))));
+        calls.into_iter().filter_map(subject).collect()
     }
 
     fn made_up(state: &mut NodeState, now: Instant) -> Vec<(About, Self)> {

@@ -75,7 +75,7 @@ impl Reduced for Details<Compute> {
     type Status = IgnoredAny;
 
     fn reduce(Object { spec, .. }: Object<pod::Spec>) -> Self {
-        let requests = if spec.gpu_memory() == 0 { spec.requests() } else { Compute::default() };
+        let requests = if spec.gpu_amount() == 0 { spec.requests() } else { Compute::default() };
         Self { name: intern(&spec.node_name), value: requests.into() }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use reeve_engine::{Instant, Lookup, one_line};
 
-use super::{Container, Pod, Row};
+use super::{Container, GpuResource, Pod, Row};
 
 pub(crate) const INDEX: &str = "ALIYUN_COM_GPU_MEM_IDX";
 pub(crate) const POD_SIZE: &str = "ALIYUN_COM_GPU_MEM_POD";
@@ -15,7 +15,7 @@ const SERVED: &str = "reeve.dev/served";
 /// `INDEX=UUID` for each of the pod's GPUs. A driver can number the GPUs differently when it is next loaded.
 pub(crate) const UUIDS: &str = "reeve.dev/gpu-uuids";
 /// The label in which a pod asks for several GPUs.
-const COUNT: &str = "aliyun.com/gpu-count";
+pub(crate) const COUNT: &str = "aliyun.com/gpu-count";
 /// Alibaba's managed scheduler writes these three instead of `ALIYUN_COM_*`. Only `ALLOCATION` can name several GPUs.
 const ALLOCATION: &str = "scheduler.framework.gpushare.allocation";
 const ALLOCATION_ASSIGNED: &str = "scheduler.framework.gpushare.assigned";
@@ -27,10 +27,10 @@ const MAX_UNITS: u64 = 20 << 10;
 const MAX_ANNOTATIONS: usize = 252 << 10;
 
 type Annotations = BTreeMap<String, String>;
-/// GPU memory by the GPU's index.
+/// Amounts of a pod's resource, by the GPU's index.
 pub(crate) type Shares = BTreeMap<u32, u64>;
 
-/// What a pod asks for: this much memory on each of this many GPUs of one node.
+/// What a pod asks for: this much of its resource on each of this many GPUs of one node.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Request {
     pub gpus: u64,
@@ -48,21 +48,34 @@ impl Pod {
         let count = self.facts.labels.value(COUNT).unwrap_or("1");
         let unreadable = |_| format!("the label {COUNT} must be a number of GPUs, not {:?}", one_line(count));
         let gpus = count.parse::<u64>().map_err(unreadable)?.max(1);
-        match self.gpu_containers.iter().find(|container| container.gpu_memory % gpus != 0) {
-            Some(Container { name, gpu_memory, .. }) => Err(format!(
-                "container {name} asks for {gpu_memory} of aliyun.com/gpu-mem in all, which does not divide by its {gpus} GPUs"
+        let (resource, share) = (self.gpu_resource, self.gpu_amount / gpus);
+        match self.gpu_containers.iter().find(|container| container.gpu_amount % gpus != 0) {
+            _ if self.mixes_gpu_resources => {
+                Err(format!("the pod asks for both {} and {}; use only one", GpuResource::Memory, GpuResource::Percent))
+            }
+            Some(Container { name, gpu_amount, .. }) => Err(format!(
+                "container {name} asks for {gpu_amount} of {resource} in all, which does not divide by its {gpus} GPUs"
             )),
-            None => Ok(Request { gpus, share: self.gpu_memory / gpus }),
+            None if resource == GpuResource::Percent && share > 100 => Err(format!(
+                "the pod asks for {share}% of a GPU; the label {COUNT} divides {resource} among several GPUs"
+            )),
+            None => Ok(Request { gpus, share }),
         }
+    }
+
+    /// An amount that the pod asks of `gpus`, in whole units of memory. A percent is rounded down.
+    pub fn in_units(&self, amount: u64, gpus: &[&Row]) -> u64 {
+        self.gpu_resource.hundredths(amount, gpus.iter().map(|gpu| gpu.size).min().unwrap_or(0)) / 100
     }
 
     /// Why the API server could not store the pod once it had its GPUs. Such a pod would hold up its node for good.
     pub fn too_large(&self) -> Option<String> {
-        let units = self.gpu_containers.iter().map(|container| container.gpu_memory).fold(0, u64::saturating_add);
+        let units = self.gpu_containers.iter().map(|container| container.gpu_amount).fold(0, u64::saturating_add);
         if units > MAX_UNITS {
             return Some(format!(
-                "the pod's containers ask for {units} of aliyun.com/gpu-mem, and its status can list at most {MAX_UNITS} \
-                 units; ask for less, or run the agent with --memory-unit=GiB"
+                "the pod's containers ask for {units} of {}, and its status can list at most {MAX_UNITS} \
+                 units; ask for less, or run the agent with --memory-unit=GiB",
+                self.gpu_resource
             ));
         }
         (self.node.is_none() && self.annotations_size > MAX_ANNOTATIONS).then(|| {
@@ -85,7 +98,7 @@ impl Pod {
             shares.extend(self.annotation(INDEX).and_then(|index| Some((index.parse().ok()?, 0))));
         }
         // Spread the unlisted memory evenly: `ALLOCATION` omits init containers, and `INDEX` gives no amount.
-        let unlisted = shares.values().fold(self.gpu_memory, |left, share| left.saturating_sub(*share));
+        let unlisted = shares.values().fold(self.gpu_amount, |left, share| left.saturating_sub(*share));
         let more = unlisted.div_ceil(shares.len().max(1) as u64);
         shares.values_mut().for_each(|share| *share = share.saturating_add(more));
         shares
@@ -107,7 +120,7 @@ impl Pod {
     }
 
     pub fn uses_gpu(&self) -> bool {
-        self.gpu_memory > 0 && !self.ended
+        self.gpu_amount > 0 && !self.ended
     }
 
     /// Whether the kubelet has yet to call Allocate for one of the pod's containers.
@@ -157,7 +170,7 @@ impl Pod {
         let index = gpus.first().filter(|_| gpus.len() == 1);
         let mut annotations = Annotations::from([
             (INDEX.into(), index.map(|gpu| gpu.index.to_string()).unwrap_or_default()),
-            (POD_SIZE.into(), self.gpu_memory.to_string()),
+            (POD_SIZE.into(), self.in_units(self.gpu_amount, gpus).to_string()),
             (GPU_SIZE.into(), gpus.iter().map(|gpu| gpu.size).min().unwrap_or(0).to_string()),
             (ASSIGNED.into(), is_assigned.to_string()),
             (ASSUME_TIME.into(), time.to_string()),
@@ -177,7 +190,7 @@ impl Pod {
 
     fn allocation(&self, gpus: &[&Row]) -> String {
         let divided = |amount: u64| Shares::from_iter(gpus.iter().map(|gpu| (gpu.index, amount / gpus.len() as u64)));
-        let listed = self.gpu_containers.iter().filter_map(|each| Some((each.position?, divided(each.gpu_memory))));
+        let listed = self.gpu_containers.iter().filter_map(|each| Some((each.position?, divided(each.gpu_amount))));
         let mut by_container = BTreeMap::from_iter(listed);
         if by_container.is_empty() {
             by_container.insert(0, divided(0));

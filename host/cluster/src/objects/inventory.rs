@@ -8,7 +8,7 @@ use reeve_engine::{Lookup, one_line};
 use serde::{Deserialize, Serialize};
 
 use super::gpushare::UUIDS;
-use super::{GPU_CORDONS, GPU_TABLE, Node, Pod, Shares};
+use super::{GPU_CORDONS, GPU_TABLE, GpuResource, Node, Pod, Shares};
 use crate::{Error, Result};
 
 /// More GPUs than any machine has. Bounds the work that a wrong `gpu-count` can cause.
@@ -48,6 +48,9 @@ pub(crate) struct Row {
     /// The units beyond `size`, which the driver reserves in whole or in part.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub reserved: u64,
+    /// The MiB beyond `size` that a process can use, which are less than a unit. Only a percent has a part in them.
+    #[serde(default, rename = "spareMiB", skip_serializing_if = "is_zero")]
+    pub spare: u64,
     pub healthy: bool,
     /// Why the GPU is unhealthy.
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -70,6 +73,16 @@ impl Unit {
 impl Row {
     pub fn physical_size(&self) -> u64 {
         self.size.saturating_add(self.reserved)
+    }
+
+    /// What `share` of `resource` is worth on this GPU.
+    pub fn mebibytes(&self, resource: GpuResource, share: u64, unit: Unit) -> u64 {
+        match resource {
+            GpuResource::Memory => share.saturating_mul(unit.mebibytes()),
+            GpuResource::Percent => {
+                self.size.saturating_mul(unit.mebibytes()).saturating_add(self.spare).saturating_mul(share) / 100
+            }
+        }
     }
 
     /// The Node's annotation that asks the agent to try this GPU again. Its value is the time in `failed`.
@@ -125,18 +138,18 @@ pub(crate) fn shares(pod: &Pod, rows: &[Row]) -> Shares {
         _ => Some((index, share)),
     };
     match rows {
-        [only] if pod.annotation(UUIDS).is_none_or(str::is_empty) => [(only.index, pod.gpu_memory)].into(),
+        [only] if pod.annotation(UUIDS).is_none_or(str::is_empty) => [(only.index, pod.gpu_amount)].into(),
         _ => pod.shares().into_iter().filter_map(renumbered).collect(),
     }
 }
 
 /// Converts a `share` of `pod` to MiB. If the annotations exceed the pod's request, an even split counts instead.
-pub(crate) fn share_in_mebibytes(pod: &Pod, share: u64, unit: Unit) -> u64 {
+pub(crate) fn share_in_mebibytes(pod: &Pod, share: u64, gpu: &Row, unit: Unit) -> u64 {
     let shares = pod.shares();
-    let even = pod.gpu_memory.div_ceil(shares.len().max(1) as u64);
+    let even = pod.gpu_amount.div_ceil(shares.len().max(1) as u64);
     let total = shares.values().copied().fold(0, u64::saturating_add);
     let is_inflated = total > even.saturating_mul(shares.len() as u64);
-    (if is_inflated { even } else { share }).saturating_mul(unit.mebibytes())
+    gpu.mebibytes(pod.gpu_resource, if is_inflated { even } else { share }, unit)
 }
 
 /// Each GPU with its pods, sorted by name, and their shares. A cordoned GPU counts as unhealthy.
@@ -151,9 +164,21 @@ pub(crate) fn gpus<'a, P: Borrow<Pod>>(node: &Node, pods: &'a [P]) -> Vec<(Row, 
     rows.into_iter().filter(|_| node.gpu_memory > 0).map(gpu).collect()
 }
 
-/// None for a node that shares no GPU.
-pub(crate) fn offer(node: &Node, pods: &[impl Borrow<Pod>]) -> Option<Offer> {
-    let tenant = |(pod, memory): (&Pod, u64)| Tenant {
+/// The memory that each tenant holds of `gpu`, in whole units that add up to the exact sum, rounded up. `asked` are the
+/// hundredths that a new pod asks for. That pod is charged the rounding, so it fits by these amounts just if it fits exactly.
+pub(crate) fn whole_units(gpu: &Row, tenants: &[(&Pod, u64)], asked: u64) -> Vec<u64> {
+    let mut sum = asked;
+    let amount = |(pod, share): &(&Pod, u64)| {
+        let before = sum.div_ceil(100);
+        sum = sum.saturating_add(pod.gpu_resource.hundredths(*share, gpu.size));
+        if pod.gpu_resource == GpuResource::Percent { sum.div_ceil(100) - before } else { *share }
+    };
+    tenants.iter().map(amount).collect()
+}
+
+/// None for a node that shares no GPU. `asked` is as for [`whole_units`].
+pub(crate) fn offer(node: &Node, pods: &[impl Borrow<Pod>], asked: u64) -> Option<Offer> {
+    let tenant = |((pod, _), memory): (&(&Pod, u64), u64)| Tenant {
         namespace: pod.facts.namespace.clone(),
         name: pod.facts.name.clone(),
         priority: pod.facts.priority,
@@ -162,7 +187,7 @@ pub(crate) fn offer(node: &Node, pods: &[impl Borrow<Pod>]) -> Option<Offer> {
     let gpu = |(row, tenants): (Row, Vec<_>)| Gpu {
         index: row.index,
         total: row.size,
-        tenants: tenants.into_iter().map(tenant).collect(),
+        tenants: tenants.iter().zip(whole_units(&row, &tenants, asked)).map(tenant).collect(),
         healthy: row.healthy,
         extra: Default::default(),
     };
@@ -242,9 +267,9 @@ mod tests {
     #[test]
     fn shares_may_be_uneven_but_not_more_than_the_pod_asks_for() {
         for (allocation, mebibytes) in [(r#"{"0":{"0":6,"1":2}}"#, 6), (r#"{"0":{"0":8,"1":8}}"#, 4)] {
-            let mut pod = Pod { gpu_memory: 8, ..Pod::default() };
+            let mut pod = Pod { gpu_amount: 8, ..Pod::default() };
             pod.facts.annotations = pairs([("scheduler.framework.gpushare.allocation", allocation)]);
-            assert_eq!(share_in_mebibytes(&pod, pod.shares()[&0], Unit::MiB), mebibytes);
+            assert_eq!(share_in_mebibytes(&pod, pod.shares()[&0], &Row::default(), Unit::MiB), mebibytes);
         }
     }
 
@@ -255,7 +280,7 @@ mod tests {
         let facts = reeve_engine::Node { annotations: pairs([(GPU_TABLE, &*table)]), ..Default::default() };
         for (gpu_memory, size) in [(48, 16), (64, 16), (24, 8), (48 << 10, 16 << 10)] {
             let node = Node { facts: facts.clone(), gpu_memory, gpu_count: Some(4), ..Node::default() };
-            let gpus = offer(&node, &[] as &[Pod]).unwrap().gpus;
+            let gpus = offer(&node, &[] as &[Pod], 0).unwrap().gpus;
             assert!(gpus.iter().map(|gpu| (gpu.index, gpu.total)).eq([0, 2, 3].map(|index| (index, size))), "{gpus:?}");
         }
     }
@@ -268,6 +293,30 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn by_whole_units_a_pod_fits_just_if_it_fits_exactly(
+            size in 1..41_u64, requests in vec((any::<bool>(), 1..101_u64), 1..12),
+        ) {
+            let (gpu, mut held) = (Row::of(0, size), 0);
+            let pod = |(is_percent, amount): &(bool, u64)| match is_percent {
+                true => Pod { gpu_resource: GpuResource::Percent, gpu_amount: *amount, ..Pod::default() },
+                false => Pod { gpu_amount: amount.div_ceil(8), ..Pod::default() },
+            };
+            let (pods, mut tenants) = (Vec::from_iter(requests.iter().map(pod)), Vec::new());
+            for pod in &pods {
+                let asked = pod.gpu_resource.hundredths(pod.gpu_amount, size);
+                let fits = whole_units(&gpu, &tenants, asked).iter().sum::<u64>() + asked.div_ceil(100) <= size;
+                prop_assert_eq!(fits, held + asked <= size * 100);
+                if fits {
+                    held += asked;
+                    tenants.push((pod, pod.gpu_amount));
+                }
+            }
+            let gpu = Row { spare: 1023, ..gpu };
+            let limits = tenants.iter().map(|(pod, share)| gpu.mebibytes(pod.gpu_resource, *share, Unit::GiB));
+            prop_assert!(limits.sum::<u64>() <= size * 1024 + 1023);
+        }
 
         #[test]
         fn a_cordon_reads_back_on_its_gpu_alone_and_leaves_nothing(gpu in 0..4_u32, reason in "(?s).{0,40}") {

@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::details::Details;
-use super::{Compute, Node, Object, Pod, Reduced, Request, Selector};
+use super::{Compute, GpuResource, Node, Object, Pod, Reduced, Request, Selector};
 
 pub(crate) const CONFIG_MAP: &str = "reeve-gpu-mix";
 pub(crate) const KEY: &str = "mix.json";
@@ -26,6 +26,8 @@ const LEAST_CHANGE: f64 = 0.005;
 pub(crate) struct Shape {
     gpus: u64,
     share: u64,
+    #[serde(default)]
+    resource: GpuResource,
     #[serde(flatten)]
     requests: Compute,
     selector: Text,
@@ -46,6 +48,8 @@ struct Entry {
 pub(crate) struct Mix {
     /// The GPU memory of all nodes.
     capacity: u64,
+    #[serde(rename = "meanSize")]
+    mean_size: u64,
     shapes: Vec<Entry>,
     #[serde(skip)]
     for_policies: OnceLock<ForPolicies>,
@@ -77,7 +81,12 @@ impl Shape {
     pub fn of(pod: &Pod) -> Option<Self> {
         let Request { gpus, share } = pod.request().ok().filter(|request| request.share > 0)?;
         let selector = Some(pod.node_selector.clone()).filter(|text| text.len() <= MAX_SELECTOR).unwrap_or_default();
-        Some(Self { gpus, share, requests: pod.requests, selector })
+        Some(Self { gpus, share, resource: pod.gpu_resource, requests: pod.requests, selector })
+    }
+
+    /// The memory of each GPU. A percent counts as one of a GPU of `mean_size`.
+    fn memory(&self, mean_size: u64) -> f64 {
+        self.resource.hundredths(self.share, mean_size) as f64 / 100.0
     }
 }
 
@@ -121,7 +130,9 @@ impl Mix {
                 let (Amounts { cpu, memory }, selector) =
                     (shape.requests.into(), texts.partition_point(|text| *text < &*shape.selector) as u32);
                 let (weight, fleet) = (part(*asked, total), part(*fleet, self.capacity as f64));
-                facts::Shape { gpus: shape.gpus as u32, share: shape.share, cpu, memory, weight, fleet, selector }
+                let percent = if shape.resource == GpuResource::Percent { shape.share as u32 } else { 0 };
+                let share = (shape.memory(self.mean_size) as u64).max(1);
+                facts::Shape { gpus: shape.gpus as u32, share, percent, cpu, memory, weight, fleet, selector }
             };
             ForPolicies {
                 shapes: self.shapes.iter().map(shape).collect(),
@@ -137,8 +148,9 @@ impl Mix {
     /// The mix that should replace this one, if any. `pods` counts the running and the pending pods of each shape.
     pub fn after(&self, pods: &HashMap<Shape, u64>, fleet: &mut Fleet) -> Option<Self> {
         let mut asked = HashMap::<&Shape, f64>::new();
+        let mean_size = fleet.mean_size;
         for (shape, count) in pods.iter().filter(|(shape, count)| **count > 0 && fleet.holding(shape) > 0) {
-            asked.insert(shape, (count * shape.gpus * shape.share) as f64);
+            asked.insert(shape, (count * shape.gpus) as f64 * shape.memory(mean_size));
         }
         // While the pods ask for less than this mix, the mix makes up the rest. So a quiet hour does not erase it.
         let (now, before) = (asked.values().sum::<f64>(), self.asked());
@@ -153,7 +165,7 @@ impl Mix {
             Vec::from_iter(asked.into_iter().map(entry).filter(|entry| entry.asked > 0 && entry.fleet > 0));
         shapes.sort_unstable_by(|one, other| (other.asked, &one.shape).cmp(&(one.asked, &other.shape)));
         shapes.truncate(MAX_SHAPES);
-        let next = Self { capacity: fleet.capacity, shapes, ..Self::default() };
+        let next = Self { capacity: fleet.capacity, mean_size, shapes, ..Self::default() };
         (!next.shapes.is_empty() && (self.shapes.is_empty() || next.differs_much_from(self))).then_some(next)
     }
 
@@ -181,6 +193,7 @@ pub(crate) struct Fleet {
     /// Each node's labels, GPUs, GPU memory and allocatable.
     nodes: Arc<[(Pairs, u64, u64, Compute)]>,
     capacity: u64,
+    mean_size: u64,
     holding: HashMap<Shape, u64>,
 }
 
@@ -195,7 +208,8 @@ impl Fleet {
         let rows = Arc::from_iter(nodes.iter().map(row));
         if rows != self.nodes {
             let capacity = nodes.iter().map(|node| node.gpu_memory).fold(0, u64::saturating_add);
-            *self = Self { nodes: rows, capacity, holding: HashMap::new() };
+            let mean_size = capacity / rows.iter().map(|(_, gpus, ..)| *gpus).fold(0, u64::saturating_add).max(1);
+            *self = Self { nodes: rows, capacity, mean_size, holding: HashMap::new() };
         }
         // Shapes that are long gone would otherwise pile up.
         if self.holding.len() > 100_000 {
@@ -211,7 +225,7 @@ impl Fleet {
         let selector = AnyOf::new(&shape.selector);
         let holds = |(labels, gpus, gpu_memory, allocatable): &&(Pairs, u64, u64, Compute)| {
             *gpus >= shape.gpus
-                && gpu_memory / gpus >= shape.share
+                && (shape.resource == GpuResource::Percent || gpu_memory / gpus >= shape.share)
                 && allocatable.covers(shape.requests)
                 && selector.matches(labels)
         };
@@ -240,8 +254,13 @@ mod tests {
     }
 
     fn pods<const N: usize>(counts: [(u64, &str, u64); N]) -> HashMap<Shape, u64> {
-        let shape =
-            |share, selector: &str| Shape { gpus: 1, share, requests: Compute::default(), selector: selector.into() };
+        let shape = |share, selector: &str| Shape {
+            gpus: 1,
+            share,
+            resource: GpuResource::Memory,
+            requests: Compute::default(),
+            selector: selector.into(),
+        };
         counts.into_iter().map(|(share, selector, count)| (shape(share, selector), count)).collect()
     }
 

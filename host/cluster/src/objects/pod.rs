@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use super::intern::intern;
 use super::selector::Term;
 use super::toleration::Toleration;
-use super::{Compute, Object, Reduced, ResourceList, null_as_default};
+use super::{Compute, GpuResource, Object, Reduced, ResourceList, null_as_default};
 
 /// The soft and the hard limit of a container's GPU memory, in MiB, as NVIDIA's container toolkit reads them.
 pub(crate) const LIMIT_VARIABLES: [&str; 2] = ["NVIDIA_GPU_MEMORY_REQUEST", "NVIDIA_GPU_MEMORY_LIMIT"];
@@ -51,9 +51,12 @@ pub(crate) struct Pod {
     pub node_selector: Text,
     /// These two are Kubernetes' effective requests.
     pub requests: Compute,
-    pub gpu_memory: u64,
-    /// A container lists `aliyun.com/gpu-mem`. Even an amount of 0 makes the scheduler leave the bind to the extender.
-    pub names_gpu_memory: bool,
+    /// Over all of the pod's GPUs. This and every share of the pod are amounts of `gpu_resource`.
+    pub gpu_amount: u64,
+    pub gpu_resource: GpuResource,
+    pub mixes_gpu_resources: bool,
+    /// A container lists a [`GpuResource`]. Even an amount of 0 makes the scheduler leave the bind to the extender.
+    pub names_gpu: bool,
     /// The containers that ask for GPU memory, in the order in which the kubelet allocates.
     pub gpu_containers: Vec<Container>,
     /// The name and the runtime's ID of each container that runs.
@@ -67,7 +70,7 @@ pub(crate) struct Container {
     pub name: String,
     /// The index in `spec.containers`. None for an init container.
     pub position: Option<usize>,
-    pub gpu_memory: u64,
+    pub gpu_amount: u64,
 }
 
 impl Pod {
@@ -203,12 +206,12 @@ struct ContainerStatus {
 
 impl ContainerSpec {
     /// For an extended resource the API server insists on a limit, and on a request that equals it.
-    fn gpu_memory(&self) -> u64 {
-        self.resources.limits.gpu_memory.unwrap_or_default()
+    fn gpu_amount(&self) -> u64 {
+        self.resources.limits.gpu_amount().unwrap_or_default()
     }
 
     fn sets_own_limit(&self) -> bool {
-        self.gpu_memory() > 0 && self.env.iter().any(|variable| LIMIT_VARIABLES.contains(&&*variable.name))
+        self.gpu_amount() > 0 && self.env.iter().any(|variable| LIMIT_VARIABLES.contains(&&*variable.name))
     }
 }
 
@@ -226,8 +229,8 @@ impl Spec {
         self.containers.iter().map(amount).fold(sidecars, u64::saturating_add).max(peak)
     }
 
-    pub fn gpu_memory(&self) -> u64 {
-        self.effective(ContainerSpec::gpu_memory)
+    pub fn gpu_amount(&self) -> u64 {
+        self.effective(ContainerSpec::gpu_amount)
     }
 
     fn node_selector(&self) -> Text {
@@ -265,11 +268,13 @@ impl Reduced for Pod {
         let gpu_container = |(position, spec): (_, &ContainerSpec)| Container {
             name: spec.name.clone(),
             position,
-            gpu_memory: spec.gpu_memory(),
+            gpu_amount: spec.gpu_amount(),
         };
         let running = |ContainerStatus { name, id, state, .. }: &ContainerStatus| {
             Some((name.clone(), state.get("running").and(id.split_once("://"))?.1.into()))
         };
+        let [by_memory, by_percent] = [|list: &ResourceList| list.gpu_memory, |list: &ResourceList| list.gpu_percent]
+            .map(|amount| containers.clone().any(|(_, container)| amount(&container.resources.limits) > Some(0)));
         let controller = metadata.owner_references.iter().find(|owner| owner.controller == Some(true));
         let node = Some(spec.node_name.clone()).filter(|name| !name.is_empty());
         let claim = metadata.annotations.kept.value(CLAIM).and_then(|claim| {
@@ -288,12 +293,14 @@ impl Reduced for Pod {
             ready: statuses.len() == spec.containers.len() && statuses.iter().all(|status| status.ready),
             daemon_or_static: metadata.owner_references.iter().any(|owner| recreates(&owner.kind)),
             owner: controller.map(|owner| intern(&format!("{} {}", owner.kind, owner.name))),
-            node_selector: if spec.gpu_memory() > 0 { spec.node_selector() } else { Text::default() },
+            node_selector: if spec.gpu_amount() > 0 { spec.node_selector() } else { Text::default() },
             requests: spec.requests(),
-            gpu_memory: spec.gpu_memory(),
-            names_gpu_memory: containers.clone().any(|(_, container)| container.resources.limits.gpu_memory.is_some()),
+            gpu_amount: spec.gpu_amount(),
+            gpu_resource: if by_percent && !by_memory { GpuResource::Percent } else { GpuResource::Memory },
+            mixes_gpu_resources: by_memory && by_percent,
+            names_gpu: containers.clone().any(|(_, container)| container.resources.limits.gpu_amount().is_some()),
             sets_own_limit: containers.clone().any(|(_, container)| container.sets_own_limit()),
-            gpu_containers: containers.map(gpu_container).filter(|container| container.gpu_memory > 0).collect(),
+            gpu_containers: containers.map(gpu_container).filter(|container| container.gpu_amount > 0).collect(),
             running: status.init_container_statuses.iter().chain(statuses).filter_map(running).collect(),
             nominated_node,
             nomination_ends,
@@ -385,7 +392,7 @@ mod tests {
         let sidecar = |amount| json!({"restartPolicy": "Always", "resources": plain(amount)["resources"]});
         let size = |init: &[Value], main: &[Value]| {
             let pod = json!({"metadata": {}, "spec": {"initContainers": init, "containers": main}});
-            Pod::reduce(from_value(pod).unwrap()).gpu_memory
+            Pod::reduce(from_value(pod).unwrap()).gpu_amount
         };
         assert_eq!(size(&[], &[plain(1), plain(2)]), 3);
         assert_eq!(size(&[plain(5)], &[plain(1), plain(2)]), 5);

@@ -1,5 +1,6 @@
 //! The resources that reeve reads of a Node or a container.
 
+use derive_more::Display;
 use reeve_engine::facts::Amounts;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -15,8 +16,34 @@ pub(super) struct ResourceList {
     pub memory: Option<u64>,
     #[serde(rename = "aliyun.com/gpu-mem", deserialize_with = "amount::<_, 1>")]
     pub gpu_memory: Option<u64>,
+    #[serde(rename = "reeve.dev/gpu-percent", deserialize_with = "amount::<_, 1>")]
+    pub gpu_percent: Option<u64>,
     #[serde(rename = "aliyun.com/gpu-count", deserialize_with = "amount::<_, 1>")]
     pub gpu_count: Option<u64>,
+}
+
+impl ResourceList {
+    pub fn gpu_amount(&self) -> Option<u64> {
+        self.gpu_memory.max(self.gpu_percent)
+    }
+}
+
+/// The two ways to ask for part of a GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum GpuResource {
+    #[default]
+    #[display("aliyun.com/gpu-mem")]
+    Memory,
+    #[display("reeve.dev/gpu-percent")]
+    Percent,
+}
+
+impl GpuResource {
+    /// What `share` takes of a GPU of `size`, in hundredths of the node's unit. Both resources are exact in those.
+    pub fn hundredths(self, share: u64, size: u64) -> u64 {
+        share.saturating_mul(if self == Self::Percent { size } else { 100 })
+    }
 }
 
 /// A quantity, times `SCALE`. The API server writes 16000 as `16k`.

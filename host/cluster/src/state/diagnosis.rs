@@ -6,7 +6,7 @@ use std::time::Duration;
 use reeve_engine::Instant;
 
 use super::NodeState;
-use crate::objects::{BIND_KEY, Lock, Node, Pod, PodId, Table, Unit};
+use crate::objects::{BIND_KEY, GpuResource, Lock, Node, Pod, PodId, Table, Unit};
 
 /// What the next bind to a node has to wait for.
 #[derive(Clone)]
@@ -73,7 +73,7 @@ impl LargestGpu {
             Err(flaw) => return Some(flaw),
         };
         let unit = self.unit.map_or("the device plugin's unit".into(), |unit| format!("{unit:?}"));
-        let exceeds_every_gpu = (share > self.size).then(|| {
+        let exceeds_every_gpu = (pod.gpu_resource == GpuResource::Memory && share > self.size).then(|| {
             format!(
                 "the pod asks for {share} of a GPU, and the largest has {}. aliyun.com/gpu-mem is a bare number with no \
                  suffix, in {unit}; the label aliyun.com/gpu-count divides it among several GPUs",
@@ -95,9 +95,9 @@ mod tests {
     fn an_old_lock_makes_a_node_stuck_but_not_for_its_owner_nor_once_that_has_its_memory() {
         let mut node = Node::default();
         node.facts.annotations = pairs([(BIND_KEY, "1970-01-01T00:00:00Z,default,owner")]);
-        let mut owner = Pod { gpu_memory: 1, ..Pod::default() };
+        let mut owner = Pod { gpu_amount: 1, ..Pod::default() };
         (owner.facts.namespace, owner.facts.name) = ("default".into(), "owner".into());
-        owner.gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_memory: 1 }];
+        owner.gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_amount: 1 }];
 
         let state = NodeState { node: node.into(), ..NodeState::default() };
         let bound = |pod: &Pod| Pod { node: Some("n".into()), ..pod.clone() }.into();

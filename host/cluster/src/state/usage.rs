@@ -7,7 +7,8 @@ use super::NodeState;
 use crate::Result;
 use crate::api::{Client, LEASES, Path};
 use crate::objects::{
-    Cordons, GPU_USAGE, GpuReading, Node, Pod, PodReading, Reading, Row, Table, Unit, UnsharedProcess, lease_name,
+    Cordons, GPU_USAGE, GpuReading, GpuResource, Node, Pod, PodReading, Reading, Row, Table, Unit, UnsharedProcess,
+    inventory, lease_name,
 };
 
 #[derive(Debug, Serialize)]
@@ -53,6 +54,11 @@ pub struct DeviceUsage {
     pub total: u64,
     #[serde(rename = "usedGPU")]
     pub used: u64,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub model: String,
+    /// All that pods can use.
+    #[serde(skip)]
+    pub(crate) mebibytes: u64,
     /// Also false for a cordoned GPU.
     pub healthy: bool,
     /// Why the agent does not offer the GPU to the kubelet.
@@ -73,6 +79,13 @@ pub struct PodUsage {
     pub namespace: String,
     #[serde(rename = "usedGPU")]
     pub used: u64,
+    /// For a pod that asks by percent. `used` is then rounded, so that a GPU's pods add up.
+    pub percent: Option<u64>,
+    /// The share as a part of the GPU, and in MiB. Both are exact.
+    #[serde(skip)]
+    pub(crate) part: f64,
+    #[serde(skip)]
+    pub(crate) mebibytes: u64,
     /// What the pod's processes really use.
     #[serde(rename = "measuredMiB")]
     pub measured: Option<u64>,
@@ -105,33 +118,45 @@ impl NodeUsage {
     pub(crate) fn of(state: &NodeState, reading: Option<&Reading>, now: Instant) -> Option<Self> {
         let (node, pods) = (&*state.node, state.gpu_pods());
         let (gpus, cordons) = (Some(state.gpus()).filter(|gpus| !gpus.is_empty())?, Cordons::of(node));
+        let unit = Table::published(node).map(|table| table.unit);
         let share = |pod: &Pod, used: u64, read: Option<&PodReading>| PodUsage {
             name: pod.facts.name.to_string(),
             namespace: pod.facts.namespace.to_string(),
             used,
+            percent: (pod.gpu_resource == GpuResource::Percent)
+                .then(|| pod.request().map_or(0, |request| request.share)),
+            part: 0.0,
+            mebibytes: 0,
             measured: read.map(|read| read.used),
             is_over_share: read.is_some_and(|read| read.over_for_millis.is_some()),
             limited: read.and_then(|read| read.limited),
         };
         let gpu = |(row, tenants): &(Row, Vec<(&Pod, u64)>)| {
             let read = reading.and_then(|reading| reading.gpus.iter().find(|gpu| gpu.index == row.index));
-            let pod = |&(pod, used): &(&Pod, u64)| share(pod, used, read.and_then(|read| read.pod(&pod.facts.uid)));
+            let pod = |(&(pod, amount), used): (&(&Pod, u64), u64)| PodUsage {
+                part: pod.gpu_resource.hundredths(amount, row.size) as f64 / 100.0 / row.size.max(1) as f64,
+                mebibytes: row.mebibytes(pod.gpu_resource, amount, unit.unwrap_or_default()),
+                ..share(pod, used, read.and_then(|read| read.pod(&pod.facts.uid)))
+            };
+            let pods = Vec::from_iter(tenants.iter().zip(inventory::whole_units(row, tenants, 0)).map(pod));
             DeviceUsage {
                 index: row.index,
                 total: row.size,
-                used: tenants.iter().fold(0, |used, (_, share)| used.saturating_add(*share)),
+                used: pods.iter().map(|pod| pod.used).fold(0, u64::saturating_add),
+                model: row.model.clone(),
+                mebibytes: row.mebibytes(GpuResource::Percent, 100, unit.unwrap_or_default()),
                 healthy: row.healthy,
                 problem: Some(row.problem.clone()).filter(|problem| !problem.is_empty()),
                 cordoned: cordons.reason(row).map(String::from),
-                pods: tenants.iter().map(pod).collect(),
+                pods,
                 unshared: read.map(|read| read.unshared.clone()).unwrap_or_default(),
                 unmeasured: read.and_then(|read| read.flaw.clone()),
             }
         };
         let unplaced = |pod: &Pod| {
             let shares = gpus.iter().flat_map(|(_, tenants)| tenants).filter(|(tenant, _)| std::ptr::eq(*tenant, pod));
-            let left = shares.fold(pod.gpu_memory, |left, (_, share)| left.saturating_sub(*share));
-            (left > 0).then(|| share(pod, left, None))
+            let left = shares.fold(pod.gpu_amount, |left, (_, share)| left.saturating_sub(*share));
+            (left > 0).then(|| share(pod, pod.in_units(left, &[&gpus[0].0]), None))
         };
         let unplaced = Vec::from_iter(pods.iter().filter_map(|pod| unplaced(pod)));
         let gpus = Vec::from_iter(gpus.iter().map(gpu));
@@ -141,7 +166,7 @@ impl NodeUsage {
             total: node.gpu_memory,
             used: amounts.fold(0, u64::saturating_add),
             gpus,
-            unit: Table::published(node).map(|table| table.unit),
+            unit,
             unplaced,
             stuck: state.stuck(None, now),
             control: None,

@@ -55,7 +55,7 @@ impl GpuExtender {
         if !needs_binding(&pod, id, node)? {
             return Ok(());
         }
-        if pod.gpu_memory == 0 {
+        if pod.gpu_amount == 0 {
             return Pods(&self.client).bind(&pod.id(), node).await;
         }
         self.reserve(&pod, node).await;
@@ -197,7 +197,7 @@ impl Bind<'_> {
         let fit = fit.map_err(|why| Error::Failed(format!("pod {pod} does not fit on node {}: {why}", self.node)))?;
         let now = client.now();
         match Pods(client).create_binding(&self.id, self.node, binding(pod, fit.annotations(pod, state, now))).await {
-            Ok(()) => tracing::info!(%pod, node = self.node, gpus = ?fit.gpus, memory = pod.gpu_memory, "bound"),
+            Ok(()) => tracing::info!(%pod, node = self.node, gpus = ?fit.gpus, amount = pod.gpu_amount, "bound"),
             Err(error) if !error.is_uncertain() => return Err(error),
             Err(_) if self.is_bound(pod).await? => {}
             // Not tried again here: the scheduler does that, and meanwhile the lock is free for others.
@@ -222,8 +222,8 @@ pub(crate) fn needs_binding(pod: &Pod, asked_for: &PodId, node: &str) -> Result<
     if !asked_for.is(&pod.id()) {
         fail!("pod {pod} was replaced by a namesake");
     }
-    if !pod.names_gpu_memory {
-        fail!("pod {pod} asks for no aliyun.com/gpu-mem, so it is not for this extender");
+    if !pod.names_gpu {
+        fail!("pod {pod} asks for no GPU, so it is not for this extender");
     }
     match pod.node.as_deref() {
         Some(bound) if bound == node => Ok(false),
@@ -247,8 +247,8 @@ pub(crate) fn must_wait_for<'a>(pod: &Pod, state: &'a NodeState, now: reeve_engi
 /// So C waits, until B has a container status or the window has passed.
 fn may_be_asked_for_again(served: &Pod, next: &Pod, now: reeve_engine::Instant) -> bool {
     let is_recent = served.assume_time().is_some_and(|time| now.abs_diff(time) < REPEAT_WINDOW);
-    let next_asks_for = |size: u64| next.gpu_containers.iter().any(|container| container.gpu_memory == size);
-    is_recent && !served.admitted && served.served().iter().any(|container| next_asks_for(container.gpu_memory))
+    let next_asks_for = |size: u64| next.gpu_containers.iter().any(|container| container.gpu_amount == size);
+    is_recent && !served.admitted && served.served().iter().any(|container| next_asks_for(container.gpu_amount))
 }
 
 /// The Binding's metadata. The server refuses it if the pod has changed since it was read.
@@ -271,8 +271,8 @@ mod tests {
     use crate::objects::{Container, Node};
 
     fn pod(size: u64) -> Pod {
-        let gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_memory: size }];
-        Pod { gpu_memory: size, names_gpu_memory: true, gpu_containers, resource_version: "7".into(), ..Pod::default() }
+        let gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_amount: size }];
+        Pod { gpu_amount: size, names_gpu: true, gpu_containers, resource_version: "7".into(), ..Pod::default() }
     }
 
     #[test]

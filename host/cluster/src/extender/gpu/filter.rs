@@ -24,7 +24,7 @@ pub(super) type Verdict = Result<Candidate, Unschedulable>;
 impl GpuExtender {
     /// One verdict for each of `nodes`.
     pub(super) async fn filter(&self, pod: &Pod, nodes: &[Text]) -> Result<Vec<Verdict>> {
-        if pod.gpu_memory == 0 {
+        if pod.gpu_amount == 0 {
             return Ok(vec![Ok(Candidate::default()); nodes.len()]);
         }
         let asker = self.asker()?;
@@ -48,7 +48,7 @@ impl GpuExtender {
     /// Scores `nodes` for a pod that asks for no GPU. None if the pod has GPUs, or no revision has a say over it.
     pub(super) async fn score_without_gpus(&self, pod: &Pod, nodes: &[Text]) -> Result<Option<Vec<Option<Candidate>>>> {
         let asker = self.asker()?;
-        if pod.gpu_memory > 0 || !asker.in_force.revisions().any(|revision| revision.module.is_placement_v2) {
+        if pod.gpu_amount > 0 || !asker.in_force.revisions().any(|revision| revision.module.is_placement_v2) {
             return Ok(None);
         }
         let states = Vec::from_iter(nodes.iter().map(|name| self.state(name)));
@@ -102,7 +102,7 @@ pub(super) async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], as
     let mut fits = place(pod, &offered, asker).await.into_iter();
     let verdict = |state: &Option<Arc<NodeState>>| {
         let placed = state.as_ref().and_then(|state| Some((state, fits.next()?)));
-        if pod.gpu_memory == 0 {
+        if pod.gpu_amount == 0 {
             // Such a pod waits in no queue, and strands no GPU on a node that has none.
             return Ok(Candidate {
                 score: placed.map_or(Ok(MAX_SCORE), |(_, fit)| fit.map(|fit| fit.score))?,

@@ -15,7 +15,7 @@ use crate::extender::messages::{Proposals, Victims};
 use crate::job::{Asker, Job};
 use crate::jobs::gpu_placement::with_nominated;
 use crate::jobs::gpu_preemption::GpuPreemption;
-use crate::objects::{Allowances, Compute, Pod};
+use crate::objects::{Allowances, Compute, GpuResource, Pod};
 use crate::state::{NodeState, imports};
 
 /// How long after a preemption the next one waits for the watch to show the first.
@@ -33,7 +33,7 @@ pub(super) struct Recent {
 impl GpuExtender {
     /// The revised victims on each node of `proposals`. A node is left out if no victims would let `pod` start.
     pub(crate) async fn preempt(&self, pod: &Arc<Pod>, proposals: Proposals) -> Proposals {
-        if pod.gpu_memory == 0 {
+        if pod.gpu_amount == 0 {
             return proposals;
         }
         self.await_earlier_preemption().await;
@@ -171,9 +171,13 @@ impl GpuExtender {
     /// Whether the scheduler would be content with `victims` in place of the GPU pods that it has proposed.
     async fn is_enough(&self, state: &NodeState, pod: &Pod, victims: [&[Arc<Pod>]; 2]) -> Result<bool, String> {
         let state = with_nominated(pod, state, &self.asker().map_err(|error| error.to_string())?).await;
-        // If the node's sum of GPU memory has room, the scheduler is after something else, such as CPU or a port.
-        let held = state.gpu_pods().iter().map(|other| other.gpu_memory).fold(pod.gpu_memory, u64::saturating_add);
-        if held <= state.node.gpu_memory {
+        // If the node's sum of the pod's resource has room, the scheduler is after something else, such as CPU or a port.
+        let alike = state.gpu_pods().iter().filter(|other| other.gpu_resource == pod.gpu_resource);
+        let capacity = match pod.gpu_resource {
+            GpuResource::Memory => state.node.gpu_memory,
+            GpuResource::Percent => state.node.gpu_count.unwrap_or(0).saturating_mul(100),
+        };
+        if alike.map(|other| other.gpu_amount).fold(pod.gpu_amount, u64::saturating_add) <= capacity {
             return Ok(false);
         }
         if pod.requests == Compute::default() {
