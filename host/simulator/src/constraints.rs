@@ -80,7 +80,7 @@ pub(crate) fn not_modelled(spec: &Value) -> Vec<String> {
     let others = lists
         .flatten()
         .flat_map(|list| list.keys())
-        .filter(|name| !["cpu", "memory", "aliyun.com/gpu-mem"].contains(&name.as_str()));
+        .filter(|name| !["cpu", "memory", "aliyun.com/gpu-mem", "reeve.dev/gpu-percent"].contains(&name.as_str()));
     let mut found = Vec::from_iter(others.map(|name| format!("the resource {name}")));
     found.extend(features.iter().filter(|(_, is_used)| *is_used).map(|(name, _)| name.to_string()));
     found.sort();

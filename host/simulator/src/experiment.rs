@@ -90,7 +90,7 @@ fn arrivals(workload: &Workload, wanted: u64, random: &mut Rng) -> Result<Vec<us
             "the mix asks for so little GPU memory that {MAX_ARRIVALS} pods do not reach the load"
         );
         let shape = once.get(arrivals.len()).copied().unwrap_or_else(|| once[random.u32(..once.len() as u32) as usize]);
-        asked += workload.shapes[shape].gpu_memory();
+        asked += workload.shapes[shape].asked;
         arrivals.push(shape);
     }
     random.shuffle(&mut arrivals);
@@ -108,7 +108,7 @@ async fn fill(
     let (arrivals, mut asked, mut run) =
         (arrivals(workload, at(load), random)?, 0, Run { curve: vec![0.0], ..Run::default() });
     for (copy, &shape) in arrivals.iter().enumerate() {
-        asked += workload.shapes[shape].gpu_memory();
+        asked += workload.shapes[shape].asked;
         if fleet.place(shape, copy).await?.is_none() {
             run.note_refusal(workload, shape, asked);
         }
@@ -196,7 +196,7 @@ async fn replay(workload: &Workload, fleet: Fleet<'_>, progress: &Progress) -> R
             replay.end_next().await?;
         } else {
             if !replay.start(copy, now).await? {
-                run.note_refusal(workload, shape, replay.fleet.allocated + workload.shapes[shape].gpu_memory());
+                run.note_refusal(workload, shape, replay.fleet.allocated + workload.shapes[shape].asked);
                 replay.waiting.entry(shape).or_default().push_back(copy);
             }
             replay.fleet.count(shape, 1);

@@ -59,7 +59,7 @@ impl<'a> Fleet<'a> {
         };
         self.extender.bind(&shape.pod, node, copy).await?;
         self.nodes[node] = room(&self.extender, node, self.nodes[node].pods - 1);
-        self.allocated += shape.gpu_memory();
+        self.allocated += self.extender.held(node, copy);
         self.changes.push(node);
         Ok(Some(node))
     }
@@ -74,9 +74,9 @@ impl<'a> Fleet<'a> {
     pub fn remove(&mut self, shape: usize, node: usize, copy: usize) {
         self.count(shape, -1);
         let shape = &self.workload.shapes[shape];
+        self.allocated -= self.extender.held(node, copy);
         self.extender.remove(&shape.pod, node, copy);
         self.nodes[node] = room(&self.extender, node, self.nodes[node].pods + 1);
-        self.allocated -= shape.gpu_memory();
         self.changes.push(node);
     }
 
@@ -91,7 +91,10 @@ impl<'a> Fleet<'a> {
         *changes = self.changes.len();
         stale.iter().for_each(|node| by_node[*node] = REFUSED);
         // The scheduler sees only a node's sum of GPU memory.
-        let fits = |room: &Room| room.lacks(shape.pod.requests()).is_none() && room.gpu_memory >= shape.gpu_memory();
+        let fits = |room: &Room| {
+            room.lacks(shape.pod.requests()).is_none()
+                && room.gpu_memory >= shape.gpus.saturating_mul(shape.share_of(0))
+        };
         stale.retain(|node| shape.allowed[*node] && fits(&self.nodes[*node]));
         for (node, score) in stale.iter().zip(self.extender.scores(&shape.pod, &stale).await?) {
             by_node[*node] = score.unwrap_or(REFUSED);
@@ -112,13 +115,14 @@ impl<'a> Fleet<'a> {
     pub async fn stranded(&mut self) -> Result<BTreeMap<&'static str, f64>> {
         let (workload, mut stranded) = (self.workload, BTreeMap::new());
         let mut asked = vec![0; workload.shapes.len()];
-        workload.pods.iter().for_each(|pod| asked[pod.shape] += workload.shapes[pod.shape].gpu_memory());
+        workload.pods.iter().for_each(|pod| asked[pod.shape] += workload.shapes[pod.shape].asked);
         let total = asked.iter().sum::<u64>() as f64;
         for (number, shape) in workload.shapes.iter().enumerate().filter(|(_, shape)| shape.gpus > 0) {
             self.update_scores(number).await?;
             for node in 0..self.nodes.len() {
                 let (cause, amount) = self.unusable(shape, node, self.scores[number].by_node[node]);
-                *stranded.entry(cause).or_default() += workload.percent(amount as f64 * asked[number] as f64 / total);
+                *stranded.entry(cause).or_default() +=
+                    workload.percent(amount as f64 * 100.0 * asked[number] as f64 / total);
             }
         }
         stranded.retain(|_, percent| *percent > 0.0);
@@ -128,13 +132,14 @@ impl<'a> Fleet<'a> {
     /// Why a pod of `shape` cannot use some of a node's free GPU memory, and how much that is.
     fn unusable(&self, shape: &Shape, node: usize, score: f64) -> (&'static str, u64) {
         let rooms = || self.extender.gpus(node).map(|(_, room)| room);
-        let has_the_gpus = rooms().filter(|room| *room >= shape.share).count() as u64 >= shape.gpus;
+        let has_room = |(size, room): &(u64, u64)| *room >= shape.share_of(*size).max(1);
+        let has_the_gpus = self.extender.gpus(node).filter(has_room).count() as u64 >= shape.gpus;
         match self.nodes[node].lacks(shape.pod.requests()) {
             _ if !shape.allowed[node] => ("constraints", rooms().sum()),
             _ if !has_the_gpus => ("fragments", rooms().sum()),
             Some(resource) => (resource, rooms().sum()),
             None if score == REFUSED => ("policy", rooms().sum()),
-            None => ("fragments", rooms().filter(|room| *room < shape.share).sum()),
+            None => ("fragments", self.extender.gpus(node).filter(|gpu| !has_room(gpu)).map(|(_, room)| room).sum()),
         }
     }
 }

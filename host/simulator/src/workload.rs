@@ -15,7 +15,7 @@ pub struct Workload {
     pub(crate) nodes: Vec<Node>,
     pub(crate) shapes: Vec<Shape>,
     pub(crate) pods: Vec<Pod>,
-    /// The memory of all healthy GPUs.
+    /// The memory of all healthy GPUs. This, and all that is asked for and given out, is in hundredths of the unit.
     pub(crate) capacity: u64,
     pub gpus: usize,
     /// What the simulation leaves out, each with the number of pods or nodes that have it.
@@ -35,6 +35,8 @@ pub(crate) struct Shape {
     pub pod: SimulatedPod,
     pub gpus: u64,
     pub share: u64,
+    /// Over all of the pod's GPUs. A percent counts as one of the fleet's average GPU.
+    pub asked: u64,
     /// For each node, whether the pod's selectors and tolerations let it go there.
     pub allowed: Arc<[bool]>,
 }
@@ -48,16 +50,18 @@ pub(crate) struct Pod {
 }
 
 impl Shape {
-    pub fn gpu_memory(&self) -> u64 {
-        self.gpus * self.share
+    /// The whole units that the pod needs of a GPU of `size`, at the least.
+    pub fn share_of(&self, size: u64) -> u64 {
+        if self.pod.is_by_percent() { self.share * size / 100 } else { self.share }
     }
 
     /// Such as `2 GPUs of 16, 8 CPUs, 32 GiB`.
     pub fn describe(&self) -> String {
+        let share = format!("{}{}", self.share, if self.pod.is_by_percent() { "%" } else { "" });
         let gpus = match self.gpus {
             0 => "no GPU".into(),
-            1 => format!("{} of a GPU", self.share),
-            gpus => format!("{} of each of {gpus} GPUs", self.share),
+            1 => format!("{share} of a GPU"),
+            gpus => format!("{share} of each of {gpus} GPUs"),
         };
         let (cpu, memory) = (self.pod.requests().millicores as f64, self.pod.requests().bytes as f64);
         let restricted = if self.allowed.contains(&false) { ", some nodes only" } else { "" };
@@ -95,7 +99,7 @@ impl Workload {
             nodes: nodes.iter().map(node).collect(),
             shapes,
             pods,
-            capacity: sizes.iter().sum(),
+            capacity: sizes.iter().sum::<u64>() * 100,
             gpus: sizes.len(),
             not_modelled,
         };
@@ -138,19 +142,23 @@ impl Workload {
                 constraints,
                 [requests.millicores, requests.bytes],
                 gpus,
-                share
+                share,
+                pod.is_by_percent()
             ]);
             let shape = *shapes.entry(key.to_string()).or_insert_with(|| {
                 let allows = || nodes.iter().map(|node| constraints::allows(&constraints, node)).collect::<Arc<[_]>>();
                 let allowed = allowed.entry(constraints.to_string()).or_insert_with(allows).clone();
-                workload.shapes.push(Shape { pod, gpus, share, allowed });
+                let unit =
+                    if pod.is_by_percent() { workload.capacity as f64 / 100.0 / sizes.len() as f64 } else { 100.0 };
+                let asked = (gpus as f64 * share as f64 * unit).round().min(u32::MAX.into()) as u64;
+                workload.shapes.push(Shape { pod, gpus, share, asked, allowed });
                 workload.shapes.len() - 1
             });
             workload.pods.push(Pod { shape, created: seconds(&metadata["creationTimestamp"]), ended: ended(&object) });
         }
         ensure!(
             workload.shapes.iter().any(|shape| shape.gpus > 0),
-            "there is no GPU pod: none asks for aliyun.com/gpu-mem"
+            "there is no GPU pod: none asks for aliyun.com/gpu-mem or reeve.dev/gpu-percent"
         );
         Ok(workload)
     }

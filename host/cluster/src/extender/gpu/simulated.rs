@@ -10,7 +10,7 @@ use crate::api::Client;
 use crate::job::{Asker, Job, Purpose};
 use crate::jobs::{GpuPlacement, Unschedulable, place_on};
 use crate::objects::mix::{Fleet, Shape};
-use crate::objects::{BIND_KEY, Compute, Mix, Node, Pod, Reduced};
+use crate::objects::{BIND_KEY, Compute, GpuResource, Mix, Node, Pod, Reduced, inventory};
 use crate::state::{NodeState, Scope, Source};
 use crate::{Error, Result, refuse};
 
@@ -34,7 +34,11 @@ impl SimulatedPod {
         self.0.requests
     }
 
-    /// How many GPUs the pod asks for, and its share of each. An error says why no node can serve it.
+    pub fn is_by_percent(&self) -> bool {
+        self.0.gpu_resource == GpuResource::Percent
+    }
+
+    /// How many GPUs the pod asks for, and its share of each, as memory or a percent. An error says why no node can serve it.
     pub fn request(&self) -> Result<(u64, u64), String> {
         let request = self.0.too_large().map_or_else(|| self.0.request(), Err)?;
         Ok((if request.share == 0 { 0 } else { request.gpus }, request.share))
@@ -111,6 +115,16 @@ impl SimulatedExtender {
         gpus.filter(|gpu| gpu.healthy).map(|gpu| (gpu.total, gpu.room()))
     }
 
+    /// What the copy of a pod holds of a node's GPUs, in hundredths of the unit.
+    pub fn held(&self, node: usize, copy: usize) -> u64 {
+        let (state, uid) = (&self.states[node], copy.to_string());
+        let Some(pod) = state.gpu_pods().iter().find(|pod| *pod.facts.uid == uid) else { return 0 };
+        let gpus = inventory::gpus(&state.node, std::slice::from_ref(pod));
+        gpus.iter()
+            .flat_map(|(gpu, it)| it.iter().map(|(_, share)| pod.gpu_resource.hundredths(*share, gpu.size)))
+            .sum()
+    }
+
     fn asker(&self) -> Asker<'_> {
         let mut asker =
             Asker::watching(&self.source, &self.policies, Kind::GpuPlacement).with(Some(self.revision.clone()));
@@ -127,14 +141,14 @@ impl SimulatedExtender {
                 refuse!("{error} (for a pod like {pod}, on node {})", state.name());
             }
             // No filter is asked about a pod with no GPU.
-            scores.push(verdict.ok().map(|node| node.score).or((pod.gpu_memory == 0).then_some(0.0)));
+            scores.push(verdict.ok().map(|node| node.score).or((pod.gpu_amount == 0).then_some(0.0)));
         }
         Ok(scores)
     }
 
     /// Starts a copy of the pod, under the number `copy`, on a node that has passed the filter.
     pub async fn bind(&mut self, SimulatedPod(pod): &SimulatedPod, node: usize, copy: usize) -> Result<()> {
-        if pod.gpu_memory == 0 {
+        if pod.gpu_amount == 0 {
             self.change_other_pods(node, |others| others.plus(pod.requests));
             return Ok(());
         }
@@ -152,7 +166,7 @@ impl SimulatedExtender {
     }
 
     pub fn remove(&mut self, SimulatedPod(pod): &SimulatedPod, node: usize, copy: usize) {
-        match pod.gpu_memory {
+        match pod.gpu_amount {
             0 => self.change_other_pods(node, |others| others.minus(pod.requests)),
             _ => self.states[node] = self.states[node].without(&[copy.to_string().into()]).into(),
         }
