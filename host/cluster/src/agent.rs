@@ -5,6 +5,7 @@ mod attribution;
 mod choose;
 mod health;
 mod limits;
+mod links;
 mod measure;
 pub(crate) mod nvml;
 mod plugin;
@@ -107,6 +108,7 @@ impl Agent {
         }
         let library = nvml::open(&self.nvml_library)?;
         let mut table = nvml::probe(&library, self.memory_unit)?.table()?;
+        table.links = links::links(&library, &table.gpus);
         wire::check_size(&table)?;
         let spec_dir = self.runtime.cdi_spec_dirs.last().cloned().unwrap_or_default();
         let limiter = Limiter::new(&self.memory, &library, self.memory_unit, spec_dir)?.map(Arc::new);

@@ -9,16 +9,16 @@ pub(crate) mod scope;
 pub(crate) mod source;
 pub(crate) mod usage;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use reeve_engine::facts::Device;
+use reeve_engine::facts::{Device, Link};
 use reeve_engine::gpu_placement::Offer;
 use reeve_engine::taints::Agent;
 use reeve_engine::{Fact, Instant, NodeFacts, Revision, Text};
 
 use crate::objects::cnr::taints::Shape;
-use crate::objects::{Budget, Cnr, Compute, GpuResource, Meta, Node, Pod, Reading, Row, inventory};
+use crate::objects::{Budget, Cnr, Compute, GpuResource, Meta, Node, Pod, Reading, Row, Table, inventory};
 
 pub(crate) use diagnosis::{LargestGpu, Obstacle};
 pub(crate) use locks::{LockReader, StandingLock};
@@ -53,6 +53,8 @@ pub(crate) enum Part {
     Import(Fact),
 }
 
+type Devices = (Arc<BTreeMap<u32, Device>>, Arc<[Link]>);
+
 /// Plain data. A part that was not asked for is empty.
 #[derive(Clone, smart_default::SmartDefault)]
 pub(crate) struct NodeState {
@@ -73,7 +75,8 @@ pub(crate) struct NodeState {
     /// The requests of the pods that have no GPU. None in a watched state: those pods are watched only as an imported fact.
     pub other_pods: Option<Compute>,
     gpu_pods: Vec<Arc<Pod>>,
-    /// `offer` and `obstacle` are derived and cached: the extender needs both, of every node, for each pod.
+    /// These three are derived and cached: the extender needs them, of every node, for each pod.
+    devices: OnceLock<Devices>,
     offer: OnceLock<Option<Arc<Offer>>>,
     obstacle: OnceLock<Option<Obstacle>>,
 }
@@ -99,8 +102,8 @@ impl NodeState {
     }
 
     pub fn with_gpu_pods(&self, gpu_pods: impl IntoIterator<Item = Arc<Pod>>) -> Self {
-        let (offer, obstacle) = Default::default();
-        Self { gpu_pods: gpu_pods.into_iter().collect(), offer, obstacle, ..self.clone() }
+        let (devices, offer, obstacle) = Default::default();
+        Self { gpu_pods: gpu_pods.into_iter().collect(), devices, offer, obstacle, ..self.clone() }
     }
 
     /// The node once the pods with these UIDs, and the pods that are being deleted, have gone.
@@ -157,10 +160,15 @@ impl NodeState {
 
     /// Adds to `facts` what `revision` imports about the GPUs and their tenants.
     pub fn add_gpu_facts(&self, facts: &mut NodeFacts, revision: &Revision) {
-        let [devices, tenants] = [Fact::Gpu, Fact::Tenants].map(|fact| revision.reads.contains(&fact));
-        for (row, pods) in (devices || tenants).then(|| self.gpus()).into_iter().flatten() {
-            facts.tenants.extend(tenants.then(|| (row.index, pods.iter().map(|(pod, _)| pod.facts.clone()).collect())));
-            facts.gpu.extend(devices.then(|| (row.index, Device { uuid: row.uuid.into(), model: row.model.into() })));
+        let (gpu, links) = self.devices.get_or_init(|| {
+            let device = |row: Row| (row.index, Device { uuid: row.uuid.into(), model: row.model.into() });
+            let links = Table::published(&self.node).into_iter().flat_map(|table| table.links);
+            let links = links.map(|[one, other, nvlinks, distance]| Link { one, other, nvlinks, distance });
+            (Arc::new(Table::rows(&self.node).into_iter().map(device).collect()), links.collect())
+        });
+        (facts.gpu, facts.links) = (gpu.clone(), Some(links.clone()));
+        for (row, pods) in revision.reads.contains(&Fact::Tenants).then(|| self.gpus()).into_iter().flatten() {
+            facts.tenants.insert(row.index, pods.iter().map(|(pod, _)| pod.facts.clone()).collect());
         }
     }
 }

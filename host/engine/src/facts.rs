@@ -23,16 +23,17 @@ pub enum Fact {
     Free,
     Mix,
     Excluded,
+    Links,
 }
 
 impl Fact {
     pub(crate) const ALL: &[Self] =
-        &[Self::Node, Self::Cnr, Self::Gpu, Self::Tenants, Self::Free, Self::Mix, Self::Excluded];
+        &[Self::Node, Self::Cnr, Self::Gpu, Self::Tenants, Self::Free, Self::Mix, Self::Excluded, Self::Links];
 
     pub(crate) fn interface(self) -> &'static str {
         match self {
             Self::Node | Self::Cnr | Self::Gpu | Self::Tenants => "reeve:policy/facts@0.1.0",
-            Self::Free | Self::Mix | Self::Excluded => "reeve:policy/resources@0.1.0",
+            Self::Free | Self::Mix | Self::Excluded | Self::Links => "reeve:policy/resources@0.1.0",
         }
     }
 
@@ -42,7 +43,7 @@ impl Fact {
             Self::Node => true,
             Self::Cnr => matches!(kind, Kind::LabelMerge | Kind::Taints),
             Self::Gpu => matches!(kind, Kind::GpuPlacement | Kind::GpuPreemption | Kind::GpuUsage),
-            Self::Tenants | Self::Free | Self::Mix | Self::Excluded => kind == Kind::GpuPlacement,
+            Self::Tenants | Self::Free | Self::Mix | Self::Excluded | Self::Links => kind == Kind::GpuPlacement,
         }
     }
 }
@@ -120,6 +121,14 @@ wit_records! {
         pub memory: f64,
     }
 
+    pub struct Link {
+        pub one: u32,
+        pub other: u32,
+        pub nvlinks: u32,
+        #[default(5)]
+        pub distance: u32,
+    }
+
     pub struct Shape {
         #[default(1)]
         pub gpus: u32,
@@ -155,9 +164,10 @@ pub struct NodeFacts {
     pub free: Option<Amounts>,
     pub mix: Option<Arc<[Shape]>>,
     pub excluded: Option<Vec<u32>>,
+    pub links: Option<Arc<[Link]>>,
     /// `gpu` and `tenants` are keyed by the GPU's index.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub gpu: BTreeMap<u32, Device>,
+    pub gpu: Arc<BTreeMap<u32, Device>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub tenants: BTreeMap<u32, Arc<[Pod]>>,
 }
@@ -266,7 +276,7 @@ pub(crate) fn define(interface: &mut LinkerInstance<'_, Sandbox>, fact: Fact) ->
             Ok((reader(&mut store)?.read(fact, &node, |facts| facts.cnr.as_ref(), note)?,))
         }),
         Fact::Gpu => interface.func_wrap(name, move |mut store, (node, index): (String, u32)| {
-            let note = |facts: &mut NodeFacts, value| drop(facts.gpu.insert(index, value));
+            let note = |facts: &mut NodeFacts, value| drop(Arc::make_mut(&mut facts.gpu).insert(index, value));
             Ok((reader(&mut store)?.read(fact, &node, |facts| facts.gpu.get(&index), note)?,))
         }),
         Fact::Tenants => interface.func_wrap(name, move |mut store, (node, index): (String, u32)| {
@@ -280,6 +290,10 @@ pub(crate) fn define(interface: &mut LinkerInstance<'_, Sandbox>, fact: Fact) ->
         Fact::Mix => interface.func_wrap(name, move |mut store, (node,): (String,)| {
             let note = |facts: &mut NodeFacts, value| facts.mix = Some(value);
             Ok((reader(&mut store)?.read(fact, &node, |facts| facts.mix.as_ref(), note)?,))
+        }),
+        Fact::Links => interface.func_wrap(name, move |mut store, (node,): (String,)| {
+            let note = |facts: &mut NodeFacts, value| facts.links = Some(value);
+            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.links.as_ref(), note)?,))
         }),
         Fact::Excluded => interface.func_wrap(name, move |mut store, (node,): (String,)| {
             let note = |facts: &mut NodeFacts, value| facts.excluded = Some(value);

@@ -25,7 +25,7 @@ pub fn check(rule: &Rule<'_>, variables: &Record<'_>) -> Result<BTreeSet<&'stati
         "add" => &["map"],
         "reason" => &["string"],
         "ttl" | "max-wait" => &["google.protobuf.Duration"],
-        "score" => &["int", "double"],
+        "score" | "fine-score" => &["int", "double"],
         _ => &["bool"],
     };
     if let Some(unfit) = sample.filter(|sample| !fitting.contains(&sample.get_type().name())) {
@@ -82,6 +82,7 @@ impl<'a, 'v> Checker<'a, 'v> {
         self.facts.extend(match name {
             "cnr" => &["cnr"][..],
             "free" => &["free"],
+            "links" => &["links"],
             "mix" => &["mix", "excluded"],
             _ => &[],
         });

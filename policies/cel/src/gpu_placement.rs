@@ -1,7 +1,7 @@
 //! `allow`, `score` and `fine-score`.
 
 use cel::common::types::{CelBool, CelDouble};
-use reeve_policy::facts::Shape;
+use reeve_policy::facts::{Link, Shape};
 use reeve_policy::gpu_placement_v2::{Choice, Gpu, Offer, Placement, Request};
 use reeve_policy::{Context, Node, Pod};
 
@@ -25,6 +25,14 @@ fn shape<'a>(shape: Shape, excluded: &[u32]) -> Record<'a> {
         .with("selects_node", move || CelBool::from(selects_node))
 }
 
+fn link<'a>(Link { one, other, nvlinks, distance }: Link) -> Record<'a> {
+    Record::default()
+        .with("one", move || int(one))
+        .with("other", move || int(other))
+        .with("nvlinks", move || int(nvlinks))
+        .with("distance", move || int(distance))
+}
+
 fn variables<'a>(context: &'a Context, pod: &'a Pod, request: &'a Request, node: &'a Node, facts: Facts) -> Record<'a> {
     let free = move || {
         let free = (facts.free)(node);
@@ -41,6 +49,7 @@ fn variables<'a>(context: &'a Context, pod: &'a Pod, request: &'a Request, node:
         .with("resources", || amounts(request.cpu, request.memory))
         .with("free", free)
         .with("mix", mix)
+        .with("links", move || list((facts.links)(node), link))
 }
 
 pub fn samples() -> Vec<(&'static str, Record<'static>)> {

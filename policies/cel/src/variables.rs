@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use cel::common::types::{CelBool, CelDouble, CelDuration, CelInt, CelList, CelString, CelTimestamp};
 use cel::common::value::Val;
 use chrono::{DateTime, TimeDelta};
-use reeve_policy::facts::{self, CnrDetails, CnrTaint, Device, Free, NodeDetails, NodeTaint, Shape};
+use reeve_policy::facts::{self, CnrDetails, CnrTaint, Device, Free, Link, NodeDetails, NodeTaint, Shape};
 use reeve_policy::gpu_placement::{Gpu, Tenant};
 use reeve_policy::{Context, Instant, Node, Pod};
 
@@ -22,6 +22,7 @@ pub struct Facts {
     pub free: fn(&Node) -> Free,
     pub mix: fn(&Node) -> Vec<Shape>,
     pub excluded: fn(&Node) -> Vec<u32>,
+    pub links: fn(&Node) -> Vec<Link>,
 }
 
 pub const HOST: Facts = Facts {
@@ -32,6 +33,7 @@ pub const HOST: Facts = Facts {
     free: facts::free,
     mix: facts::mix,
     excluded: facts::excluded,
+    links: facts::links,
 };
 /// Each list has one item, so that the fields of its items can be checked.
 pub const SAMPLE: Facts = Facts {
@@ -46,6 +48,7 @@ pub const SAMPLE: Facts = Facts {
     free: |_| Free::default(),
     mix: |_| one(),
     excluded: |_| Vec::new(),
+    links: |_| one(),
 };
 
 pub fn one<T: Default>() -> Vec<T> {

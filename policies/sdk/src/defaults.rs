@@ -1,8 +1,8 @@
 //! Defaults, so that an answer or a unit test spells out only the fields that matter.
 
 use crate::facts::{
-    CnrCondition, CnrDetails, CnrSpec, CnrStatus, CnrTaint, Device, Free, NodeDetails, NodeTaint, Property, Resources,
-    Shape,
+    CnrCondition, CnrDetails, CnrSpec, CnrStatus, CnrTaint, Device, Free, Link, NodeDetails, NodeTaint, Property,
+    Resources, Shape,
 };
 use crate::gpu_placement::{Gpu, Offer, Tenant};
 use crate::gpu_placement_v2::Request;
@@ -55,5 +55,6 @@ defaults! {
     CnrCondition { kind, status, reason }
     Device { uuid, model }
     Free { cpu, memory }
+    Link { one, other, nvlinks; distance: 5 }
     Shape { share, percent, cpu, memory, selector; gpus: 1, weight: 1.0, fleet: 1.0 }
 }

@@ -16,7 +16,7 @@ pub use crate::bindings::facts::reeve::policy::facts::{
     CnrCondition, CnrDetails, CnrSpec, CnrStatus, CnrTaint, Device, NodeDetails, NodeTaint, Property, Quantities,
     Resources,
 };
-pub use crate::bindings::resources::reeve::policy::resources::{Amounts as Free, Shape};
+pub use crate::bindings::resources::reeve::policy::resources::{Amounts as Free, Link, Shape};
 use crate::{Node, Pod};
 #[cfg(not(target_arch = "wasm32"))]
 pub use host::{Supplied, supply};
@@ -56,6 +56,23 @@ pub fn excluded(node: &Node) -> Vec<u32> {
     host::excluded(&node.name)
 }
 
+/// How each pair of the node's GPUs is connected. For `gpu-placement`.
+pub fn links(node: &Node) -> Vec<Link> {
+    host::links(&node.name)
+}
+
+impl Device {
+    /// Whether the model's name has the words of `name` in a row, in any letter case. So `A10` is no `NVIDIA A100-SXM4`.
+    pub fn is_model(&self, name: &str) -> bool {
+        let words = |text: &str| {
+            let words = text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+            Vec::from_iter(words.map(str::to_ascii_lowercase))
+        };
+        let wanted = words(name);
+        !wanted.is_empty() && words(&self.model).windows(wanted.len()).any(|part| part == wanted)
+    }
+}
+
 /// Finds a resource among [`Quantities`].
 pub trait Amounts {
     /// In cores, bytes or pieces.
@@ -71,7 +88,7 @@ impl Amounts for [(String, f64)] {
 #[cfg(target_arch = "wasm32")]
 mod host {
     pub use crate::bindings::facts::reeve::policy::facts::{cnr, gpu, node, tenants};
-    pub use crate::bindings::resources::reeve::policy::resources::{excluded, free, mix};
+    pub use crate::bindings::resources::reeve::policy::resources::{excluded, free, links, mix};
 }
 
 /// Stands in for the host under `cargo test`.
@@ -80,7 +97,7 @@ mod host {
     use std::cell::RefCell;
     use std::collections::BTreeMap;
 
-    use super::{CnrDetails, Device, Free, Node, NodeDetails, Pod, Shape};
+    use super::{CnrDetails, Device, Free, Link, Node, NodeDetails, Pod, Shape};
 
     /// The facts of one node. The maps are by the GPU's index.
     #[derive(Clone, Debug, Default)]
@@ -90,6 +107,7 @@ mod host {
         pub free: Free,
         pub mix: Vec<Shape>,
         pub excluded: Vec<u32>,
+        pub links: Vec<Link>,
         pub gpu: BTreeMap<u32, Device>,
         pub tenants: BTreeMap<u32, Vec<Pod>>,
     }
@@ -125,6 +143,10 @@ mod host {
 
     pub fn excluded(node: &str) -> Vec<u32> {
         supplied(node).excluded
+    }
+
+    pub fn links(node: &str) -> Vec<Link> {
+        supplied(node).links
     }
 
     pub fn gpu(node: &str, index: u32) -> Device {

@@ -1,7 +1,9 @@
 //! A stand-in for `libnvidia-ml.so.1`. The file that `NVML_SCRIPT` names says what it shows:
 //!
 //! ```text
-//! gpu MINOR MIB [mig] [no-memory] [no-events] [broken-events] [lost] [reserved=MIB] [minor=MINOR]
+//! gpu MINOR MIB [mig] [no-memory] [no-events] [broken-events] [lost] [reserved=MIB] [minor=MINOR] [model=NAME]
+//!     [cpu=NUMBER] [pci-switch=NUMBER]
+//! nvlink MINOR COUNT to=MINOR|switch
 //! xid MINOR CODE
 //! process MINOR MIB pid=PID [graphics] [unavailable] [brief]
 //! limit MINOR MIB cgroup=INODE
@@ -13,6 +15,7 @@
 
 #![allow(unsafe_code, non_snake_case, clippy::missing_safety_doc, reason = "it follows NVML's C interface")]
 
+mod links;
 mod memory;
 mod toolkit;
 
@@ -146,7 +149,11 @@ pub unsafe extern "C" fn nvmlDeviceGetUUID(gpu: Handle, uuid: *mut c_char, room:
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nvmlDeviceGetName(gpu: Handle, name: *mut c_char, room: u32) -> Return {
-    unsafe { answer_text(gpu, name, room, |gpu| format!("Stand-in {}GB", gpu.number >> 10)) }
+    unsafe {
+        answer_text(gpu, name, room, |gpu| {
+            gpu.value("model").map_or(format!("Stand-in {}GB", gpu.number >> 10), Into::into)
+        })
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -31,6 +31,9 @@ pub(crate) struct Table {
     /// The namespace of the Lease with the agent's readings, if it measures.
     #[serde(default, rename = "usageIn", skip_serializing_if = "Option::is_none")]
     pub usage_in: Option<String>,
+    /// For each pair of GPUs: their indexes, their NVLinks, and their distance, as in the WIT's `link`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<[u32; 4]>,
     /// The agent gives each new container a limit.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub enforces: bool,
