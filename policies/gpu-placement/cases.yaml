@@ -89,3 +89,61 @@ cases:
   - name: an unknown strategy is refused
     settings: {strategy: random}
     error: binpack or spread
+
+  - name: in reeve's spelling an A10 is no A100
+    input:
+      pod: {annotations: {reeve.dev/use-gpu-models: "h100, a10"}}
+      request: 4
+      offers: &three [{gpus: [{index: 0, total: 40}, {index: 1, total: 40}, {index: 2, total: 40}]}]
+    facts: &models
+      - gpu:
+          0: {model: NVIDIA A100-SXM4-40GB, uuid: GPU-0}
+          1: {model: NVIDIA A10, uuid: GPU-1}
+          2: {model: Tesla T4, uuid: GPU-2}
+    expect: [{fits: {gpu: 1}}]
+
+  - name: in HAMi's it is
+    input: {pod: {annotations: {nvidia.com/nouse-gputype: a10}}, request: 4, offers: *three}
+    facts: *models
+    expect: [{fits: {gpu: 2}}]
+
+  - name: every list must hold
+    input:
+      pod: {annotations: {nvidia.com/use-gpuuuid: "GPU-0,GPU-2", reeve.dev/avoid-gpu-uuids: GPU-0, reeve.dev/avoid-gpu-models: T4}}
+      request: 4
+      offers: *three
+    facts: *models
+    expect: [{refused: models or UUIDs}]
+
+  - name: a pod can ask to be spread
+    input:
+      pod: {annotations: {reeve.dev/gpu-strategy: spread}}
+      request: 4
+      offers: &used
+        - gpus: [{index: 0, total: 16, tenants: [{memory: 12}]}, {index: 1, total: 16}]
+        - {node: {name: empty}, gpus: [{index: 0, total: 16}]}
+    expect: [{fits: {gpu: 1, score: 6.25}}, {fits: {score: 10}}]
+
+  - name: or, as with HAMi, spread over nodes and packed on a node
+    input:
+      pod: {annotations: {hami.io/node-scheduler-policy: spread, hami.io/gpu-scheduler-policy: binpack}}
+      request: 4
+      offers: *used
+    expect: [{fits: {gpu: 0, score: 6.25}}, {fits: {score: 10}}]
+
+  - name: a strategy that is none is refused
+    input: {pod: {annotations: {reeve.dev/gpu-strategy: pack}}, request: 4, offers: *three}
+    expect: [{refused: must be binpack or spread}]
+
+  - name: several GPUs are the best linked set that has room
+    input:
+      request: 8
+      count: 2
+      offers:
+        - gpus: [{index: 0, total: 16}, {index: 1, total: 16, tenants: [{memory: 9}]}, {index: 2, total: 16}, {index: 3, total: 16}]
+    facts:
+      - links:
+          - {one: 0, other: 1, nvlinks: 4}
+          - {one: 0, other: 2, distance: 1}
+          - {one: 2, other: 3, nvlinks: 1}
+    expect: [{fits: {gpu: [2, 3]}}]

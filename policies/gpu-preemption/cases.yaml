@@ -81,3 +81,13 @@ cases:
       request: 8
       gpus: [{index: 0, total: 8, tenants: [{pod: {extra: {budget/db: "0"}}, memory: 8}]}]
     expect: {preempt: {gpu: 0, victims: [0]}}
+
+  - name: only a GPU of a model that the pod accepts is freed
+    input:
+      pod: {priority: 10, annotations: {reeve.dev/use-gpu-models: A100}}
+      request: 16
+      gpus:
+        - {index: 0, total: 16, tenants: [{memory: 16}]}
+        - {index: 1, total: 16, tenants: [{memory: 16, pod: {priority: 5}}]}
+    facts: [{gpu: {0: {model: Tesla T4}, 1: {model: NVIDIA A100}}}]
+    expect: {preempt: {gpu: 1}}

@@ -3,7 +3,7 @@
 use cel::common::types::{CelBool, CelDouble};
 use reeve_policy::facts::{Link, Shape};
 use reeve_policy::gpu_placement_v2::{Choice, Gpu, Offer, Placement, Request};
-use reeve_policy::{Context, Node, Pod};
+use reeve_policy::{Context, GpuSelection, Node, Pod};
 
 use crate::Settings;
 use crate::record::Record;
@@ -75,15 +75,21 @@ pub fn place(
         (_, Some(rule)) => in_range(rule, variables).map(|score| Some(score.round())),
         _ => Ok(None),
     };
+    let selection = GpuSelection::of(pod);
     let place_on = |offer: &Offer| {
         let (node, mut choice) = (&offer.node, Choice { gpus: Vec::new(), score: 10.0 });
+        let accepted = Vec::from_iter(offer.gpus.iter().filter(|gpu| selection.accepts(node, gpu.index)));
+        if accepted.len() < offer.gpus.len().min(request.gpus as usize) {
+            return Ok(Placement::Refused(GpuSelection::REFUSAL.into()));
+        }
         // The rules choose one GPU at a time, and the node gets the lowest score.
         for _ in 0..request.gpus {
             let open: &[&Gpu] = kept(Vec::from_iter(offer.gpus.iter().filter(|gpu| !choice.gpus.contains(&gpu.index))));
             let of_the_node = variables(context, pod, request, node, HOST)
                 .with("gpus", || list(open.iter().copied(), |gpu| variables::gpu(node, gpu, HOST)));
             let mut allowed = Vec::new();
-            for &gpu in open.iter().filter(|gpu| gpu.fits(request.share)) {
+            let has_room = |gpu: &&&Gpu| gpu.fits(request.share) && accepted.iter().any(|it| it.index == gpu.index);
+            for &gpu in open.iter().filter(has_room) {
                 let variables = of_the_node.clone().with("gpu", || variables::gpu(node, gpu, HOST));
                 if allow.as_ref().map_or(Ok(true), |allow| allow.bool(&variables))? {
                     allowed.push((score(&variables)?, gpu));
@@ -95,8 +101,7 @@ pub fn place(
                 .filter(|(score, _)| *score == highest)
                 .min_by_key(|(_, gpu)| (gpu.room(), gpu.index));
             let Some((score, gpu)) = best else {
-                let has_room = open.iter().any(|gpu| gpu.fits(request.share));
-                let why = if has_room {
+                let why = if open.iter().any(|gpu| has_room(&gpu)) {
                     "The policy allows no GPU that has room"
                 } else {
                     "Insufficient GPU Memory in one device"

@@ -56,7 +56,8 @@ fn requirements(kind: &str, settings: &Pairs) -> Result<Vec<String>, String> {
     if ["score", "fine-score"].iter().all(|name| settings.value(name).is_some()) {
         return Err("give score or fine-score, not both".into());
     }
-    let mut facts = Vec::new();
+    // A pod's choice of GPUs holds under any rule.
+    let mut facts = Vec::from_iter((kind == "gpu-placement").then(|| "gpu".into()));
     for (name, source) in settings {
         let Some((name, variables)) = samples.iter().find(|(known, _)| known == name) else {
             let known = Vec::from_iter(samples.iter().map(|(known, _)| *known)).join(", ");

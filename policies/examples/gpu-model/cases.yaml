@@ -10,9 +10,9 @@ cases:
       - gpu: {0: {model: Tesla T4}, 1: {model: NVIDIA A100-SXM4-40GB}}
     expect: [{fits: {gpu: 1}}]
 
-  - name: or none
+  - name: or none, since an A10 is no A100
     input:
-      pod: {annotations: {example.com/gpu-model: H100}}
+      pod: {annotations: {example.com/gpu-model: A10}}
       request: 4
       offers: *mixed
     facts: *models

@@ -5,14 +5,15 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use reeve_policy::gpu_preemption::{Choice, Gpu, Verdict};
-use reeve_policy::{Context, Node, Pod};
+use reeve_policy::{Context, GpuSelection, Node, Pod};
 
 reeve_policy::policy! {
     gpu_preemption => choose;
 }
 
-fn choose(_: &Settings, _: &Context, pod: &Pod, request: u64, _: &Node, gpus: &[Gpu]) -> Result<Verdict, String> {
-    let options = gpus.iter().filter_map(|gpu| {
+fn choose(_: &Settings, _: &Context, pod: &Pod, request: u64, node: &Node, gpus: &[Gpu]) -> Result<Verdict, String> {
+    let selection = GpuSelection::of(pod);
+    let options = gpus.iter().filter(|gpu| selection.accepts(node, gpu.index)).filter_map(|gpu| {
         let mut lower =
             Vec::from_iter((0..gpu.tenants.len()).filter(|it| gpu.tenants[*it].pod.priority < pod.priority));
         // Where a budget lets only some of its pods go, the largest free the most.

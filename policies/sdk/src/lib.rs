@@ -33,10 +33,12 @@ pub mod log;
 mod macros;
 #[cfg(target_arch = "wasm32")]
 mod memcmp;
+mod selection;
 mod setting;
 
 pub use bindings::types::{Context, Instant, Node, Pairs, Pod};
 pub use helpers::{Lookup, label_value, nanos, pairs, readable};
+pub use selection::GpuSelection;
 pub use setting::{SettingValue, read_setting};
 
 /// Is a lock that stands on a Node still in force?

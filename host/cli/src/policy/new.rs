@@ -93,8 +93,8 @@ impl NewFlags {
         self.kind.is_none_or(|given| given == kind).then_some(kind).ok_or_else(other_kind)
     }
 
-    /// The source file and the case file, each as its path and text. None if there is no such template.
-    fn template(&self, kind: Kind, language: Language) -> Option<[(String, String); 2]> {
+    /// The main source file, the case file and any further source, each as its path and text. None if there is no such template.
+    fn template(&self, kind: Kind, language: Language) -> Option<Vec<(String, String)>> {
         let folder = match (&self.from, language) {
             (Some(example), _) => format!("examples/{example}"),
             (None, Language::Rust) => kind.to_string(),
@@ -106,7 +106,11 @@ impl NewFlags {
             Language::Python => "policy.py".into(),
         };
         let text = source(&format!("{folder}/{file}")).or_else(|| source(&format!("{folder}/{language}/{file}")))?;
-        Some([(file, text), ("cases.yaml".into(), source(&format!("{folder}/cases.yaml"))?)])
+        let paths = Sources::iter().filter_map(|path| Some(path.strip_prefix(&folder)?.strip_prefix('/')?.to_owned()));
+        let more = paths.filter(|path| path == "cases.yaml" || language == Language::Rust && path.starts_with("src/"));
+        let more =
+            more.filter(|path| *path != file).filter_map(|path| Some((source(&format!("{folder}/{path}"))?, path)));
+        Some([(file.clone(), text)].into_iter().chain(more.map(|(text, path)| (path, text))).collect())
     }
 }
 

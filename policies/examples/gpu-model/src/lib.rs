@@ -6,7 +6,7 @@ use reeve_policy::{Context, Lookup, Pod, facts};
 reeve_policy::policy! {
     gpu_placement => place;
 
-    /// The pod annotation that holds a part of the model's name, such as A100, or a GPU's UUID.
+    /// The pod annotation that holds a word of the model's name, such as A100, or a GPU's UUID.
     annotation: String = "example.com/gpu-model";
 }
 
@@ -21,7 +21,7 @@ fn place(
     let place_on = |offer: &Offer| {
         let is = |gpu: &Gpu, wanted: &str| {
             let device = facts::gpu(&offer.node, gpu.index);
-            device.model.contains(wanted) || device.uuid == wanted
+            device.is_model(wanted) || device.uuid == wanted
         };
         let is_open = |gpu: &&Gpu| gpu.fits(request) && wanted.is_none_or(|wanted| is(gpu, wanted));
         match offer.gpus.iter().filter(is_open).min_by_key(|gpu| gpu.room()) {
