@@ -117,6 +117,18 @@ pub mod gpu_usage {
     });
 }
 
+pub mod gpu_request {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        inline: "package reeve:sdk; world gpu-request { export reeve:policy/gpu-request@0.1.0; }",
+        world: "reeve:sdk/gpu-request",
+        with: { "reeve:policy/types@0.1.0": crate::bindings::types, "reeve:policy/gpu-request@0.1.0": generate },
+        additional_derives: [PartialEq],
+        pub_export_macro: true,
+        export_macro_name: "export_gpu_request",
+    });
+}
+
 pub mod facts {
     wit_bindgen::generate!({
         path: "../../wit",

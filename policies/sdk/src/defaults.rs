@@ -7,6 +7,7 @@ use crate::facts::{
 use crate::gpu_placement::{Gpu, Offer, Tenant};
 use crate::gpu_placement_v2::Request;
 use crate::gpu_preemption::{Gpu as PreemptionGpu, Tenant as PreemptionTenant};
+use crate::gpu_request::Container;
 use crate::gpu_usage::{Gpu as UsageGpu, Tenant as UsageTenant};
 use crate::label_merge::Change;
 use crate::lock_expiry::{Lock, OwnerState};
@@ -44,6 +45,7 @@ defaults! {
     PreemptionGpu { index, total, tenants, extra }
     UsageTenant { pod, share, used, over_for }
     UsageGpu { index, total, used, tenants, extra }
+    Container { name, init, limits }
     NodeDetails { capacity, allocatable, taints }
     NodeTaint { key, value, effect }
     CnrDetails { spec, status }

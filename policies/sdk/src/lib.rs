@@ -35,6 +35,7 @@ mod macros;
 mod memcmp;
 mod selection;
 mod setting;
+mod spellings;
 
 pub use bindings::types::{Context, Instant, Node, Pairs, Pod};
 pub use helpers::{Lookup, label_value, nanos, pairs, readable};
@@ -84,4 +85,10 @@ pub mod gpu_preemption {
 /// What should become of pods that use more of a GPU than their share?
 pub mod gpu_usage {
     pub use crate::bindings::gpu_usage::exports::reeve::policy::gpu_usage::{Gpu, Tenant, Verdict};
+}
+
+/// What is a new pod asking for?
+pub mod gpu_request {
+    pub use crate::bindings::gpu_request::exports::reeve::policy::gpu_request::{Container, Request, Shares, Verdict};
+    pub use crate::spellings::read_known_spellings;
 }

@@ -3,8 +3,8 @@
 /// Exports functions as a policy, and declares its `Settings`.
 ///
 /// It opens with `kind => function;`, or several such pairs with commas between; the kinds are `lock_expiry`,
-/// `pod_order`, `taints`, `label_merge`, `gpu_placement` or `gpu_placement_v2`, `gpu_preemption` and `gpu_usage`. Each
-/// setting after that has a doc comment, which becomes its help, a
+/// `pod_order`, `taints`, `label_merge`, `gpu_placement` or `gpu_placement_v2`, `gpu_preemption`, `gpu_usage` and
+/// `gpu_request`. Each setting after that has a doc comment, which becomes its help, a
 /// [`SettingValue`](crate::SettingValue) type, and a default. Operators write `max_wait` as `max-wait`. The
 /// policy's name and version are the crate's.
 #[macro_export]
@@ -134,6 +134,12 @@ macro_rules! decision {
             decide(node: $crate::Node, gpu: $crate::gpu_usage::Gpu) -> Vec<$crate::gpu_usage::Verdict>,
             (&node, &gpu));
     };
+    (gpu_request, $($rest:tt)*) => {
+        $crate::decision!(@ gpu_request, export_gpu_request, $($rest)*,
+            read(namespace: $crate::Node, pod: $crate::Pod, containers: Vec<$crate::gpu_request::Container>, unit: u64)
+                -> $crate::gpu_request::Verdict,
+            (&namespace, &pod, &containers, unit));
+    };
     (
         @ $kind:ident, $export:ident, $exported:ident, $settings:ident, $function:path,
         $method:ident($($parameter:ident: $type:ty),*) -> $answer:ty, ($($argument:expr),*)
@@ -152,6 +158,6 @@ macro_rules! decision {
         $crate::bindings::$kind::$export!($exported with_types_in $crate::bindings::$kind);
     };
     ($unknown:ident, $($rest:tt)*) => {
-        compile_error!("the kinds are lock_expiry, pod_order, taints, label_merge, gpu_placement, gpu_preemption and gpu_usage");
+        compile_error!("the kinds are lock_expiry, pod_order, taints, label_merge, gpu_placement, gpu_preemption, gpu_usage and gpu_request");
     };
 }
