@@ -2,6 +2,7 @@
 
 pub(crate) mod gpu_placement;
 pub(crate) mod gpu_preemption;
+pub(crate) mod gpu_request;
 pub(crate) mod gpu_usage;
 pub(crate) mod label_merge;
 pub(crate) mod lock_expiry;
@@ -27,6 +28,7 @@ macro_rules! with_job {
             GpuPlacement: gpu_placement,
             GpuPreemption: gpu_preemption,
             GpuUsage: gpu_usage,
+            GpuRequest: gpu_request,
         )
     };
     ($kind:expr, $job:ident => $body:expr; $($variant:ident: $module:ident,)*) => {

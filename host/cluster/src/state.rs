@@ -5,6 +5,7 @@ pub(crate) mod cnrs;
 pub(crate) mod diagnosis;
 pub(crate) mod imports;
 pub(crate) mod locks;
+mod new_pods;
 pub(crate) mod scope;
 pub(crate) mod source;
 pub(crate) mod usage;
@@ -18,7 +19,9 @@ use reeve_engine::taints::Agent;
 use reeve_engine::{Fact, Instant, NodeFacts, Revision, Text};
 
 use crate::objects::cnr::taints::Shape;
-use crate::objects::{Budget, Cnr, Compute, GpuResource, Meta, Node, Pod, Reading, Row, Table, inventory};
+use crate::objects::{
+    Budget, Cnr, Compute, GpuResource, Meta, NewPod, Node, Pod, Quota, Reading, Row, Table, Unit, inventory,
+};
 
 pub(crate) use diagnosis::{LargestGpu, Obstacle};
 pub(crate) use locks::{LockReader, StandingLock};
@@ -49,6 +52,11 @@ pub(crate) enum Part {
     Budgets,
     Locks,
     Reading,
+    /// The state is that of a namespace, whose metadata takes the Node's place.
+    Namespace,
+    Quotas,
+    /// A namespace's pods, as they were first written.
+    NewPods,
     /// A fact that a revision imports. It is fetched for each call, and not kept in `NodeState`.
     Import(Fact),
 }
@@ -68,6 +76,10 @@ pub(crate) struct NodeState {
     pub agents: Vec<Agent>,
     pub locks: Vec<StandingLock>,
     pub budgets: Vec<Arc<Budget>>,
+    /// These three are for a namespace. `unit` is that of the fleet.
+    pub quotas: Vec<Arc<Quota>>,
+    pub new_pods: Vec<Arc<NewPod>>,
+    pub unit: Unit,
     /// None if the agent does not measure, or has gone quiet.
     pub reading: Option<Arc<Reading>>,
     /// The pods for which the scheduler has preempted here.

@@ -43,8 +43,11 @@ pub(crate) struct Trial<'a> {
     pub is_plan: bool,
 }
 
-#[derive(Default)]
+#[derive(smart_default::SmartDefault)]
 pub(crate) struct TrialResult {
+    /// What `nodes` are, for messages: see [`Kind::unit`](reeve_engine::Kind::unit).
+    #[default("node")]
+    pub unit: &'static str,
     /// Each node that the kind decides about, in the order of [`rank`].
     pub nodes: Vec<NodeResult>,
     pub changes: Groups,
@@ -137,7 +140,12 @@ impl Trial<'_> {
 
         let untried = |node: &Arc<Node>| NodeResult { node: node.facts.clone(), ..NodeResult::default() };
         let healthz = source.scope.healthz.clone().filter(|_| J::PARTS.contains(&Part::Agents));
-        let mut trial = TrialResult { nodes: nodes.iter().map(untried).collect(), healthz, ..TrialResult::default() };
+        let mut trial = TrialResult {
+            unit: J::KIND.unit(),
+            nodes: nodes.iter().map(untried).collect(),
+            healthz,
+            ..TrialResult::default()
+        };
         let (started, compare) = (std::time::Instant::now(), |node| self.compare::<J>(node, pods, &askers));
         let mut comparisons = stream::iter(nodes).map(compare).buffered(NODES_AT_ONCE).boxed();
         for result in trial.nodes.iter_mut().take_while(|_| self.is_plan || started.elapsed() < TIME_LIMIT) {
@@ -156,7 +164,7 @@ impl Trial<'_> {
     }
 
     fn nodes<J: Job>(&self) -> Vec<Arc<Node>> {
-        let (scope, mut nodes) = (&self.source.scope, self.source.nodes.all());
+        let (scope, mut nodes) = (&self.source.scope, self.source.units(J::PARTS).all());
         // While no node shares GPUs, a GPU kind is tried on every node, with made-up GPUs.
         if !J::PARTS.contains(&Part::GpuPods) || nodes.iter().any(|node| J::skips(scope, node).is_none()) {
             nodes.retain(|node| J::skips(scope, node).is_none());

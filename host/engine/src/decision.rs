@@ -2,6 +2,7 @@
 
 pub mod gpu_placement;
 pub mod gpu_preemption;
+pub mod gpu_request;
 pub mod gpu_usage;
 pub mod label_merge;
 pub mod lock_expiry;
@@ -28,6 +29,8 @@ pub trait Decision: Serialize + DeserializeOwned + Clone + Default + Send + Sync
     const KIND: Kind;
     /// The name of the function to call in the kind's WIT interface.
     const FUNCTION: &str;
+    /// What the `Node` of the input stands for. A rollout counts and selects these.
+    const UNIT: &str = "node";
     type Answer: Lift + Serialize + DeserializeOwned + Send + 'static;
 
     /// The WIT function's parameters.
@@ -114,9 +117,15 @@ kinds! { $
     GpuPlacement: "gpu-placement", gpu_placement;
     GpuPreemption: "gpu-preemption", gpu_preemption;
     GpuUsage: "gpu-usage", gpu_usage;
+    GpuRequest: "gpu-request", gpu_request;
 }
 
 impl Kind {
+    /// `node` or `namespace`: see [`Decision::UNIT`].
+    pub fn unit(self) -> &'static str {
+        with_decision!(self, D => D::UNIT)
+    }
+
     pub fn list(kinds: &[Self]) -> String {
         Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(", ")
     }

@@ -40,7 +40,7 @@ impl Fact {
     /// Whether policies of `kind` may read the fact. A process that decides other kinds may lack the RBAC for it.
     pub(crate) fn is_for(self, kind: Kind) -> bool {
         match self {
-            Self::Node => true,
+            Self::Node => kind.unit() == "node",
             Self::Cnr => matches!(kind, Kind::LabelMerge | Kind::Taints),
             Self::Gpu => matches!(kind, Kind::GpuPlacement | Kind::GpuPreemption | Kind::GpuUsage),
             Self::Tenants | Self::Free | Self::Mix | Self::Excluded | Self::Links => kind == Kind::GpuPlacement,

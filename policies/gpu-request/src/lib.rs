@@ -7,6 +7,13 @@ reeve_policy::policy! {
     gpu_request => read;
 }
 
-fn read(_: &Settings, _: &Context, _namespace: &Node, pod: &Pod, containers: &[Container], unit: u64) -> Result<Verdict, String> {
+fn read(
+    _: &Settings,
+    _: &Context,
+    _namespace: &Node,
+    pod: &Pod,
+    containers: &[Container],
+    unit: u64,
+) -> Result<Verdict, String> {
     Ok(read_known_spellings(pod, containers, unit))
 }

@@ -70,14 +70,16 @@ fn mebibytes(amount: u64, unit: u64) -> u64 {
 
 impl Reader<'_> {
     fn read(mut self) -> Result<Option<Request>, String> {
-        let mut limits = self.containers.iter().flat_map(|container| &container.limits).filter(|(_, amount)| *amount != 0.0);
+        let mut limits =
+            self.containers.iter().flat_map(|container| &container.limits).filter(|(_, amount)| *amount != 0.0);
         let is_unknown = |name: &str| name.starts_with(GPU) && ![GPU, GPU_MEM, GPU_PERCENT, GPU_CORES].contains(&name);
         if let Some((name, _)) = limits.find(|(name, _)| name.starts_with("nvidia.com/mig") || is_unknown(name)) {
             return Err(format!("reeve serves no MIG or time-sliced resource such as {name}; ask for {PERCENT}"));
         }
         let count = self.count()?;
         let foreign = self.containers.iter().map(nvidias_or_hamis).collect::<Result<Vec<_>, _>>()?;
-        let own = self.containers.iter().map(|container| self.reeves(container, count)).collect::<Result<Vec<_>, _>>()?;
+        let own =
+            self.containers.iter().map(|container| self.reeves(container, count)).collect::<Result<Vec<_>, _>>()?;
         let asking = Vec::from_iter(self.containers.iter().zip(&foreign).filter(|(it, ask)| !it.init && ask.is_some()));
         if let [(one, _), (other, _), ..] = asking[..] {
             return Err(format!(
@@ -106,27 +108,39 @@ impl Reader<'_> {
         let given = || asks.iter().flatten();
         let gpus = given().map(|ask| ask.gpus).max().unwrap_or(1);
         if given().map(|ask| ask.gpus).chain(count).any(|other| other != gpus) {
-            return Err("the pod names two numbers of GPUs, and reeve gives all containers of a pod the same GPUs".into());
+            return Err(
+                "the pod names two numbers of GPUs, and reeve gives all containers of a pod the same GPUs".into()
+            );
         }
         if gpus > MAX_GPUS {
             return Err(format!("the pod asks for {gpus} GPUs of one node"));
         }
-        let amount = |ask: &Option<Ask>| ask.map_or(0, |Ask { share: Share::Percent(it) | Share::Mebibytes(it), .. }| it);
+        let amount =
+            |ask: &Option<Ask>| ask.map_or(0, |Ask { share: Share::Percent(it) | Share::Mebibytes(it), .. }| it);
         let amounts = Vec::from_iter(asks.iter().map(amount));
         let shares = match given().filter(|ask| matches!(ask.share, Share::Percent(_))).count() {
             0 => Shares::Mebibytes(amounts),
             some if some < given().count() => return Err("the pod asks both by percent and by memory; keep one".into()),
             _ if amounts.iter().any(|percent| *percent > 100) => {
-                return Err(format!("the pod asks for over 100% of a GPU; the label {COUNT} divides {PERCENT} among several"));
+                return Err(format!(
+                    "the pod asks for over 100% of a GPU; the label {COUNT} divides {PERCENT} among several"
+                ));
             }
             _ => Shares::Percent(amounts),
         };
         let amounts_of = |name: &'static str| self.containers.iter().filter_map(move |it| it.limits.amount(name));
         let is_held = |name, amount: f64| amount == 0.0 || name == GPU_CORES && amount == 100.0;
         let unheld = COMPUTE.into_iter().filter(|name| amounts_of(name).any(|amount| !is_held(*name, amount)));
-        self.warnings.extend(unheld.map(|name| format!("{name} is dropped: reeve limits a GPU's memory, not its compute")));
-        let replaces = [GPU, GPU_MEM, GPU_PERCENT].into_iter().chain(COMPUTE).filter(|name| amounts_of(name).next().is_some());
-        Ok(Request { gpus: gpus as u32, shares, replaces: replaces.map(String::from).collect(), warnings: self.warnings })
+        self.warnings
+            .extend(unheld.map(|name| format!("{name} is dropped: reeve limits a GPU's memory, not its compute")));
+        let replaces =
+            [GPU, GPU_MEM, GPU_PERCENT].into_iter().chain(COMPUTE).filter(|name| amounts_of(name).next().is_some());
+        Ok(Request {
+            gpus: gpus as u32,
+            shares,
+            replaces: replaces.map(String::from).collect(),
+            warnings: self.warnings,
+        })
     }
 
     /// The number of GPUs in reeve's spelling.
@@ -147,10 +161,14 @@ impl Reader<'_> {
     fn reeves(&mut self, container: &Container, count: Option<u64>) -> Result<Option<Ask>, String> {
         let (gpus, name) = (count.unwrap_or(1), &container.name);
         let share = match (whole(container, MEMORY)?, whole(container, PERCENT)?) {
-            (Some(_), Some(_)) => return Err(format!("container {name} asks for both {MEMORY} and {PERCENT}; keep one")),
+            (Some(_), Some(_)) => {
+                return Err(format!("container {name} asks for both {MEMORY} and {PERCENT}; keep one"));
+            }
             (Some(total), None) => Share::Mebibytes(mebibytes(total, self.unit).div_ceil(gpus)),
             (None, Some(total)) if total % gpus != 0 => {
-                return Err(format!("container {name} asks for {total} of {PERCENT} in all, which does not divide by {gpus} GPUs"));
+                return Err(format!(
+                    "container {name} asks for {total} of {PERCENT} in all, which does not divide by {gpus} GPUs"
+                ));
             }
             (None, Some(total)) => Share::Percent(total / gpus),
             (None, None) if whole(container, COUNT)?.is_none() => return Ok(None),
@@ -167,7 +185,8 @@ impl Reader<'_> {
         let annotation = |key| self.pod.annotations.value(key).map(str::trim);
         let number = |key| {
             let read = |text: &str| text.parse::<u64>().ok().filter(|number| *number > 0);
-            annotation(key).map(|text| read(text).ok_or_else(|| format!("{key} must be a whole number above 0, not {text:?}")))
+            annotation(key)
+                .map(|text| read(text).ok_or_else(|| format!("{key} must be a whole number above 0, not {text:?}")))
         };
         let share = match (annotation("gpu-fraction"), number("gpu-memory").transpose()?) {
             (None, None) => return Ok(Vec::new()),
@@ -175,19 +194,24 @@ impl Reader<'_> {
             (None, Some(amount)) => Share::Mebibytes(amount),
             (Some(text), None) => {
                 let fraction = text.parse::<f64>().ok().filter(|fraction| *fraction > 0.0 && *fraction <= 1.0);
-                let exact = 100.0 * fraction.ok_or_else(|| format!("gpu-fraction must be above 0 and at most 1, not {text:?}"))?;
+                let exact = 100.0
+                    * fraction.ok_or_else(|| format!("gpu-fraction must be above 0 and at most 1, not {text:?}"))?;
                 // 0.07 times 100 is a little over 7 in floating point.
                 let percent = (exact - 1e-9).ceil().max(1.0);
-                self.warnings.extend((percent - exact > 1e-9).then(|| format!("gpu-fraction {text} is rounded up to {percent}%")));
+                self.warnings.extend(
+                    (percent - exact > 1e-9).then(|| format!("gpu-fraction {text} is rounded up to {percent}%")),
+                );
                 Share::Percent(percent as u64)
             }
         };
-        let (gpus, name) = (number("gpu-fraction-num-devices").transpose()?.unwrap_or(1), annotation("gpu-fraction-container-name"));
+        let (gpus, name) =
+            (number("gpu-fraction-num-devices").transpose()?.unwrap_or(1), annotation("gpu-fraction-container-name"));
         let position = match name {
             Some(name) => self.containers.iter().position(|container| container.name == name),
             None => (!self.containers.is_empty()).then_some(0),
         };
-        let position = position.ok_or_else(|| format!("gpu-fraction-container-name {:?} names no container", name.unwrap_or("")))?;
+        let position = position
+            .ok_or_else(|| format!("gpu-fraction-container-name {:?} names no container", name.unwrap_or("")))?;
         Ok(Vec::from_iter((0..self.containers.len()).map(|each| (each == position).then_some(Ask { gpus, share }))))
     }
 }

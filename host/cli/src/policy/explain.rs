@@ -18,10 +18,10 @@ use crate::from::FromFiles;
 pub struct ExplainFlags {
     /// The kind of policy
     kind: Kind,
-    /// The node
+    /// The node. For gpu-request, the namespace
     #[arg(value_parser = name)]
     node: String,
-    /// The pod to place or to make room for. For lock-expiry and pod-order, only this pod's decision
+    /// The pod to place or to make room for. For other kinds, only this pod's decision
     #[arg(long, value_name = "NAMESPACE/POD")]
     pod: Option<PodId>,
     /// Write the decision to a new case file

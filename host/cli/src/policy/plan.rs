@@ -43,7 +43,7 @@ impl PlanFlags {
         policy::load(&client, &policies).await;
         let plan = commands::plan(&client, &policies, candidate, self.now).await?;
         global.output.show(&plan, |plan| if self.all { describe(plan, every_line(plan)) } else { summary(plan) })?;
-        let [changed, failed] = [plan.changed, failed(&plan)].map(|nodes| count(nodes, "node"));
+        let [changed, failed] = [plan.changed, failed(&plan)].map(|nodes| count(nodes, plan.kind.unit()));
         Err(refused(match self.max_changed {
             None if !plan.differences.is_empty() => "the candidate would change the cluster".into(),
             Some(_) if !plan.failures.is_empty() => format!("the candidate fails on {failed}"),
@@ -83,10 +83,14 @@ fn every_line(plan: &Plan) -> [Option<String>; 2] {
 fn describe(plan: &Plan, sections: [Option<String>; 2]) -> String {
     let mut lines = vec![format!("In force:  {}\nCandidate: {}\n", plan.in_force, plan.candidate)];
     lines.extend(sections.into_iter().flatten());
-    let (nodes, differences) = (count(plan.nodes, "node"), count(plan.differences.len(), "difference"));
+    let (nodes, differences) = (count(plan.nodes, plan.kind.unit()), count(plan.differences.len(), "difference"));
     lines.push(match plan.nodes {
         0 => {
-            format!("There is no node for {} to decide about; try `reeve policy replay` on a decision log.", plan.kind)
+            format!(
+                "There is no {} for {} to decide about; try `reeve policy replay` on a decision log.",
+                plan.kind.unit(),
+                plan.kind
+            )
         }
         _ => format!("Of {nodes}, it changes {} and fails on {}: {differences}.", plan.changed, failed(plan)),
     });

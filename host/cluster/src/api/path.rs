@@ -26,6 +26,8 @@ const fn resource(prefix: &'static str, plural: &'static str, singular: &'static
 
 pub(crate) const NODES: Resource = resource("/api/v1", "nodes", "node");
 pub(crate) const PODS: Resource = resource("/api/v1", "pods", "pod");
+pub(crate) const NAMESPACES: Resource = resource("/api/v1", "namespaces", "namespace");
+pub(crate) const QUOTAS: Resource = resource("/api/v1", "resourcequotas", "ResourceQuota");
 pub(crate) const EVENTS: Resource = resource("/api/v1", "events", "Event");
 pub(crate) const CONFIG_MAPS: Resource = resource("/api/v1", "configmaps", "ConfigMap");
 pub(crate) const SECRETS: Resource = resource("/api/v1", "secrets", "Secret");
@@ -33,6 +35,8 @@ pub(crate) const LEASES: Resource = resource("/apis/coordination.k8s.io/v1", "le
 pub(crate) const BUDGETS: Resource = resource("/apis/policy/v1", "poddisruptionbudgets", "PodDisruptionBudget");
 pub(crate) const SELF_REVIEWS: Resource = resource("/apis/authentication.k8s.io/v1", "selfsubjectreviews", "");
 pub(crate) const CRDS: Resource = resource("/apis/apiextensions.k8s.io/v1", "customresourcedefinitions", "CRD");
+pub(crate) const WEBHOOKS: Resource =
+    resource("/apis/admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", "MutatingWebhookConfiguration");
 pub(crate) const CNRS: Resource = resource("/apis/node.katalyst.kubewharf.io/v1alpha1", "customnoderesources", "CNR");
 pub(crate) const POLICIES: Resource = resource("/apis/reeve.dev/v1alpha1", "policies", "Policy");
 pub(crate) const VERSION: Resource = resource("", "version", "");

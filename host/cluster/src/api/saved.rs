@@ -9,12 +9,16 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Access, BUDGETS, CNRS, CONFIG_MAPS, CRDS, Client, LEASES, NODES, PODS, POLICIES, Path, Resource};
+use super::{
+    Access, BUDGETS, CNRS, CONFIG_MAPS, CRDS, Client, LEASES, NAMESPACES, NODES, PODS, POLICIES, Path, QUOTAS, Resource,
+};
 use crate::objects::{Meta, Node, Object, Pod, Reduced, Selector};
 use crate::{Error, Result};
 
 /// The kinds that reeve reads, and whether each has namespaces.
-const KINDS: [(&str, Resource, bool); 8] = [
+const KINDS: [(&str, Resource, bool); 10] = [
+    ("Namespace", NAMESPACES, false),
+    ("ResourceQuota", QUOTAS, true),
     ("Node", NODES, false),
     ("Pod", PODS, true),
     ("ConfigMap", CONFIG_MAPS, true),

@@ -61,7 +61,7 @@ pub async fn plan(client: &Client, policies: &Policies, candidate: Revision, now
     }
 
     let source = &Source::new(client, report.scope, with_job!(kind, J => J::PARTS));
-    source.nodes.list_once(client).await?;
+    source.units(with_job!(kind, J => J::PARTS)).list_once(client).await?;
     let now = now.unwrap_or_else(|| client.now());
     let trial = Trial { source, policies, in_force, candidate: candidate.clone(), now, is_plan: true }.run().await?;
     let mut failures = Groups::default();
@@ -73,8 +73,8 @@ pub async fn plan(client: &Client, policies: &Policies, candidate: Revision, now
         looked_at: trial.objects.len(),
         nodes: trial.nodes.len(),
         changed: trial.nodes.iter().filter(|result| result.changes).count(),
-        changes: trial.changes.changes(),
-        failures: failures.failures(),
+        changes: trial.changes.changes(trial.unit),
+        failures: failures.failures(trial.unit),
         held: RolloutSpec::default().hold(&trial),
         guard: trial.guard(|_| true),
         differences: trial.differences,

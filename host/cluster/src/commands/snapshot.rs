@@ -8,8 +8,11 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::api::election::DEFAULT_LEASE;
-use crate::api::{BUDGETS, CNRS, CONFIG_MAPS, CRDS, Client, LEASES, NODES, PODS, Path, SavedObjects};
-use crate::job::{Report, report};
+use crate::api::{
+    BUDGETS, CNRS, CONFIG_MAPS, CRDS, Client, LEASES, NAMESPACES, NODES, PODS, Path, QUOTAS, SavedObjects,
+};
+use crate::job::{Job, Report, report};
+use crate::jobs::gpu_request::GpuRequest;
 use crate::objects::cnr::taints::CRD_NAME;
 use crate::objects::intern::LAST_APPLIED;
 use crate::objects::{LIMIT_VARIABLES, Lock, Node, Pod, Reduced, mix};
@@ -23,7 +26,7 @@ const METADATA: &str =
     "name namespace uid generation creationTimestamp deletionTimestamp labels annotations ownerReferences";
 const NODE: &str = "spec.unschedulable spec.taints status.capacity status.allocatable status.conditions.type \
     status.conditions.status status.conditions.reason status.conditions.lastTransitionTime";
-const POD: &str = "spec.nodeName spec.priority spec.preemptionPolicy spec.nodeSelector spec.affinity spec.tolerations spec.overhead spec.resources \
+const POD: &str = "spec.nodeName spec.schedulerName spec.priority spec.preemptionPolicy spec.nodeSelector spec.affinity spec.tolerations spec.overhead spec.resources \
     spec.topologySpreadConstraints spec.resourceClaims.name spec.volumes.persistentVolumeClaim.claimName \
     spec.containers.name spec.containers.resources spec.containers.ports.hostPort spec.initContainers.name \
     spec.initContainers.resources spec.initContainers.restartPolicy status.phase status.nominatedNodeName \
@@ -49,10 +52,17 @@ pub async fn snapshot(client: &Client, engine: &Engine) -> Result<Value> {
         Some(Vec::from_iter(locks.iter().map(|lock| format!("f:{}", lock.key))))
     };
     snapshot.add("Node", &NODES.all(), NODE, note_node).await?;
+    let mut translated = HashSet::new();
+    let note_namespace = |namespace: Node| {
+        translated.extend(GpuRequest::skips(&scope, &namespace).is_none().then_some(namespace.facts.name));
+        Some(Vec::new())
+    };
+    snapshot.add_optional("Namespace", &NAMESPACES.all(), "", note_namespace).await?;
     let agents = scope.healthz.as_ref().map(|healthz| healthz.agents()).unwrap_or_default();
     let is_read = |pod: Pod| {
         let is_read = pod.gpu_amount > 0
             || pod.node.as_ref().is_none_or(|node| gpu_nodes.contains(node))
+            || translated.contains(&pod.facts.namespace)
             || lock_owners.contains(&pod.to_string())
             || agents.values().any(|agent| agent.matches(&pod.facts.labels));
         is_read.then(Vec::new)
@@ -63,7 +73,6 @@ pub async fn snapshot(client: &Client, engine: &Engine) -> Result<Value> {
     for name in [report::CONFIG_MAP, mix::CONFIG_MAP] {
         snapshot.add("ConfigMap", &named(CONFIG_MAPS.within(ours), name), "data", every).await?;
     }
-    // `plan` and `explain` go without these where the cluster lacks them, or the caller may not read them.
     let optional = [
         ("CustomNodeResource", CNRS.all(), CNR),
         (
@@ -73,14 +82,11 @@ pub async fn snapshot(client: &Client, engine: &Engine) -> Result<Value> {
         ),
         ("Lease", named(LEASES.within(ours), DEFAULT_LEASE), "spec"),
         ("Lease", readings_in(ours), "spec"),
+        ("ResourceQuota", QUOTAS.all(), "spec"),
         ("PodDisruptionBudget", BUDGETS.all(), "spec.selector status.disruptionsAllowed"),
     ];
     for (kind, path, fields) in optional {
-        match snapshot.add(kind, &path, fields, every).await {
-            Err(Error::NotInstalled { .. }) => {}
-            Err(error @ Error::Api { code: 403, .. }) => tracing::warn!(%error, "the snapshot has no {path}"),
-            added => added?,
-        }
+        snapshot.add_optional(kind, &path, fields, every).await?;
     }
     for &kind in Kind::ALL {
         match Policy::read(client, kind).await {
@@ -99,6 +105,22 @@ struct Snapshot<'a> {
 }
 
 impl Snapshot<'_> {
+    /// `plan` and `explain` go without these where the cluster lacks them, or the caller may not read them.
+    async fn add_optional<T: Reduced>(
+        &mut self,
+        kind: &str,
+        path: &Path,
+        fields: &str,
+        select: impl FnMut(T) -> Option<Vec<String>>,
+    ) -> Result<()> {
+        match self.add(kind, path, fields, select).await {
+            Err(Error::NotInstalled { .. }) => {}
+            Err(error @ Error::Api { code: 403, .. }) => tracing::warn!(%error, "the snapshot has no {path}"),
+            added => added?,
+        }
+        Ok(())
+    }
+
     /// Saves `fields` of the objects of `path`. `select` gives None to leave an object out, or else the keys of its locks.
     async fn add<T: Reduced>(
         &mut self,

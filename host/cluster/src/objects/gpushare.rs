@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use reeve_engine::{Instant, Lookup, one_line};
 
-use super::{Container, GpuResource, Pod, Row};
+use super::{Container, GpuResource, Pod, Row, Unit};
 
 pub(crate) const INDEX: &str = "ALIYUN_COM_GPU_MEM_IDX";
 pub(crate) const POD_SIZE: &str = "ALIYUN_COM_GPU_MEM_POD";
@@ -61,6 +61,13 @@ impl Pod {
             )),
             None => Ok(Request { gpus, share }),
         }
+    }
+
+    /// Such as `50% of each of 2 GPUs`.
+    pub fn describe_request(&self, Request { gpus, share }: Request, unit: Unit) -> String {
+        let share =
+            if self.gpu_resource == GpuResource::Percent { format!("{share}%") } else { format!("{share} {unit:?}") };
+        if gpus == 1 { format!("{share} of a GPU") } else { format!("{share} of each of {gpus} GPUs") }
     }
 
     /// An amount that the pod asks of `gpus`, in whole units of memory. A percent is rounded down.

@@ -20,21 +20,20 @@ pub(crate) struct Toleration {
     effect: Text,
 }
 
-impl Toleration {
-    fn tolerates(&self, taint: &Taint) -> bool {
-        let matches = |wanted: &str, actual: &str| wanted.is_empty() || wanted == actual;
-        let value_matches =
-            &*self.operator == "Exists" || matches(&self.operator, "Equal") && *self.value == taint.value;
-        matches(&self.key, &taint.key) && matches(&self.effect, &taint.effect) && value_matches
-    }
-}
-
 impl Pod {
     pub fn qos_level(&self) -> &str {
         self.annotation(QOS_LEVEL).unwrap_or("shared_cores")
     }
 
     pub fn is_kept_off_by(&self, taint: &Taint) -> bool {
-        keeps_off(taint, self.qos_level()) && !self.tolerations.iter().any(|toleration| toleration.tolerates(taint))
+        keeps_off(taint, self.qos_level()) && !self.tolerates(&taint.key, &taint.value, &taint.effect)
+    }
+
+    pub fn tolerates(&self, key: &str, value: &str, effect: &str) -> bool {
+        let matches = |wanted: &str, actual: &str| wanted.is_empty() || wanted == actual;
+        self.tolerations.iter().any(|it| {
+            let value_matches = &*it.operator == "Exists" || matches(&it.operator, "Equal") && *it.value == *value;
+            matches(&it.key, key) && matches(&it.effect, effect) && value_matches
+        })
     }
 }

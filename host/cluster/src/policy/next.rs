@@ -296,14 +296,15 @@ impl<'a> Transition<'a> {
         }
         if !trial.nodes.iter().any(|result| step.selects(&result.node)) {
             let advice = match trial.nodes.is_empty() {
-                true => format!("The controller asks {kind} about no node at all; see its flags"),
+                true => format!("The controller asks {kind} about no {} at all; see its flags", trial.unit),
                 false => "Label one, or change the step".into(),
             };
-            let message = format!("{} waits: {at} selects no node. {advice}", rollout.revision);
+            let message = format!("{} waits: {at} selects no {}. {advice}", rollout.revision, trial.unit);
             return self.store(Rollout { since: None, ..rollout }, Reason::NoNodes, message);
         }
         let count = trial.nodes.iter().filter(|result| rollout.selects(&result.node)).count();
-        let decides = format!("{} decides for {count} of {} nodes at {at}", rollout.revision, trial.nodes.len());
+        let decides =
+            format!("{} decides for {count} of {} {}s at {at}", rollout.revision, trial.nodes.len(), trial.unit);
         match self.wait_of(&rollout).map(humantime::format_duration) {
             Some(wait) => self.store(rollout, Reason::Progressing, format!("{decides}, for {wait}")),
             None => self.store(rollout, Reason::Paused, format!("{decides}, until `reeve policy promote {kind}`")),

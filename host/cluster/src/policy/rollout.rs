@@ -86,8 +86,9 @@ impl RolloutSpec {
             Vec::from_iter(tried.iter().filter_map(|result| Some((&result.node.name, result.error.as_ref()?))));
         let (count, (node, error)) = (failures.len(), failures.iter().min()?);
         let is_worse = count > tried.iter().filter(|result| result.fails_in_force).count();
-        (is_worse && most.is_exceeded(count, tried.len()))
-            .then(|| format!("fails on {count} of {} nodes, past maxFailed {most}. On {node}: {error}", tried.len()))
+        (is_worse && most.is_exceeded(count, tried.len())).then(|| {
+            format!("fails on {count} of {} {}s, past maxFailed {most}. On {node}: {error}", tried.len(), trial.unit)
+        })
     }
 
     /// Why the candidate has to wait for a promotion.
@@ -119,27 +120,29 @@ fn too_many_changes(trial: &TrialResult, most: Bound) -> Option<String> {
     let (changed, nodes) = (trial.nodes.iter().filter(is_changed).count(), trial.nodes.len());
     let untried = trial.nodes.iter().filter(|result| !result.tried).count();
     let mut details = Vec::from_iter((untried > 0).then(|| format!("was too slow to be tried on {untried}")));
-    details.extend(trial.changes.changes().iter().take(3).map(ToString::to_string));
+    details.extend(trial.changes.changes(trial.unit).iter().take(3).map(ToString::to_string));
     details
         .extend(trial.nodes.iter().find_map(|result| result.new_error.as_ref()).map(|error| format!("errs: {error}")));
-    most.is_exceeded(changed, nodes)
-        .then(|| format!("would change {changed} of {nodes} nodes, past maxChanged {most}. It {}", details.join("; ")))
+    most.is_exceeded(changed, nodes).then(|| {
+        format!("would change {changed} of {nodes} {}s, past maxChanged {most}. It {}", trial.unit, details.join("; "))
+    })
 }
 
 fn too_many_losses(trial: &TrialResult) -> Option<String> {
     let (count, nodes) = (trial.estimate(|result| result.takes_away), trial.nodes.len());
-    let losses = Vec::from_iter(trial.losses.changes().iter().take(3).map(ToString::to_string));
-    (count > FEW_NODES && DEFAULT_HOLD.is_exceeded(count, nodes))
-        .then(|| format!("would take something away on {count} of {nodes} nodes. It {}", losses.join("; ")))
+    let losses = Vec::from_iter(trial.losses.changes(trial.unit).iter().take(3).map(ToString::to_string));
+    // A single namespace can hold all of a cluster's work.
+    ((count > FEW_NODES || trial.unit != "node") && DEFAULT_HOLD.is_exceeded(count, nodes))
+        .then(|| format!("would take something away on {count} of {nodes} {}s. It {}", trial.unit, losses.join("; ")))
 }
 
 /// [`FEW_NODES`] does not apply here, since a cluster with one GPU node would have no guard against a broken rule.
 fn too_many_new_errors(trial: &TrialResult) -> Option<String> {
     let (count, nodes) = (trial.estimate(|result| result.new_error.is_some()), trial.nodes.len());
     let (node, error) = trial.nodes.iter().find_map(|result| Some((&result.node.name, result.new_error.as_ref()?)))?;
-    DEFAULT_HOLD
-        .is_exceeded(count, nodes)
-        .then(|| format!("errs on {count} of {nodes} nodes where the revision in force answers. On {node}: {error}"))
+    DEFAULT_HOLD.is_exceeded(count, nodes).then(|| {
+        format!("errs on {count} of {nodes} {}s where the revision in force answers. On {node}: {error}", trial.unit)
+    })
 }
 
 const MAX_STEPS: usize = 20;

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use clap::Args;
-use reeve_engine::flags::{Switch, default_flags, duration, period, rate};
+use reeve_engine::flags::{Switch, default_flags, duration, name, period, rate};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::objects::{Node, Selector};
+use crate::objects::{Node, Selector, Unit};
 use crate::{Error, Result};
 
 /// The leader stores this in its report, for the commands. So the fields keep their names.
@@ -39,6 +39,22 @@ pub(crate) struct Scope {
     #[arg(long, default_value = "1", value_parser = rate, value_name = "RATE")]
     #[serde(skip)]
     pub gpu_preempt_qps: f64,
+    /// The scheduler that the webhook gives a GPU pod which names the default scheduler, HAMi's or KAI's
+    #[arg(long = "webhook-scheduler-name", default_value = "default-scheduler", value_parser = name, value_name = "NAME")]
+    pub scheduler_name: String,
+    /// What one aliyun.com/gpu-mem stands for while no agent runs, as in a pool that scales from zero: GiB or MiB
+    #[arg(
+        long = "webhook-memory-unit",
+        default_value = "GiB",
+        ignore_case = true,
+        hide_possible_values = true,
+        value_name = "UNIT"
+    )]
+    pub memory_unit: Unit,
+    /// The webhook is served.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub translates: bool,
     /// None without `--healthz-enabled`.
     #[arg(skip)]
     pub healthz: Option<Healthz>,

@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use futures::future::OptionFuture;
 use parking_lot::RwLock;
-use reeve_engine::{InForce, Text};
+use reeve_engine::{InForce, Lookup, Text};
 use tokio::time::timeout;
 
 use super::agents::Agents;
 use super::cnrs::Cnrs;
 use super::imports::Imports;
 use super::{LockReader, NodeState, Part, Scope, StandingLock, read_reading, readings_in, readings_namespace};
-use crate::api::{BUDGETS, CRDS, Cache, Client, NODES, Path};
+use crate::api::{BUDGETS, CRDS, Cache, Client, NAMESPACES, NODES, Path, QUOTAS};
 use crate::objects::cnr::taints::{CRD_NAME, Shape};
-use crate::objects::{Budget, Compute, Lock, Meta, Node, Pod, Reading, lease_name};
+use crate::objects::{Budget, Compute, GPU_TABLE, Lock, Meta, Node, Pod, Quota, Reading, Table, Unit, lease_name};
 use crate::{Error, Never, Result, all_of, found, together};
 
 const OPTIONAL_LIST: Duration = Duration::from_secs(5);
@@ -41,6 +41,9 @@ pub(crate) struct Source {
     pub gpu_pods: Cache<Pod>,
     /// Indexed by namespace.
     budgets: Cache<Budget>,
+    namespaces: Cache<Node>,
+    /// Indexed by namespace.
+    pub quotas: Cache<Quota>,
     /// Only the leader runs this watch.
     pub readings: Cache<Reading>,
     pub imports: Imports,
@@ -78,6 +81,8 @@ impl Source {
             agents: Agents::new(&scope.healthz.clone().unwrap_or_default()),
             gpu_pods: gpu_pods.by_node(|pod| pod.node.as_ref().or(pod.nominated_node.as_ref())),
             budgets: Cache::new("budgets", BUDGETS.all()).by_node(|budget| Some(&budget.namespace)),
+            namespaces: Cache::new("namespaces", NAMESPACES.all().metadata_only(true)),
+            quotas: Cache::new("quotas", QUOTAS.all()).by_node(|quota| Some(&quota.namespace)),
             readings: Cache::new("gpu-usage", readings_in(client.namespace())),
             imports: Imports::new(client.namespace()),
             taint_shape: Cache::new("cnr-crd", CRDS.all().with_field("metadata.name", CRD_NAME)),
@@ -90,6 +95,18 @@ impl Source {
 
     fn has(&self, part: Part) -> bool {
         self.parts.contains(&part)
+    }
+
+    /// What a job with these `parts` decides about: Nodes, or namespaces.
+    pub fn units(&self, parts: &[Part]) -> &Cache<Node> {
+        if parts.contains(&Part::Namespace) { &self.namespaces } else { &self.nodes }
+    }
+
+    /// The unit that the agents have published. A fleet has only one, since a pod's limit names none.
+    pub fn memory_unit(&self) -> Unit {
+        let nodes = self.nodes.all().into_iter().filter(|node| node.facts.annotations.value(GPU_TABLE).is_some());
+        let first = nodes.min_by_key(|node| node.facts.name.clone());
+        first.and_then(|node| Table::published(&node)).map_or(self.scope.memory_unit, |table| table.unit)
     }
 
     /// `listener` is called until the returned handle is dropped.
@@ -144,6 +161,8 @@ impl Source {
             all_of(self.has(Part::Agents).then(|| self.agents.watch(client, &agent_changed))),
             all_of(self.has(Part::GpuPods).then(|| self.gpu_pods.run(client, &gpu_pod_changed))),
             all_of(self.has(Part::Budgets).then(|| self.budgets.run(client, &|_| ()))),
+            all_of(self.has(Part::Namespace).then(|| self.namespaces.run(client, &|_| ()))),
+            all_of(self.has(Part::Quotas).then(|| self.quotas.run(client, &|_| ()))),
             self.imports.watch(client, |fact, name| self.notify(Part::Import(fact), name)),
             crd_comes_or_goes,
         )
@@ -156,8 +175,11 @@ impl Source {
         OptionFuture::from(self.has(Part::TaintShape).then(|| self.taint_shape.synced())).await;
         OptionFuture::from(self.has(Part::Agents).then(|| self.agents.synced())).await;
         OptionFuture::from(self.has(Part::GpuPods).then(|| self.gpu_pods.synced())).await;
-        // A role that lacks the right to budgets must cost only the preemptions.
-        OptionFuture::from(self.has(Part::Budgets).then(|| timeout(OPTIONAL_LIST, self.budgets.synced()))).await;
+        OptionFuture::from(self.has(Part::Namespace).then(|| self.namespaces.synced())).await;
+        // A role that lacks the right to these must cost only the preemptions, and the pods that ask by percent.
+        let budgets = OptionFuture::from(self.has(Part::Budgets).then(|| self.budgets.synced()));
+        let quotas = OptionFuture::from(self.has(Part::Quotas).then(|| self.quotas.synced()));
+        let _ = timeout(OPTIONAL_LIST, futures::future::join(budgets, quotas)).await;
     }
 
     /// Fills the caches other than that of Nodes with one list each, for a command that runs no watches.
@@ -173,6 +195,9 @@ impl Source {
     pub async fn list_shared(&self) -> Result<()> {
         let listed = self.has(Part::Budgets).then(|| self.budgets.list_once(&self.client));
         OptionFuture::from(listed).await.map_or(Ok(()), unless_forbidden)?;
+        if self.has(Part::Namespace) {
+            tokio::try_join!(self.namespaces.list_once(&self.client), self.nodes.list_once(&self.client))?;
+        }
         let listed = self.has(Part::TaintShape).then(|| self.taint_shape.list_once(&self.client));
         OptionFuture::from(listed).await.map_or(Ok(()), unless_forbidden)
     }
@@ -202,7 +227,8 @@ impl Source {
 
     /// [`Error::NotFound`] if the Node is gone.
     pub async fn live(&self, name: &str, parts: &[Part]) -> Result<NodeState> {
-        let (client, path) = (&self.client, NODES.named(name));
+        let (client, path) =
+            (&self.client, if parts.contains(&Part::Namespace) { NAMESPACES } else { NODES }.named(name));
         let pods = OptionFuture::from(parts.contains(&Part::GpuPods).then(|| read_pods(client, name)));
         let (node, pods) = tokio::join!(client.read(&path), pods);
         let (gpu_pods, other_pods) = pods.transpose()?.unzip();
@@ -221,6 +247,13 @@ impl Source {
                 Part::Agents if reads == Reads::Live => state.agents = self.agents.read_live(client, name).await?,
                 Part::Agents => state.agents = self.observe_agents(name),
                 Part::Budgets => state.budgets = self.budgets_of(state.gpu_pods()),
+                Part::Namespace => state.unit = self.memory_unit(),
+                Part::Quotas if self.quotas.is_fresh() => state.quotas = self.quotas.on_node(name),
+                Part::Quotas => {
+                    state.quotas =
+                        client.list(&QUOTAS.within(name), |_| true).await?.into_iter().map(Arc::new).collect()
+                }
+                Part::NewPods => state.new_pods = super::new_pods::read(client, name, reads).await?,
                 Part::Locks => {
                     for lock in Lock::all(&node.facts.annotations, &self.scope.reap_locks) {
                         state.locks.extend(unless_forbidden(self.read_lock(name, &lock.key).await)?.map(|read| read.1));

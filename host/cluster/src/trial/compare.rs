@@ -13,19 +13,23 @@ const ERROR: &str = "error";
 
 /// One thing that the candidate does differently, and where.
 #[derive(Debug, Serialize, derive_more::Display)]
-#[display("{summary} {}", on(nodes))]
+#[display("{summary} {}", on(nodes, unit))]
 pub struct Change {
     /// Such as ``removes `rack` ``.
     pub summary: String,
     pub nodes: Vec<String>,
+    #[serde(skip)]
+    unit: &'static str,
 }
 
 /// An error of the candidate, and where.
 #[derive(Debug, Serialize, derive_more::Display)]
-#[display("fails {} ({error})", on(nodes))]
+#[display("fails {} ({error})", on(nodes, unit))]
 pub struct Failure {
     pub error: String,
     pub nodes: Vec<String>,
+    #[serde(skip)]
+    unit: &'static str,
 }
 
 /// What one revision does about one subject. After a failed call, the effects are those of writing nothing.
@@ -140,19 +144,19 @@ impl Groups {
         })
     }
 
-    pub fn changes(&self) -> Vec<Change> {
-        self.sorted().map(|(summary, nodes)| Change { summary, nodes }).collect()
+    pub fn changes(&self, unit: &'static str) -> Vec<Change> {
+        self.sorted().map(|(summary, nodes)| Change { summary, nodes, unit }).collect()
     }
 
-    pub fn failures(&self) -> Vec<Failure> {
-        self.sorted().map(|(error, nodes)| Failure { error, nodes }).collect()
+    pub fn failures(&self, unit: &'static str) -> Vec<Failure> {
+        self.sorted().map(|(error, nodes)| Failure { error, nodes, unit }).collect()
     }
 }
 
 /// `on 200 nodes: n1, n2, n3, …`
-fn on(nodes: &[String]) -> String {
+fn on(nodes: &[String], unit: &str) -> String {
     let (plural, more) = (if nodes.len() == 1 { "" } else { "s" }, if nodes.len() > 3 { ", …" } else { "" });
-    format!("on {} node{plural}: {}{more}", nodes.len(), nodes[..nodes.len().min(3)].join(", "))
+    format!("on {} {unit}{plural}: {}{more}", nodes.len(), nodes[..nodes.len().min(3)].join(", "))
 }
 
 #[cfg(test)]
