@@ -16,7 +16,7 @@ LAYERS: list[set[str]] = [
     {"net", "tasks"},
     {"objects"},
     {"api"},
-    {"admin", "pods", "state"},
+    {"admin", "pods", "server", "state"},
     {"job"},
     {"jobs"},
     {"extender", "trial"},

@@ -16,10 +16,11 @@ use tokio_util::sync::CancellationToken;
 use crate::api::{Client, Election, Events, VERSION};
 use crate::extender::cnr_filter::CnrFilter;
 use crate::extender::gpu::{GpuExtender, routes};
-use crate::extender::{Extender, Server};
+use crate::extender::{Extender, with_common_routes};
 use crate::job::{Job, Report, Term, report};
 use crate::jobs::{check_key, with_job};
 use crate::policy::{Follower, reconciler};
+use crate::server::Server;
 use crate::state::{Healthz, Part, Scope, Source};
 use crate::{METRICS, Never, Result, admin, all_of, net, together};
 
@@ -113,7 +114,11 @@ impl Controller {
             ready.store(false, Relaxed);
             OptionFuture::from(replica.gpu_extender.as_deref().map(GpuExtender::stop)).await;
         };
-        tokio::join!(lead, OptionFuture::from(server.map(|server| server.serve(routes, stop))), on_stop);
+        tokio::join!(
+            lead,
+            OptionFuture::from(server.map(|server| server.serve(with_common_routes(routes), stop))),
+            on_stop
+        );
     }
 }
 

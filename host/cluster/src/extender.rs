@@ -1,4 +1,4 @@
-//! The scheduler extender's HTTP server, which every replica runs. `gpu` and `cnr_filter` supply the routes.
+//! The scheduler extender, which every replica serves. `gpu` and `cnr_filter` supply the routes.
 
 pub(crate) mod certificates;
 pub(crate) mod cnr_filter;
@@ -7,27 +7,19 @@ pub(crate) mod messages;
 mod wake;
 
 use std::net::SocketAddr;
-use std::time::Duration;
+use std::path::PathBuf;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::middleware::map_request;
 use axum::routing::get;
-use axum_server::accept::NoDelayAcceptor;
-use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
 use clap::Args;
-use futures::{FutureExt, TryFutureExt};
-use parking_lot::Mutex;
 use reeve_engine::flags::{Switch, address};
-use tokio_util::sync::CancellationToken;
 
-use crate::{Error, Never, Result, all_of, net};
-use certificates::Tls;
+use crate::server::{Server, Tls};
+use crate::{Error, Result};
 
 pub use certificates::Certificates;
 
-/// How long a stop waits for calls under way.
-pub(crate) const DRAIN: Duration = Duration::from_secs(5);
 /// 5,000 full Nodes come to about 75 MiB.
 const MAX_BODY: usize = 256 << 20;
 
@@ -38,7 +30,7 @@ pub(crate) struct Extender {
     #[arg(long, value_parser = address, value_name = "ADDR")]
     pub extender_listen: Option<SocketAddr>,
     #[command(flatten)]
-    tls: Option<Tls>,
+    tls: Option<TlsFlags>,
     /// Serve binds in plain HTTP off loopback too. Whoever reaches the address can then bind any GPU pod
     #[arg(long = "extender-plain-http", switch = "false")]
     plain_http: bool,
@@ -51,9 +43,19 @@ pub(crate) struct Extender {
     pub cnr_filter: Option<bool>,
 }
 
-pub(crate) struct Server {
-    listener: Mutex<Option<std::net::TcpListener>>,
-    tls: Option<(Tls, RustlsConfig)>,
+/// Only a client whose certificate comes from `client_ca` is served.
+#[derive(Clone, Args)]
+#[group(requires_all = ["extender_listen", "certificate", "key", "client_ca"])]
+struct TlsFlags {
+    /// The extender's certificate, in PEM. The three files are read again every 10 s
+    #[arg(long = "extender-tls-cert", required = false, value_name = "FILE")]
+    certificate: PathBuf,
+    /// Its key
+    #[arg(long = "extender-tls-key", required = false, value_name = "FILE")]
+    key: PathBuf,
+    /// The CA of the scheduler's client certificate
+    #[arg(long = "extender-client-ca", required = false, value_name = "FILE")]
+    client_ca: PathBuf,
 }
 
 impl Extender {
@@ -71,32 +73,17 @@ impl Extender {
     /// None without `--extender-listen`.
     pub async fn listen(&self) -> Result<Option<Server>> {
         let Some(address) = self.extender_listen else { return Ok(None) };
-        let config = self.tls.as_ref().map(Tls::read).transpose()?.map(RustlsConfig::from_config);
-        let tls = self.tls.clone().zip(config);
-        let listener = net::listen("the scheduler extender", address).await?.into_std();
-        let listener = listener.map_err(|error| Error::Failed(format!("cannot listen on {address}: {error}")))?;
-        Ok(Some(Server { listener: Mutex::new(Some(listener)), tls }))
+        let tls = |TlsFlags { certificate, key, client_ca }| Tls {
+            label: "server",
+            certificate,
+            key,
+            client_ca: Some(client_ca),
+        };
+        Server::listen("the scheduler extender", address, self.tls.clone().map(tls)).await.map(Some)
     }
 }
 
-impl Server {
-    pub async fn reload_certificates(&self) -> Never {
-        all_of(self.tls.iter().map(|(files, config)| files.follow(config))).await
-    }
-
-    /// Returns after `stop`, once the calls under way have ended.
-    pub async fn serve(&self, routes: Router, stop: &CancellationToken) {
-        let Some(listener) = self.listener.lock().take() else { return };
-        let routes =
-            routes.route("/version", get(async || env!("CARGO_PKG_VERSION"))).layer(DefaultBodyLimit::max(MAX_BODY));
-        let (routes, handle) =
-            (routes.layer(map_request(certificates::note_client)).into_make_service(), axum_server::Handle::new());
-        let serve = async {
-            let server = axum_server::from_tcp(listener)?.handle(handle.clone()).acceptor(NoDelayAcceptor::new());
-            let Some((_, config)) = &self.tls else { return server.serve(routes).await };
-            server.map(|plain| RustlsAcceptor::new(config.clone()).acceptor(plain)).serve(routes).await
-        };
-        let drain = stop.cancelled().map(|()| handle.graceful_shutdown(Some(DRAIN)));
-        tokio::join!(drain, serve.unwrap_or_else(|error| tracing::error!(%error, "the extender stopped")));
-    }
+/// Adds what the extender serves whichever of its parts are on.
+pub(crate) fn with_common_routes(routes: Router) -> Router {
+    routes.route("/version", get(async || env!("CARGO_PKG_VERSION"))).layer(DefaultBodyLimit::max(MAX_BODY))
 }

@@ -30,6 +30,7 @@ mod net;
 mod objects;
 mod pods;
 pub mod policy;
+mod server;
 mod state;
 mod tasks;
 mod trial;

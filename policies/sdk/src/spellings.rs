@@ -35,7 +35,8 @@ struct Ask {
 /// What the built-in `gpu-request` answers. `unit` is the MiB of one `aliyun.com/gpu-mem`.
 pub fn read_known_spellings(pod: &Pod, containers: &[Container], unit: u64) -> Verdict {
     // The label leaves a pod to another device plugin. It must not get a request to reeve past a site's rules.
-    let asks_reeve = |container: &Container| [MEMORY, PERCENT].iter().any(|name| container.limits.amount(name).is_some());
+    let asks_reeve =
+        |container: &Container| [MEMORY, PERCENT].iter().any(|name| container.limits.amount(name).is_some());
     if pod.labels.value("hami.io/webhook") == Some("ignore") && !containers.iter().any(asks_reeve) {
         return Verdict::NotMine;
     }

@@ -1,28 +1,19 @@
-//! The extender's certificates: issuing them from a private CA where a cluster has no issuer, and reloading them.
+//! Issues the certificates of the extender and the webhook from a private CA, where a cluster has no issuer.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::net::IpAddr;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
-use axum::extract::Request;
-use axum_server::tls::TlsInfo;
-use axum_server::tls_rustls::RustlsConfig;
 use clap::Args;
 use k8s_openapi::api::core::v1::Secret;
 use rcgen::{BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair};
 use reeve_engine::flags::name;
 use reeve_engine::syntax;
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::server::WebPkiClientVerifier;
-use rustls::{RootCertStore, ServerConfig};
 use serde_json::json;
 
 use crate::api::{Client, SECRETS, Write, named};
-use crate::{Error, METRICS, Never, Result, fail};
+use crate::server::expiry;
+use crate::{Error, Result, fail};
 
 const YEAR: Duration = Duration::from_secs(365 * 86_400);
 /// A machine whose clock is behind must accept a new certificate too.
@@ -144,81 +135,4 @@ fn subject(name: &str, hosts: &[String], lifetime: Duration) -> Result<Certifica
     parameters.distinguished_name.push(DnType::CommonName, name);
     (parameters.not_before, parameters.not_after) = ((now - BACKDATED).into(), (now + lifetime).into());
     Ok(parameters)
-}
-
-const RELOAD: Duration = Duration::from_secs(10);
-
-/// Only a client whose certificate comes from `client_ca` is served.
-#[derive(Clone, Args)]
-#[group(requires_all = ["extender_listen", "certificate", "key", "client_ca"])]
-pub(crate) struct Tls {
-    /// The extender's certificate, in PEM. The three files are read again every 10 s
-    #[arg(long = "extender-tls-cert", required = false, value_name = "FILE")]
-    certificate: PathBuf,
-    /// Its key
-    #[arg(long = "extender-tls-key", required = false, value_name = "FILE")]
-    key: PathBuf,
-    /// The CA of the scheduler's client certificate
-    #[arg(long = "extender-client-ca", required = false, value_name = "FILE")]
-    client_ca: PathBuf,
-}
-
-fn unusable<E: Display>(file: &Path) -> impl Fn(E) -> Error {
-    move |cause| Error::Failed(format!("the extender cannot use {}: {cause}", file.display()))
-}
-
-fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
-    let read: Result<Vec<_>, _> = CertificateDer::pem_file_iter(file).map_err(unusable(file))?.collect();
-    let read = read.map_err(unusable(file))?;
-    if read.is_empty() { Err(unusable(file)("it holds no certificate in PEM")) } else { Ok(read) }
-}
-
-/// When the first certificate in `pem` expires.
-pub(crate) fn expiry(pem: &[u8]) -> Option<SystemTime> {
-    expiry_of(&CertificateDer::from_pem_slice(pem).ok()?)
-}
-
-fn expiry_of(certificate: &[u8]) -> Option<SystemTime> {
-    Some(x509_parser::parse_x509_certificate(certificate).ok()?.1.validity().not_after.to_datetime().into())
-}
-
-/// Notes when the caller's certificate expires. A scheduler may hold a copy that nothing renews.
-pub(super) async fn note_client(request: Request) -> Request {
-    let certificate = request.extensions().get::<Arc<TlsInfo>>().and_then(|tls| tls.peer_certificates.first());
-    report_expiry("client", certificate.and_then(|certificate| expiry_of(certificate)));
-    request
-}
-
-fn report_expiry(certificate: &str, end: Option<SystemTime>) {
-    if let Some(end) = end.and_then(|end| end.duration_since(UNIX_EPOCH).ok()) {
-        METRICS.certificate_expiry.with_label_values(&[certificate]).set(end.as_secs() as i64);
-    }
-}
-
-impl Tls {
-    pub(crate) fn read(&self) -> Result<Arc<ServerConfig>> {
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(certificates(&self.client_ca)?);
-        let crypto = Arc::new(crate::net::crypto());
-        let clients = WebPkiClientVerifier::builder_with_provider(roots.into(), crypto.clone());
-        let clients = clients.build().map_err(unusable(&self.client_ca))?;
-        let key = PrivateKeyDer::from_pem_file(&self.key).map_err(unusable(&self.key))?;
-        let config = ServerConfig::builder_with_provider(crypto).with_safe_default_protocol_versions();
-        let config = config.map_err(unusable(&self.certificate))?.with_client_cert_verifier(clients);
-        let config = config.with_single_cert(certificates(&self.certificate)?, key).map_err(unusable(&self.key))?;
-        for (label, file) in [("server", &self.certificate), ("client-ca", &self.client_ca)] {
-            report_expiry(label, std::fs::read(file).ok().and_then(|pem| expiry(&pem)));
-        }
-        Ok(Arc::new(config))
-    }
-
-    pub(crate) async fn follow(&self, config: &RustlsConfig) -> Never {
-        loop {
-            tokio::time::sleep(RELOAD).await;
-            match self.read() {
-                Ok(renewed) => config.reload_from_config(renewed),
-                Err(error) => tracing::warn!(%error, "the last certificates stay in use"),
-            }
-        }
-    }
 }

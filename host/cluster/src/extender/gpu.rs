@@ -21,10 +21,10 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::DRAIN;
 use crate::api::{Client, Events, Subject, limiter};
 use crate::job::Asker;
 use crate::objects::{Node, Pod, Row};
+use crate::server::DRAIN;
 use crate::state::{LargestGpu, NodeState, Part, Source};
 use crate::{Error, METRICS, Never, Result};
 use queue::BindQueues;

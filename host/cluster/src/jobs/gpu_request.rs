@@ -106,8 +106,10 @@ impl GpuRequest {
                 (pod, warnings.collect(), request.replaces)
             }
         };
-        let (asking, is_other_spelling) = (&pod.reduced, |name: &str| is_gpu_resource(name) || replaced.iter().any(|it| it == name));
-        let request = (asking.gpu_amount > 0).then(|| asking.too_large().map_or_else(|| asking.request(), Err)).transpose()?;
+        let (asking, is_other_spelling) =
+            (&pod.reduced, |name: &str| is_gpu_resource(name) || replaced.iter().any(|it| it == name));
+        let request =
+            (asking.gpu_amount > 0).then(|| asking.too_large().map_or_else(|| asking.request(), Err)).transpose()?;
         for container in pod.containers() {
             let mut limits = container.limits.iter().filter(|(name, amount)| *amount > 0.0 && is_gpu_resource(name));
             limits.find_map(|(name, _)| escaped(&state.quotas, name, is_other_spelling)).map_or(Ok(()), Err)?;
