@@ -19,7 +19,7 @@ LAYERS: list[set[str]] = [
     {"admin", "pods", "server", "state"},
     {"job"},
     {"jobs"},
-    {"extender", "trial"},
+    {"extender", "trial", "webhook"},
     {"policy"},
     {"agent", "controller"},
     {"commands"},

@@ -22,6 +22,7 @@ use crate::jobs::{check_key, with_job};
 use crate::policy::{Follower, reconciler};
 use crate::server::Server;
 use crate::state::{Healthz, Part, Scope, Source};
+use crate::webhook::{self, Webhook};
 use crate::{METRICS, Never, Result, admin, all_of, net, together};
 
 /// The flags of `reeve controller`.
@@ -41,6 +42,8 @@ pub struct Controller {
     #[command(flatten)]
     extender: Extender,
     #[command(flatten)]
+    webhook: Option<Webhook>,
+    #[command(flatten)]
     healthz: Healthz,
 }
 
@@ -53,6 +56,7 @@ impl Controller {
         self.extender.check()?;
         self.scope.healthz = self.healthz.enabled.then(|| self.healthz.clone());
         self.scope.shares_gpus = self.extender.extender_listen.is_some() && self.extender.gpu_sharing;
+        self.scope.translates = self.webhook.is_some();
         Ok(self)
     }
 
@@ -69,11 +73,13 @@ impl Controller {
         reached?;
         let listener = net::listen("metrics and health", self.listen).await?;
         let server = self.extender.listen().await?;
+        let webhook = OptionFuture::from(self.webhook.as_ref().map(Webhook::listen)).await.transpose()?;
 
         let kinds = self.kinds();
         let mut parts = Vec::from_iter(kinds.iter().flat_map(|kind| with_job!(kind, J => J::PARTS)).copied());
         let filters = server.is_some() && self.extender.cnr_filter.unwrap_or(parts.contains(&Part::Cnr));
         parts.extend(if filters { &[Part::Cnr, Part::CnrTaints][..] } else { &[] });
+        parts.extend(self.scope.shares_gpus.then_some(Part::Quotas));
         let source = Arc::new(Source::new(client, self.scope.clone(), &parts));
         let replica = Arc::new(Replica {
             follower: Follower::new(policies, !self.dry_run),
@@ -85,15 +91,21 @@ impl Controller {
         });
         let (ready, probed) = (Arc::new(AtomicBool::new(false)), replica.clone());
         tokio::select! {
-            () = self.serve(&replica, server.as_ref(), &ready, stop) => Ok(()),
+            () = self.serve(&replica, [&server, &webhook].map(Option::as_ref), &ready, stop) => Ok(()),
             never = replica.watch() => match never {},
-            never = all_of(server.iter().map(Server::reload_certificates)) => match never {},
+            never = all_of(server.iter().chain(&webhook).map(Server::reload_certificates)) => match never {},
             never = admin::serve(listener, policies.clone(), ready.clone(), move || probed.lacking()) => match never {},
         }
     }
 
-    /// Waits for the watches to sync, then runs the election and the extender. Returns once both have stopped cleanly.
-    async fn serve(&self, replica: &Replica, server: Option<&Server>, ready: &AtomicBool, stop: &CancellationToken) {
+    /// Waits for the watches to sync, then runs the election, the extender and the webhook. Returns once all have stopped cleanly.
+    async fn serve(
+        &self,
+        replica: &Replica,
+        [server, webhook]: [Option<&Server>; 2],
+        ready: &AtomicBool,
+        stop: &CancellationToken,
+    ) {
         if stop.run_until_cancelled(replica.synced()).await.is_none() {
             return;
         }
@@ -114,8 +126,10 @@ impl Controller {
             ready.store(false, Relaxed);
             OptionFuture::from(replica.gpu_extender.as_deref().map(GpuExtender::stop)).await;
         };
+        let webhook = webhook.map(|server| server.serve(webhook::routes(&replica.source, &replica.policies), stop));
         tokio::join!(
             lead,
+            OptionFuture::from(webhook),
             OptionFuture::from(server.map(|server| server.serve(with_common_routes(routes), stop))),
             on_stop
         );

@@ -34,6 +34,7 @@ mod server;
 mod state;
 mod tasks;
 mod trial;
+mod webhook;
 
 pub use agent::Agent;
 pub use agent::nvml::{Probe, ProbedGpu};

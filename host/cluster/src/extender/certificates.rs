@@ -9,9 +9,9 @@ use k8s_openapi::api::core::v1::Secret;
 use rcgen::{BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair};
 use reeve_engine::flags::name;
 use reeve_engine::syntax;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::api::{Client, SECRETS, Write, named};
+use crate::api::{Client, SECRETS, WEBHOOKS, Write, named};
 use crate::server::expiry;
 use crate::{Error, Result, fail};
 
@@ -36,6 +36,9 @@ pub struct Certificates {
     /// Instead, replace those of an existing Secret if less than a third of --lifetime is left
     #[arg(long)]
     pub renew: bool,
+    /// Then give this MutatingWebhookConfiguration the Secret's CA
+    #[arg(long, value_parser = name, value_name = "NAME")]
+    webhook: Option<String>,
 }
 
 fn host(text: &str) -> Result<String, String> {
@@ -52,12 +55,31 @@ fn lifetime(text: &str) -> Result<Duration, String> {
 impl Certificates {
     /// Returns whether the Secret has changed, and a phrase that says so.
     pub async fn run(&self, client: &Client) -> Result<(bool, &'static str)> {
-        Ok(match self.renew {
+        let outcome = match self.renew {
             true if self.renew(client).await? => (true, "is renewed"),
             true => (false, "is not due for renewal"),
             false if self.create(client).await? => (true, "is created"),
             false => (false, "exists already"),
-        })
+        };
+        if let Some(webhook) = &self.webhook {
+            client.retry(|| self.set_ca_bundle(client, webhook)).await?;
+        }
+        Ok(outcome)
+    }
+
+    async fn set_ca_bundle(&self, client: &Client, webhook: &str) -> Result<()> {
+        let (secret, path) = (SECRETS.within(client.namespace()).named(&self.secret), WEBHOOKS.named(webhook));
+        let (files, stored): (Value, Value) =
+            (client.read(&secret).await?.decode()?, client.read(&path).await?.decode()?);
+        let Some(authority) = files["data"].get("ca.crt") else { fail!("{secret} has no ca.crt") };
+        let mut webhooks = stored["webhooks"].as_array().cloned().unwrap_or_default();
+        webhooks.iter_mut().for_each(|webhook| webhook["clientConfig"]["caBundle"] = authority.clone());
+        let patch =
+            json!({"metadata": {"resourceVersion": stored["metadata"]["resourceVersion"]}, "webhooks": webhooks});
+        if patch["webhooks"] != stored["webhooks"] {
+            client.write(Write::Merge, &path, &patch).await?;
+        }
+        Ok(())
     }
 
     /// False if the Secret exists already, in which case it stays as it is.
