@@ -13,9 +13,11 @@ use super::agents::Agents;
 use super::cnrs::Cnrs;
 use super::imports::Imports;
 use super::{LockReader, NodeState, Part, Scope, StandingLock, read_reading, readings_in, readings_namespace};
-use crate::api::{BUDGETS, CRDS, Cache, Client, NAMESPACES, NODES, Path, QUOTAS};
+use crate::api::{BUDGETS, CRDS, Cache, Client, NAMESPACES, NODES, Path, Phase, QUOTAS};
 use crate::objects::cnr::taints::{CRD_NAME, Shape};
-use crate::objects::{Budget, Compute, GPU_TABLE, Lock, Meta, Node, Pod, Quota, Reading, Table, Unit, lease_name};
+use crate::objects::{
+    Budget, Compute, GPU_TABLE, GpuResource, Lock, Meta, Node, Pod, Quota, Reading, Table, Unit, lease_name, quota,
+};
 use crate::{Error, Never, Result, all_of, found, together};
 
 const OPTIONAL_LIST: Duration = Duration::from_secs(5);
@@ -264,6 +266,17 @@ impl Source {
             }
         }
         Ok(state)
+    }
+
+    /// Why `pod` would escape a quota of its namespace. Memory and NVIDIA's GPUs are separate pools, unless the webhook
+    /// translates, so a pod that asks for memory is held only to a quota on percents.
+    pub fn escaped_quota(&self, pod: &Pod) -> Option<String> {
+        let (by_percent, percent) = (pod.gpu_resource == GpuResource::Percent, GpuResource::Percent.to_string());
+        if by_percent && self.quotas.phase() != Phase::Listed {
+            return Some("reeve cannot list ResourceQuotas, which a pod that asks by percent could escape".into());
+        }
+        let is_other_spelling = |name: &str| name == percent || by_percent && quota::is_gpu_resource(name);
+        quota::escaped(&self.quotas.on_node(&pod.facts.namespace), &pod.gpu_resource.to_string(), is_other_spelling)
     }
 
     /// The watched budgets of the pods' namespaces.

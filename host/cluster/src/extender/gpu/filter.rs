@@ -28,6 +28,9 @@ impl GpuExtender {
             return Ok(vec![Ok(Candidate::default()); nodes.len()]);
         }
         let asker = self.asker()?;
+        if let Some(why) = self.source.escaped_quota(pod) {
+            return Ok(vec![Err(Unschedulable::Unresolvable(why)); nodes.len()]);
+        }
         self.queues.await_earlier_binds(pod).await;
         self.release_overdue();
         let mut states = Vec::from_iter(nodes.iter().map(|name| self.state(name)));
