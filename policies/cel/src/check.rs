@@ -23,6 +23,8 @@ pub fn check(rule: &Rule<'_>, variables: &Record<'_>) -> Result<BTreeSet<&'stati
     let sample = checker.visit(&rule.expression, 0)?;
     let fitting: &[&str] = match rule.setting {
         "add" => &["map"],
+        "request" => &["map", "null_type"],
+        "replaces" => &["list"],
         "reason" => &["string"],
         "ttl" | "max-wait" => &["google.protobuf.Duration"],
         "score" | "fine-score" => &["int", "double"],

@@ -3,6 +3,7 @@
 mod check;
 mod functions;
 mod gpu_placement;
+mod gpu_request;
 mod gpu_usage;
 mod label_merge;
 mod lock_expiry;
@@ -16,7 +17,7 @@ use reeve_policy::{Lookup, Pairs};
 
 reeve_policy::policy! {
     label_merge => label_merge::merge, taints => taints::decide, lock_expiry => lock_expiry::decide,
-    gpu_placement_v2 => gpu_placement::place, gpu_usage => gpu_usage::decide;
+    gpu_placement_v2 => gpu_placement::place, gpu_usage => gpu_usage::decide, gpu_request => gpu_request::read;
 
     /// label-merge: whether to copy the Node's label with this `key` and `value`.
     copy: String = "";
@@ -26,13 +27,13 @@ reeve_policy::policy! {
     taint: String = "";
     /// taints: whether to evict the reclaimed pods of a tainted node. gpu-usage: whether to evict this `tenant`.
     evict: String = "";
-    /// taints, gpu-usage: why, as text.
+    /// taints, gpu-usage, gpu-request: why, as text.
     reason: String = "";
     /// lock-expiry: how long a lock stays in force.
     ttl: String = "";
     /// lock-expiry: how long it stays in force while its owner waits for its devices.
     max_wait: String = "";
-    /// gpu-placement: whether the pod may have this `gpu`, which has room.
+    /// gpu-placement: whether the pod may have this `gpu`, which has room. gpu-request: whether it may be created.
     allow: String = "";
     /// gpu-placement: 0 to 10 for this `gpu`. The highest wins.
     score: String = "";
@@ -40,6 +41,10 @@ reeve_policy::policy! {
     fine_score: String = "";
     /// gpu-usage: whether this `tenant` gets an Event.
     warn: String = "";
+    /// gpu-request: a map of `gpus`, and `percent` or `mebibytes` of each. With null, the built-in's reading stands.
+    request: String = "";
+    /// gpu-request: a list of more limits that the request stands for.
+    replaces: String = "";
 }
 
 reeve_policy::requirements!(requirements);
@@ -51,6 +56,7 @@ fn requirements(kind: &str, settings: &Pairs) -> Result<Vec<String>, String> {
         "taints" => taints::samples(),
         "lock-expiry" => lock_expiry::samples(),
         "gpu-usage" => gpu_usage::samples(),
+        "gpu-request" => gpu_request::samples(),
         _ => gpu_placement::samples(),
     };
     if ["score", "fine-score"].iter().all(|name| settings.value(name).is_some()) {

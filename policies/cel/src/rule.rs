@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use cel::common::types::{CelBool, CelDouble, CelDuration, CelInt, CelString};
+use cel::common::types::{CelBool, CelDouble, CelDuration, CelInt, CelList, CelString};
 use cel::common::value::{CowVal, Val};
 use cel::parser::{Expression, PrattParser};
 use cel::{Context, Env, ExecutionError, Value};
@@ -60,7 +60,7 @@ impl<'a> Rule<'a> {
         Value::resolve_val(expression, &context).map(|value: CowVal<'_, '_>| read(&*value))
     }
 
-    fn evaluate<T>(
+    pub fn evaluate<T>(
         &self,
         variables: &Record<'_>,
         wanted: &str,
@@ -77,6 +77,11 @@ impl<'a> Rule<'a> {
 
     pub fn text(&self, variables: &Record<'_>) -> Result<String, String> {
         self.evaluate(variables, "a string", as_text)
+    }
+
+    pub fn texts(&self, variables: &Record<'_>) -> Result<Vec<String>, String> {
+        let read = |value: &dyn Val| value.downcast_ref::<CelList>()?.iter().map(|item| as_text(&**item)).collect();
+        self.evaluate(variables, "a list of strings", read)
     }
 
     pub fn duration(&self, variables: &Record<'_>) -> Result<Duration, String> {

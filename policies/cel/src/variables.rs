@@ -89,7 +89,7 @@ pub fn pairs(pairs: &[(String, String)]) -> SortedMap<'_> {
     SortedMap::new(pairs, |value| text(value))
 }
 
-fn quantities(quantities: &[(String, f64)]) -> SortedMap<'_> {
+pub fn quantities(quantities: &[(String, f64)]) -> SortedMap<'_> {
     SortedMap::new(quantities, |amount| CelDouble::from(*amount))
 }
 

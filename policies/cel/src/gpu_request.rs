@@ -1,0 +1,133 @@
+//! `request`, `replaces`, `allow` and `reason`.
+
+use cel::common::types::{CelBool, CelInt, CelMap, CelNull};
+use cel::common::value::Val;
+use reeve_policy::gpu_request::{Container, Request, Shares, Verdict, read_known_spellings};
+use reeve_policy::{Context, Node, Pod};
+
+use crate::Settings;
+use crate::record::Record;
+use crate::rule::{Rule, as_text, mismatch};
+use crate::variables::{self, int, kept, list, one, pairs, quantities, sample, text, timestamp};
+
+fn container(container: &Container) -> Record<'_> {
+    Record::default()
+        .with("name", || text(&container.name))
+        .with("init", || CelBool::from(container.init))
+        .with("limits", || quantities(&container.limits))
+}
+
+/// A pod's containers share its GPUs. An init container runs before the others.
+fn asked<'a>(containers: &[Container], request: Option<&Request>) -> Record<'a> {
+    let at_once = |amounts: &[u64]| {
+        let of =
+            |init| containers.iter().zip(amounts).filter(move |(it, _)| it.init == init).map(|(_, amount)| *amount);
+        of(true).fold(of(false).fold(0, u64::saturating_add), u64::max)
+    };
+    let (percent, mebibytes) = match request.map(|request| &request.shares) {
+        Some(Shares::Percent(amounts)) => (at_once(amounts), 0),
+        Some(Shares::Mebibytes(amounts)) => (0, at_once(amounts)),
+        None => (0, 0),
+    };
+    let gpus = request.map_or(0, |request| request.gpus);
+    Record::default()
+        .with("gpus", move || int(gpus))
+        .with("percent", move || int(percent))
+        .with("mebibytes", move || int(mebibytes))
+}
+
+fn variables<'a>(
+    now: i64,
+    namespace: &'a Node,
+    pod: &'a Pod,
+    containers: &'a [Container],
+    request: Option<&Request>,
+) -> Record<'a> {
+    let namespace = Record::default()
+        .with("name", || text(&namespace.name))
+        .with("labels", || pairs(&namespace.labels))
+        .with("annotations", || pairs(&namespace.annotations));
+    let asked = asked(containers, request);
+    Record::default()
+        .with("now", move || timestamp(now))
+        .with("namespaceObject", || namespace)
+        .with("pod", || variables::pod(pod))
+        .with("containers", move || list(containers, container))
+        .with("asked", || asked)
+}
+
+pub fn samples() -> Vec<(&'static str, Record<'static>)> {
+    let variables = variables(0, sample(), sample(), kept(one::<Container>()).as_slice(), None);
+    ["request", "replaces", "allow", "reason"].map(|setting| (setting, variables.clone())).into()
+}
+
+pub fn read(
+    settings: &Settings,
+    context: &Context,
+    namespace: &Node,
+    pod: &Pod,
+    containers: &[Container],
+    unit: u64,
+) -> Result<Verdict, String> {
+    let mut request = match read_known_spellings(pod, containers, unit) {
+        Verdict::Request(request) => Some(request),
+        Verdict::NotMine => None,
+        refused @ Verdict::Refused(_) => return Ok(refused),
+    };
+    let seen = |request: &Option<Request>| variables(context.now, namespace, pod, containers, request.as_ref());
+    if let Some(rule) = Rule::parse("request", &settings.request)? {
+        let own = rule.evaluate(&seen(&request), "a map or null", |value| Some(amounts(value)))?;
+        if let Some(own) = own.map_err(|why| rule.failure(why))? {
+            request = Some(replaced(request, own, containers.len()));
+        }
+    }
+    let variables = seen(&request);
+    let Some(mut request) = request else { return Ok(Verdict::NotMine) };
+    if !Rule::parse("allow", &settings.allow)?.map_or(Ok(true), |allow| allow.bool(&variables))? {
+        let reason = Rule::parse("reason", &settings.reason)?.map(|reason| reason.text(&variables)).transpose()?;
+        return Ok(Verdict::Refused(reason.unwrap_or_else(|| "the policy does not allow this request".into())));
+    }
+    if let Some(rule) = Rule::parse("replaces", &settings.replaces)? {
+        request.replaces.extend(rule.texts(&variables)?);
+    }
+    Ok(Verdict::Request(request))
+}
+
+/// The number of GPUs, the kind of share, and the share of each GPU.
+type Own = (u32, fn(Vec<u64>) -> Shares, u64);
+
+/// None for null, and for an empty map.
+fn amounts(value: &dyn Val) -> Result<Option<Own>, String> {
+    if value.downcast_ref::<CelNull>().is_some() {
+        return Ok(None);
+    }
+    let (mut gpus, mut shares) = (None, Vec::<(fn(Vec<u64>) -> Shares, u32)>::new());
+    for (key, amount) in value.downcast_ref::<CelMap>().ok_or_else(|| mismatch(value, "a map or null"))?.iter() {
+        let whole = amount.downcast_ref::<CelInt>().and_then(|amount| u32::try_from(*amount.inner()).ok());
+        let amount = whole.ok_or("each value must be an int from 0")?;
+        match as_text(key.inner()).as_deref() {
+            Some("gpus") => gpus = Some(amount),
+            Some("percent") => shares.extend((amount > 0).then_some((Shares::Percent as fn(_) -> _, amount))),
+            Some("mebibytes") => shares.extend((amount > 0).then_some((Shares::Mebibytes as fn(_) -> _, amount))),
+            _ => return Err("the keys are gpus, percent and mebibytes".into()),
+        }
+    }
+    match shares[..] {
+        [] => Ok(gpus.map(|gpus| (gpus, Shares::Percent as fn(_) -> _, 100))),
+        [(shares, amount)] => Ok(Some((gpus.unwrap_or(1), shares, amount.into()))),
+        _ => Err("give percent or mebibytes, not both".into()),
+    }
+}
+
+/// The rule's share goes to the first container that has asked, or else to the pod's first.
+fn replaced(known: Option<Request>, (gpus, shares, amount): Own, containers: usize) -> Request {
+    let Request { shares: Shares::Percent(before) | Shares::Mebibytes(before), replaces, warnings, .. } = known
+        .unwrap_or(Request { gpus, shares: Shares::Percent(Vec::new()), replaces: Vec::new(), warnings: Vec::new() });
+    let first = before.iter().position(|amount| *amount > 0).unwrap_or(0);
+    Request {
+        gpus,
+        shares: shares((0..containers).map(|at| if at == first { amount } else { 0 }).collect()),
+        replaces,
+        warnings,
+    }
+}
