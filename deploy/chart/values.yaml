@@ -116,6 +116,16 @@ gpu:
     # Lets the controller evict pods that are over their share, if the gpu-usage policy asks for that too.
     enabled: false
     qps: 0.1
+  webhook:
+    # Rewrite new pods that ask for a GPU as NVIDIA's plugin, HAMi or KAI spell it, in each namespace that has the label
+    # reeve.dev/gpu-requests=translate. The webhook has the extender's certificate.
+    enabled: false
+    # GKE's private clusters let the API server reach only the ports 443 and 10250 of a pod.
+    port: 10250
+    # The scheduler that GPU pods get. Empty: the chart's own if that is enabled, or else default-scheduler.
+    schedulerName: ""
+    # Labels, annotations or limits by which your own gpu-request policy knows a GPU pod. Such pods reach the webhook too.
+    extraKeys: []
   preemption:
     # For how many urgent pods a second reeve may evict pods of lower priority, where the scheduler will not. With 0, none.
     qps: 1

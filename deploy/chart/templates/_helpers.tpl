@@ -91,3 +91,8 @@ metadata:
 {{- define "reeve.measures" -}}
 {{- if and .Values.gpu.enabled (or .Values.gpu.agent.usage (include "reeve.enforce" .)) }}true{{ end }}
 {{- end }}
+
+{{/* The webhook's port. Empty when the webhook is off. */}}
+{{- define "reeve.webhook" -}}
+{{- if and .Values.gpu.enabled (dig "webhook" "enabled" false .Values.gpu) }}{{ .Values.gpu.webhook.port | default 10250 }}{{ end }}
+{{- end }}

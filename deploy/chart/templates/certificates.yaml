@@ -12,7 +12,7 @@ template:
     containers:
       - name: certificates
         {{- include "reeve.image" $root | nindent 8 }}
-        args: {{ concat (list "certificates" "reeve-extender-tls" (printf "reeve-extender.%s.svc" $root.Release.Namespace)) (last .) | toJson }}
+        args: {{ concat (list "certificates" ($root.Values.gpu.extender.existingSecret | default "reeve-extender-tls") (printf "reeve-extender.%s.svc" $root.Release.Namespace)) (last .) | toJson }}
         env:
           - {name: REEVE_CERTIFICATE_LIFETIME, value: {{ $values.lifetime | default "8760h" | quote }}}
           {{- with $values.extraEnv }}{{ toYaml . | nindent 10 }}{{ end }}

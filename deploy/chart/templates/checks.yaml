@@ -10,6 +10,9 @@
 {{- if and (dig "operator" "enabled" false .Values.gpu) (not .Values.gpu.enabled) }}
 {{- fail "gpu.operator.enabled needs gpu.enabled" }}
 {{- end }}
+{{- if and (dig "webhook" "enabled" false .Values.gpu) (not .Values.gpu.enabled) }}
+{{- fail "gpu.webhook.enabled needs gpu.enabled" }}
+{{- end }}
 {{- $new := or (dig "operator" "enabled" false .Values.gpu) (dig "eviction" "enabled" false .Values.gpu) .Values.gpu.agent.cdiKind (include "reeve.enforce" .) }}
 {{- if and $new (not .Values.gpu.agent.cdiSpecDir) }}
 {{- fail "these values lack the chart's defaults; upgrade with --reset-then-reuse-values, not --reuse-values" }}

@@ -21,6 +21,10 @@ rules:
   {{- end }}
   {{- if $gpu }}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [resourcequotas], verbs: [list, watch]}
+  {{- end }}
+  {{- if include "reeve.webhook" . }}
+  - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
   {{- end }}
   {{- if $locks }}
   - {apiGroups: [""], resources: [pods], verbs: [get]}

@@ -77,6 +77,14 @@ spec:
             - --gpu-evict-qps={{ .Values.gpu.eviction.qps }}
             {{- end }}
             {{- end }}
+            {{- with include "reeve.webhook" . }}
+            {{- $gpu := $.Values.gpu }}
+            - --webhook-listen=:{{ . }}
+            - --webhook-tls-cert=/etc/reeve/tls/tls.crt
+            - --webhook-tls-key=/etc/reeve/tls/tls.key
+            - --webhook-memory-unit={{ $gpu.agent.memoryUnit }}
+            - {{ $gpu.webhook.schedulerName | default (ternary $gpu.scheduler.name "default-scheduler" $gpu.scheduler.enabled) | print "--webhook-scheduler-name=" | quote }}
+            {{- end }}
             {{- range $controller.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -91,6 +99,9 @@ spec:
             - {name: metrics, containerPort: 9316}
             {{- if $extender }}
             - {name: extender, containerPort: 39999}
+            {{- end }}
+            {{- with include "reeve.webhook" . }}
+            - {name: webhook, containerPort: {{ . }}}
             {{- end }}
           {{- include "reeve.probes" . | nindent 10 }}
           {{- include "reeve.securityContext" $workload | nindent 10 }}

@@ -13,4 +13,7 @@ spec:
     {{- include "reeve.selector" "controller" | nindent 4 }}
   ports:
     - {name: extender, port: 39999, targetPort: extender}
+    {{- if include "reeve.webhook" . }}
+    - {name: webhook, port: 443, targetPort: webhook}
+    {{- end }}
 {{- end }}

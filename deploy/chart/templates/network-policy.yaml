@@ -21,6 +21,10 @@ spec:
       from: {{ toJson . }}
       {{- end }}
     {{- end }}
+    {{- with include "reeve.webhook" . }}
+    # No selector names the API server.
+    - ports: [{port: {{ . }}}]
+    {{- end }}
   egress:
     {{- required "networkPolicy.egress must lead to the API server at least" ($policy.egress | default nil) | toYaml | nindent 4 }}
     {{- if .Values.gpu.scheduler.enabled }}
