@@ -2,9 +2,10 @@
 
 mod bind;
 mod evict;
-mod filter;
+pub(crate) mod filter;
 mod preempt;
 mod queue;
+pub(crate) mod reasons;
 mod retry;
 pub(crate) mod routes;
 pub(crate) mod score;

@@ -19,7 +19,7 @@ use crate::{Error, Result};
 const LIVE_READS: usize = 16;
 const LIVE_DEADLINE: Duration = Duration::from_secs(2);
 
-pub(super) type Verdict = Result<Candidate, Unschedulable>;
+pub(crate) type Verdict = Result<Candidate, Unschedulable>;
 
 impl GpuExtender {
     /// One verdict for each of `nodes`.
@@ -100,7 +100,7 @@ impl GpuExtender {
     }
 }
 
-pub(super) async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], asker: &Asker<'_>) -> Vec<Verdict> {
+pub(crate) async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], asker: &Asker<'_>) -> Vec<Verdict> {
     let (offered, now) = (Vec::from_iter(states.iter().flatten().map(Arc::as_ref)), asker.now());
     let mut fits = place(pod, &offered, asker).await.into_iter();
     let verdict = |state: &Option<Arc<NodeState>>| {

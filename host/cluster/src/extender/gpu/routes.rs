@@ -11,15 +11,16 @@ use reeve_engine::Text;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::GpuExtender;
 use super::filter::Verdict;
 use super::score::{Candidate, scores};
+use super::{GpuExtender, reasons};
 use crate::extender::messages::{self, Candidates, Refusal, counted, unreadable};
 use crate::jobs::Unschedulable;
 use crate::objects::{Node, Pod, PodId, Reduced};
 use crate::state::usage::NodeUsage;
 use crate::{Error, Result};
 
+const REASONS_SHOWN: usize = 4;
 const MAX_BIND_BODY: usize = 64 << 10;
 
 type Shared = extract::State<Arc<GpuExtender>>;
@@ -58,8 +59,15 @@ async fn filter(extender: Shared, body: Bytes) -> Response {
         let why = verdict.err()?;
         Some(Refusal { reason: why.to_string(), is_unresolvable: matches!(why, Unschedulable::Unresolvable(_)) })
     };
-    let placed = place(&extender, "filter", &body).await;
-    messages::filtered(placed.map(|(candidates, verdicts)| (candidates, verdicts.into_iter().map(refusal).collect())))
+    let refusals = |(candidates, verdicts): (_, Vec<Verdict>)| {
+        let mut refusals = Vec::from_iter(verdicts.into_iter().map(refusal));
+        // Only a pod that fits nowhere gets an Event.
+        if let Some(all) = refusals.iter_mut().map(|refusal| Some(&mut refusal.as_mut()?.reason)).collect() {
+            reasons::group(all, REASONS_SHOWN, "Other reasons, which `reeve gpus why` shows");
+        }
+        (candidates, refusals)
+    };
+    messages::filtered(place(&extender, "filter", &body).await.map(refusals))
 }
 
 async fn prioritize(extender: Shared, body: Bytes) -> Response {
