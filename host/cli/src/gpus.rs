@@ -1,5 +1,7 @@
 //! `reeve gpus`.
 
+mod why;
+
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use reeve_cluster::{DeviceUsage, NodeUsage, PodUsage, commands};
@@ -35,6 +37,8 @@ enum Command {
     },
     /// Open a cordoned GPU again, and have the agent try an unhealthy one again
     Uncordon(NamedGpu),
+    /// Say what a pod asks for, which nodes refuse it and why, what would fit, and which pods would have to go
+    Why(why::WhyFlags),
 }
 
 #[derive(Args)]
@@ -49,19 +53,20 @@ struct NamedGpu {
 impl Flags {
     pub async fn run(self, global: &Global) -> Result<()> {
         let is_misplaced = self.node.is_some() && self.command.is_some();
-        ensure!(!is_misplaced, usage("name the node after `cordon` or `uncordon`, not before"));
-        let client = global.client().await?;
+        ensure!(!is_misplaced, usage("name the node after the subcommand, not before"));
+        let client = || global.client();
         let (NamedGpu { node, gpu }, state) = match self.command {
+            Some(Command::Why(flags)) => return flags.run(global).await,
             Some(Command::Cordon { gpu: named, reason }) => {
-                commands::cordon(&client, &named.node, &named.gpu, &reason.unwrap_or_default()).await?;
+                commands::cordon(&client().await?, &named.node, &named.gpu, &reason.unwrap_or_default()).await?;
                 (named, "cordoned")
             }
             Some(Command::Uncordon(named)) => {
-                let was_cordoned = commands::uncordon(&client, &named.node, &named.gpu).await?;
+                let was_cordoned = commands::uncordon(&client().await?, &named.node, &named.gpu).await?;
                 (named, if was_cordoned { "uncordoned" } else { "already uncordoned" })
             }
             None => {
-                let usage = commands::usage(&client, self.node.as_deref()).await?;
+                let usage = commands::usage(&client().await?, self.node.as_deref()).await?;
                 return global.output.show(&usage, |nodes| describe(nodes, self.details));
             }
         };

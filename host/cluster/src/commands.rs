@@ -8,6 +8,7 @@ mod plan;
 mod snapshot;
 mod status;
 mod wait;
+mod why;
 
 pub use apply::NewSpec;
 pub use control::{HistoryEntry, history, promote, resume, rollback, suspend};
@@ -16,6 +17,7 @@ pub use gpus::{cordon, uncordon, usage};
 pub use plan::{Plan, last_in_force, plan};
 pub use snapshot::{open, snapshot};
 pub use status::{ClusterStatus, Tainted, list};
+pub use why::{Victims, Why, why};
 
 pub use crate::job::Difference;
 pub use crate::job::ask::Explained;

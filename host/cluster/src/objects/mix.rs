@@ -64,14 +64,14 @@ struct ForPolicies {
 
 /// A pod's [`node_selector`](Pod::node_selector), parsed. A term that does not parse matches every node.
 #[derive(Debug)]
-struct AnyOf(Vec<Selector>);
+pub(crate) struct AnyOf(Vec<Selector>);
 
 impl AnyOf {
-    fn new(text: &str) -> Self {
+    pub fn new(text: &str) -> Self {
         Self(text.split('|').map(|term| term.parse().unwrap_or_default()).collect())
     }
 
-    fn matches(&self, labels: &Pairs) -> bool {
+    pub fn matches(&self, labels: &Pairs) -> bool {
         self.0.iter().any(|term| term.matches(labels))
     }
 }
