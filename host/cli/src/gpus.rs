@@ -2,9 +2,11 @@
 
 mod why;
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
-use reeve_cluster::{DeviceUsage, NodeUsage, PodUsage, commands};
+use reeve_cluster::{Allocation, DeviceUsage, NodeUsage, PodUsage, allocations, commands};
 use reeve_engine::flags::name;
 use reeve_engine::one_line;
 use serde_json::json;
@@ -21,6 +23,9 @@ pub struct Flags {
     /// List each pod too, and the processes that have no share
     #[arg(short, long)]
     details: bool,
+    /// Sum up what pods hold, for each model
+    #[arg(long, value_parser = ["namespace"], conflicts_with = "details")]
+    by: Option<String>,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -67,6 +72,9 @@ impl Flags {
             }
             None => {
                 let usage = commands::usage(&client().await?, self.node.as_deref()).await?;
+                if self.by.is_some() {
+                    return global.output.show(&allocations(&usage), |sums| by_namespace(sums));
+                }
                 return global.output.show(&usage, |nodes| describe(nodes, self.details));
             }
         };
@@ -124,11 +132,30 @@ fn by_node(nodes: &[NodeUsage]) -> String {
         let gpus = Vec::from_iter(node.gpus.iter().map(gpu)).join(", ");
         let unplaced = unplaced.map(|used| used.to_string()).unwrap_or_default();
         let control = node.control.map_or("unknown".into(), |control| format!("{control:?}").to_lowercase());
-        [node.name.clone(), share(node.used, node.total), unit, gpus, unplaced, control]
+        let models = BTreeSet::from_iter(node.gpus.iter().map(|gpu| &*gpu.model));
+        [
+            node.name.clone(),
+            share(node.used, node.total),
+            unit,
+            gpus,
+            unplaced,
+            control,
+            Vec::from_iter(models).join(", "),
+        ]
     };
     let sum = |amount: fn(&NodeUsage) -> u64| nodes.iter().map(amount).fold(0, u64::saturating_add);
     let total = share(sum(|node| node.used), sum(|node| node.total));
-    table(["NODE", "USED", "UNIT", "BY GPU", "UNPLACED", "SHARES"], nodes.iter().map(row)) + "\n\nIn all: " + &total
+    table(["NODE", "USED", "UNIT", "BY GPU", "UNPLACED", "SHARES", "MODELS"], nodes.iter().map(row))
+        + "\n\nIn all: "
+        + &total
+}
+
+fn by_namespace(sums: &[Allocation]) -> String {
+    let row = |Allocation { namespace, model, pods, amount }: &Allocation| {
+        let memory = format!("{:.1} GiB", amount.bytes / f64::from(1 << 30));
+        [namespace.clone(), model.clone(), pods.to_string(), format!("{:.2}", amount.gpus), memory]
+    };
+    table(["NAMESPACE", "MODEL", "PODS", "GPUS", "MEMORY"], sums.iter().map(row))
 }
 
 fn by_pod(nodes: &[NodeUsage]) -> String {
@@ -136,7 +163,8 @@ fn by_pod(nodes: &[NodeUsage]) -> String {
         let placed = node.gpus.iter().flat_map(|gpu| gpu.pods.iter().map(|pod| (gpu.index.to_string(), pod)));
         let pods = placed.chain(node.unplaced.iter().map(|pod| (String::new(), pod)));
         pods.map(|(gpu, pod)| {
-            [node.name.clone(), gpu, pod.namespace.clone(), pod.name.clone(), pod.used.to_string(), in_use(pod)]
+            let memory = pod.percent.map_or(pod.used.to_string(), |percent| format!("{percent}%"));
+            [node.name.clone(), gpu, pod.namespace.clone(), pod.name.clone(), memory, in_use(pod)]
         })
     });
     table(["NODE", "GPU", "NAMESPACE", "POD", "MEMORY", "IN USE"], rows)

@@ -52,6 +52,7 @@ pub use objects::cnr::CNR_CRD;
 pub use objects::lock::Format;
 pub use objects::{Compute, PodId};
 pub use pods::Pods;
+pub use state::totals::{Allocation, GpuAmount, allocations};
 pub use state::usage::{DeviceUsage, NodeUsage, PodUsage};
 pub(crate) use tasks::{Never, all_of, blocking, together};
 

@@ -42,6 +42,19 @@ pub(crate) struct Metrics {
     pub gpu_readings: IntCounterVec,
     pub gpu_evictions: IntCounterVec,
     pub gpu_preemptions: IntCounterVec,
+    pub gpu_allocated: GpuGauges,
+    pub gpu_free: GpuGauges,
+    pub gpu_stranded: GpuGauges,
+    pub gpu_waiting: GpuGauges,
+}
+
+/// One amount of GPU, as `NAME_gpus` and as `NAME_bytes`.
+pub(crate) struct GpuGauges([GaugeVec; 2]);
+
+impl GpuGauges {
+    pub fn add(&self, labels: &[&str], gpus: f64, bytes: f64) {
+        self.0.iter().zip([gpus, bytes]).for_each(|(gauges, amount)| gauges.with_label_values(labels).add(amount));
+    }
 }
 
 impl Metrics {
@@ -61,6 +74,12 @@ impl Metrics {
             // A series that starts at zero lets `increase` see its first failure.
             ["ok", "error"].iter().for_each(|result| by_result.with_label_values(&[result]).reset());
             by_result
+        };
+        let gpu_gauges = |name: &str, help, labels: &[&str]| {
+            GpuGauges(
+                ["gpus", "bytes"]
+                    .map(|unit| add(&registry, GaugeVec::new(opts(&format!("{name}_{unit}"), help), labels))),
+            )
         };
         let latency = prometheus::HistogramOpts::from(opts("decision_duration_seconds", "Time of one policy call."))
             .buckets(vec![0.000_025, 0.000_1, 0.000_25, 0.001, 0.002_5, 0.01, 0.1, 1.0]);
@@ -107,6 +126,10 @@ impl Metrics {
                 "Evictions that make room on a GPU for a pod of higher priority.",
             ),
             gpu_evictions: results("gpu_evictions_total", "Evictions of pods that were over their share."),
+            gpu_allocated: gpu_gauges("gpu_allocated", "GPU that pods hold.", &["pod_namespace", "model"]),
+            gpu_free: gpu_gauges("gpu_free", "Healthy, uncordoned GPU that no pod holds.", &["model"]),
+            gpu_stranded: gpu_gauges("gpu_stranded", "Free GPU that even the smallest pod cannot use.", &["model"]),
+            gpu_waiting: gpu_gauges("gpu_waiting", "GPU that pending pods ask for.", &["pod_namespace"]),
             registry,
         }
     }
@@ -117,7 +140,13 @@ impl Metrics {
         scopeguard::guard(self, |metrics| {
             [&metrics.leader, &metrics.gpu_nodes_stuck].iter().for_each(|gauge| gauge.set(0));
             [&metrics.guard_tripped, &metrics.health_nodes].iter().for_each(|gauges| gauges.reset());
+            metrics.reset_gpu_totals();
         })
+    }
+
+    pub fn reset_gpu_totals(&self) {
+        let totals = [&self.gpu_allocated, &self.gpu_free, &self.gpu_stranded, &self.gpu_waiting];
+        totals.iter().flat_map(|gauges| &gauges.0).for_each(GaugeVec::reset);
     }
 
     /// Blocks scrapes until the returned guard is dropped, so that no scrape sees a half-made update.

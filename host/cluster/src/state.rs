@@ -8,6 +8,7 @@ pub(crate) mod locks;
 mod new_pods;
 pub(crate) mod scope;
 pub(crate) mod source;
+pub(crate) mod totals;
 pub(crate) mod usage;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,6 +1,7 @@
 //! `gpu-placement`: which GPUs of a node a pod gets. The extender asks, for its filter, its scores and its binds.
 
 mod mix;
+mod totals;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,7 +17,7 @@ use tokio::time::timeout;
 use crate::job::{About, Asker, Difference, Job, Report, Term, made_up};
 use crate::objects::{GpuResource, Pod, Request, Table};
 use crate::state::{NodeState, Part};
-use crate::{Error, Never, Result};
+use crate::{Error, Never, Result, together};
 
 /// Keeps one call far inside the limits on fuel and memory, and lets a long list use several cores.
 const OFFERS_PER_CALL: usize = 125;
@@ -98,7 +99,7 @@ impl Job for GpuPlacement {
     }
 
     async fn lead(term: &Term<'_>) -> Never {
-        mix::publish(term).await
+        together!(mix::publish(term), totals::export(term))
     }
 
     fn is_loss(&self, difference: &Difference) -> bool {

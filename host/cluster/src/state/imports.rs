@@ -91,6 +91,11 @@ impl Imports {
         (self.mix.cache.phase() == Phase::Listed).then(stored)
     }
 
+    /// The requests of a node's pods that have no GPU. Nothing unless those pods are watched.
+    pub fn watched_requests(&self, node: &str) -> Compute {
+        self.pods.cache.on_node(node).iter().map(|pod| *pod.value).fold(Compute::default(), Compute::plus)
+    }
+
     /// A node's imported facts, from the running watches only.
     pub fn watched(&self, node: &Text) -> NodeFacts {
         NodeFacts { node: self.nodes.get(node), cnr: self.cnrs.get(node), ..NodeFacts::new(node) }
@@ -99,13 +104,13 @@ impl Imports {
 
 /// The requests of the pods on `node` that have no GPU: from `watched` if that has or will have them, or else read live.
 pub(crate) async fn other_pods(client: &Client, watched: Option<&Imports>, node: &str) -> Result<Compute> {
-    let has_pods = |pods: &&OnDemand<_>| pods.cache.phase() == Phase::Listed || !pods.demands.is_closed();
-    let Some(OnDemand { cache, .. }) = watched.map(|imports| &imports.pods).filter(has_pods) else {
+    let has_pods = |it: &&Imports| it.pods.cache.phase() == Phase::Listed || !it.pods.demands.is_closed();
+    let Some(imports) = watched.filter(has_pods) else {
         return Ok(read_pods(client, node).await?.1);
     };
     // Just after a swap, one list of all pods costs the API server far less than a list for each node.
-    client.within(FIRST_LIST, &Path::unended_pods(), cache.synced().map(Ok)).await?;
-    Ok(cache.on_node(node).iter().map(|pod| *pod.value).fold(Compute::default(), Compute::plus))
+    client.within(FIRST_LIST, &Path::unended_pods(), imports.pods.cache.synced().map(Ok)).await?;
+    Ok(imports.watched_requests(node))
 }
 
 pub(crate) async fn read_mix(client: &Client) -> Result<Arc<Mix>> {
