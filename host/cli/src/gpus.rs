@@ -3,16 +3,17 @@
 mod why;
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use reeve_cluster::{Allocation, DeviceUsage, NodeUsage, PodUsage, allocations, commands};
-use reeve_engine::flags::name;
+use reeve_engine::flags::{duration, name};
 use reeve_engine::one_line;
 use serde_json::json;
 
 use crate::flags::Global;
-use crate::output::{table, usage};
+use crate::output::{remark, table, usage};
 
 #[derive(Args)]
 #[command(disable_help_subcommand = true)]
@@ -33,17 +34,28 @@ pub struct Flags {
 #[derive(Subcommand)]
 enum Command {
     /// Close one GPU to new pods. Its pods stay
-    Cordon {
+    Cordon(Closing),
+    /// Cordon one GPU, evict its pods within their disruption budgets, and wait until they are gone
+    Drain {
         #[command(flatten)]
-        gpu: NamedGpu,
-        /// Why, for `reeve gpus`
-        #[arg(long, value_name = "TEXT")]
-        reason: Option<String>,
+        closing: Closing,
+        /// Exit 3 if pods are left after this long. The GPU stays cordoned
+        #[arg(long, default_value = "5m", value_parser = duration, value_name = "DURATION")]
+        timeout: Duration,
     },
     /// Open a cordoned GPU again, and have the agent try an unhealthy one again
     Uncordon(NamedGpu),
     /// Say what a pod asks for, which nodes refuse it and why, what would fit, and which pods would have to go
     Why(why::WhyFlags),
+}
+
+#[derive(Args)]
+struct Closing {
+    #[command(flatten)]
+    gpu: NamedGpu,
+    /// Why, for `reeve gpus`
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
 }
 
 #[derive(Args)]
@@ -62,7 +74,14 @@ impl Flags {
         let client = || global.client();
         let (NamedGpu { node, gpu }, state) = match self.command {
             Some(Command::Why(flags)) => return flags.run(global).await,
-            Some(Command::Cordon { gpu: named, reason }) => {
+            Some(Command::Drain { closing: Closing { gpu: NamedGpu { node, gpu }, reason }, timeout }) => {
+                let evicted =
+                    commands::drain(&client().await?, (&node, &gpu), &reason.unwrap_or_default(), timeout, remark)
+                        .await?;
+                let outcome = json!({"node": node, "gpu": gpu, "state": "drained", "evicted": evicted});
+                return global.output.show(&outcome, |_| format!("GPU {gpu} of node {node} is drained"));
+            }
+            Some(Command::Cordon(Closing { gpu: named, reason })) => {
                 commands::cordon(&client().await?, &named.node, &named.gpu, &reason.unwrap_or_default()).await?;
                 (named, "cordoned")
             }

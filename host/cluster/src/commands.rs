@@ -2,6 +2,7 @@
 
 mod apply;
 mod control;
+mod drain;
 mod explain;
 mod gpus;
 mod plan;
@@ -12,6 +13,7 @@ mod why;
 
 pub use apply::NewSpec;
 pub use control::{HistoryEntry, history, promote, resume, rollback, suspend};
+pub use drain::drain;
 pub use explain::{Explanation, explain};
 pub use gpus::{cordon, uncordon, usage};
 pub use plan::{Plan, last_in_force, plan};

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use k8s_openapi::api::policy::v1::Eviction;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::{Value, json};
 
@@ -66,6 +67,17 @@ impl Pods<'_> {
             }
         };
         self.0.retry(attempt).await
+    }
+
+    /// Posts an Eviction, with no retry. False if the pod is gone already.
+    pub(crate) async fn evict(&self, pod: &reeve_engine::Pod) -> Result<bool> {
+        let path = PODS.within(&pod.namespace).named(&pod.name).subresource("eviction");
+        let eviction = Eviction { metadata: named(&pod.name), delete_options: Some(delete_if(&pod.uid, None)) };
+        match self.0.write(Write::Create, &path, &eviction).await {
+            // A conflict means another UID.
+            Err(Error::NotFound { .. } | Error::Conflict { .. }) => Ok(false),
+            evicted => evicted.map(|_| true),
+        }
     }
 
     /// Posts a Binding, with no retry. The API server copies annotations in `metadata` onto the pod in the same write.

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use k8s_openapi::api::policy::v1::Eviction;
 use parking_lot::Mutex;
 use prometheus::IntCounterVec;
 use reeve_engine::Text;
 use tokio::time::Instant;
 
 use super::Term;
-use crate::api::{Client, Events, Path, Subject, Write, delete_if, named};
+use crate::api::{Client, Events, Subject};
 use crate::objects::Pod;
+use crate::pods::Pods;
 use crate::{Error, Result, result_label};
 
 /// A refused eviction does not count toward the rate, so pods that their budgets keep hold up no other pod. governor
@@ -75,13 +75,11 @@ pub(crate) async fn evict(
     message: &str,
     metric: &IntCounterVec,
 ) -> Result<()> {
-    let path = Path::pod(&pod.id()).subresource("eviction");
-    let eviction = Eviction { metadata: named(&pod.facts.name), delete_options: Some(delete_if(&pod.facts.uid, None)) };
-    let evicted = client.write(Write::Create, &path, &eviction).await.map(drop);
-    // A conflict means another UID, so the pod that was listed is gone either way.
-    if client.is_dry_run || matches!(evicted, Err(Error::NotFound { .. } | Error::Conflict { .. })) {
+    let evicted = Pods(client).evict(&pod.facts).await;
+    if client.is_dry_run || matches!(evicted, Ok(false)) {
         return Ok(());
     }
+    let evicted = evicted.map(drop);
     metric.with_label_values(&[result_label(&evicted)]).inc();
     match &evicted {
         Ok(()) => events.done(Subject::pod(&pod.facts), "Evicted", message),
