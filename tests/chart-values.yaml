@@ -23,6 +23,7 @@ gpu:
   enabled: true
   operator: {enabled: true, toolkitDir: /run/nvidia/toolkit, initImage: local/busybox:1}
   eviction: {enabled: true}
+  webhook: {enabled: true, extraKeys: [size]}
   extender: {clusterIP: 10.96.0.50, certificates: {lifetime: 100h, schedule: "0 0 29 2 *"}}
   scheduler: {enabled: true, image: local/kube-scheduler:test}
   agent:

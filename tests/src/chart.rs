@@ -40,12 +40,18 @@ pub async fn import_images() {
 /// This cluster has no kube-proxy, so this leads the extender's Service to a ready pod behind it.
 pub async fn route_service(api: Api) {
     shell(&format!("ip addr add {EXTENDER_IP}/32 dev node0")).await;
-    let listener = TcpListener::bind((EXTENDER_IP, 39999)).await.unwrap();
+    tokio::join!(route(&api, 39999, "extender"), route(&api, 443, "webhook"));
+}
+
+async fn route(api: &Api, port: u16, name: &str) {
+    let listener = TcpListener::bind((EXTENDER_IP, port)).await.unwrap();
     let slices = "/apis/discovery.k8s.io/v1/endpointslices?labelSelector=kubernetes.io/service-name=reeve-extender";
     while let Ok((mut caller, _)) = listener.accept().await {
         let slice = api.list(slices).await.remove(0);
-        let ready = slice["endpoints"].as_array().unwrap().iter().find(|it| it["conditions"]["ready"] == true).unwrap();
-        let address = format!("{}:{}", ready["addresses"][0].as_str().unwrap(), slice["ports"][0]["port"]);
+        let named = |list: &str| slice[list].as_array().cloned().unwrap_or_default().into_iter();
+        let Some(ready) = named("endpoints").find(|it| it["conditions"]["ready"] == true) else { continue };
+        let port = named("ports").find(|port| port["name"] == name).unwrap()["port"].take();
+        let address = format!("{}:{port}", ready["addresses"][0].as_str().unwrap());
         tokio::spawn(async move {
             tokio::io::copy_bidirectional(&mut caller, &mut TcpStream::connect(address).await?).await
         });

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::api::{Api, CNRS, CONFIG_MAPS, CRDS, EVENTS, LEASES, NODES, PODS, POLICIES};
 use crate::process::Daemon;
 use crate::proxy::Proxy;
+use crate::webhook::{QUOTAS, WEBHOOKS};
 use crate::{objects, source, until};
 
 pub const CNR_CRD: &str = "customnoderesources.node.katalyst.kubewharf.io";
@@ -98,7 +99,9 @@ impl Cluster {
         let plane = idle.unwrap_or_else(|| ControlPlane::start(""));
         let cluster = Self { api: plane.api(), plane: Some(plane), scratch: tempfile::tempdir().unwrap() };
         let others = ["/api/v1/namespaces/default/secrets", "/apis/policy/v1/namespaces/default/poddisruptionbudgets"];
-        for collection in [NODES, CNRS, PODS, POLICIES, CONFIG_MAPS, LEASES, EVENTS].iter().chain(&others) {
+        for collection in
+            [WEBHOOKS, QUOTAS, NODES, CNRS, PODS, POLICIES, CONFIG_MAPS, LEASES, EVENTS].iter().chain(&others)
+        {
             cluster.delete(collection, "").await;
         }
         cluster.install_crds().await;

@@ -11,6 +11,7 @@ pub mod process;
 pub mod proxy;
 pub mod replicas;
 pub mod scheduler;
+pub mod webhook;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

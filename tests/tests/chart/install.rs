@@ -8,8 +8,11 @@ use reeve_tests::api::{Api, CNRS, CRDS, NODES, PODS};
 use reeve_tests::chart::{OURS, containers, has_label, helm, import_images, kubectl, route_service, shell};
 use reeve_tests::cluster::{CNR_CRD, minimal_cnr_crd};
 use reeve_tests::kubelet::NODE;
-use reeve_tests::objects::{annotations, labels, name, node, on, pod, reclaimed, seconds_ago, with};
+use reeve_tests::objects::{
+    annotations, container, labels, limited, name, node, on, pod, reclaimed, seconds_ago, with,
+};
 use reeve_tests::process::{Run, component};
+use reeve_tests::webhook::limits;
 use reeve_tests::{assert_has, source, until};
 use serde_json::{Value, json};
 
@@ -50,6 +53,7 @@ async fn the_chart_installs_works_swaps_upgrades_and_uninstalls() {
     certificates_are_renewed(api).await;
     signed_policies_are_swapped_without_a_restart(api, &key).await;
     privileges_are_narrow(api).await;
+    the_webhook_translates_in_labelled_namespaces(api).await;
     the_agent_leaves_for_a_driver_upgrade_and_then_finds_a_pod_over_its_share(api).await;
 
     let (cnr, before) = (api.get(CNRS, NODE).await, containers(api).await);
@@ -68,6 +72,7 @@ async fn the_chart_installs_works_swaps_upgrades_and_uninstalls() {
     let codes = Vec::from_iter(by_reeve.map(|it| (it["responseStatus"]["code"].as_u64().unwrap(), &it["requestURI"])));
     assert!(codes.len() > 20 && codes.iter().all(|(code, _)| *code != 403), "{codes:?}");
 
+    while_reeve_is_down_only_gpu_pods_are_refused(api).await;
     helm(api, "uninstall reeve --wait").finish().await.ok();
     assert_eq!((api.get(CRDS, CNR_CRD).await.is_null(), api.get(CNRS, NODE).await), (false, cnr));
     the_documented_cleanup_leaves_nothing(api).await;
@@ -107,6 +112,36 @@ async fn the_agent_leaves_for_a_driver_upgrade_and_then_finds_a_pod_over_its_sha
     shell(&format!("echo process 1 16000 pid={} >>/run/nvml/script", api.pid("gpu").await)).await;
     api.when(PODS, "gpu", "is evicted", |pod| pod["metadata"]["deletionTimestamp"].is_string()).await;
     api.delete(PODS, "gpu").await;
+}
+
+async fn the_webhook_translates_in_labelled_namespaces(api: &Api) {
+    let nvidia = limited("nvidia", json!({"nvidia.com/gpu": 1}));
+    assert_eq!(*limits(&api.admitted(nvidia.clone()).await.unwrap()), json!({"nvidia.com/gpu": "1"}));
+    kubectl(api, "label namespace default kube-system reeve-system reeve.dev/gpu-requests=translate").await;
+    api.await_translation().await;
+    api.create(PODS, nvidia).await;
+    assert_eq!(api.device_nodes("nvidia").await, ["nvidia0"]);
+    api.delete(PODS, "nvidia").await;
+}
+
+async fn while_reeve_is_down_only_gpu_pods_are_refused(api: &Api) {
+    api.await_translation().await;
+    kubectl(api, "scale deployment reeve-controller -n reeve-system --replicas 0").await;
+    let nvidia = limited("p", json!({"nvidia.com/gpu": 1}));
+    until("the webhook is down", async || api.admitted(nvidia.clone()).await.is_err()).await;
+    let in_init = json!({"spec": {"initContainers": [container("first", 1)]}});
+    let by_metadata = [in_init, annotations(json!({"gpu-fraction": "0.5"})), labels(json!({"size": "small"}))];
+    for more in by_metadata {
+        assert_has(&api.admitted(with(pod("p", 0), more)).await.unwrap_err(), "failed calling webhook");
+    }
+    for limits in [json!({}), json!({"nvidia.com/gpu": 0, "cpu": 1}), json!({"nvidia.com/hostdev": 1})] {
+        api.admitted(limited("p", limits)).await.unwrap();
+    }
+    let own = with(nvidia.clone(), labels(json!({"app.kubernetes.io/name": "reeve"})));
+    for (namespace, pod) in [("kube-system", nvidia), ("reeve-system", own)] {
+        api.create(&format!("/api/v1/namespaces/{namespace}/pods?dryRun=All"), pod).await;
+    }
+    kubectl(api, "label namespace default kube-system reeve-system reeve.dev/gpu-requests-").await;
 }
 
 async fn certificates_are_renewed(api: &Api) {

@@ -61,7 +61,7 @@ async fn a_policy_that_drops_every_label_is_held_then_reaches_only_the_canaries_
 #[tokio::test]
 async fn a_policy_that_traps_everywhere_never_goes_in_force_whatever_its_kind() {
     let (cluster, replicas) = fleet(&format!("{QUICK} --extender-listen 127.0.0.1:0")).await;
-    for kind in Kind::ALL.iter().map(|kind| kind.name()) {
+    for kind in Kind::ALL.iter().filter(|kind| kind.unit() == "node").map(|kind| kind.name()) {
         cluster.reeve(&apply_unruly(kind, "--set how=trap")).await.fails(3, "Failing: unruly");
         assert_has(
             &judged(&cluster, kind, "Failing").await,
@@ -267,7 +267,7 @@ async fn each_kind_goes_through_its_steps_and_is_rolled_back() {
         &format!("{QUICK} --healthz-taint-threshold 1 --healthz-evict-threshold 1 --extender-listen 127.0.0.1:0"),
     )
     .await;
-    for kind in Kind::ALL.iter().map(|kind| kind.name()) {
+    for kind in Kind::ALL.iter().filter(|kind| kind.unit() == "node").map(|kind| kind.name()) {
         let apply = match kind {
             "gpu-preemption" => apply_unruly(kind, "--set how=decline"),
             _ => apply_unruly(kind, ""),

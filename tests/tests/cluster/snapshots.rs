@@ -8,6 +8,7 @@ use reeve_tests::objects::{
     BIND_LOCK, agent, annotations, container, gpu_node, labels, on, pod, seconds_ago, tenant, with,
 };
 use reeve_tests::process::{Finished, Run, apply_unruly, component, reeve};
+use reeve_tests::webhook::{NAMESPACES, translated};
 use reeve_tests::{assert_has, until};
 use serde_json::{Value, json};
 
@@ -36,6 +37,7 @@ async fn fill(api: &Api) {
     api.set_agent("a", true).await;
     api.patch(NODES, "a", annotations(json!({"gpu": "junk"}))).await;
     api.patch(NODES, "b", annotations(json!({BIND_LOCK: format!("{},default,waiting", seconds_ago(5))}))).await;
+    api.create(NAMESPACES, with(translated(), json!({"metadata": {"name": "team"}}))).await;
     write_reading(api, 0, &[("over", 4000)]).await;
 }
 
@@ -88,14 +90,9 @@ async fn objects_are_read_as_kubectl_saves_them_and_a_policy_from_git_counts_as_
     cluster.pools(3, 0).await;
     let kubectl = async |words: &str| cluster.run("kubectl").words(words).finish().await.ok();
     let plan = "policy plan builtin:label-merge --set exclude=pool";
-    for words in ["get nodes,namespaces -o yaml", "get nodes -o json", "get --raw /api/v1/nodes"] {
+    for words in ["get nodes,services -o yaml", "get nodes -o json", "get --raw /api/v1/nodes"] {
         let finished = offline(plan, &kubectl(words).await).await;
-        assert_eq!(
-            finished.err.contains("of other kinds: 4 Namespace"),
-            words.contains("namespaces"),
-            "{}",
-            finished.err
-        );
+        assert_eq!(finished.err.contains("of other kinds: 1 Service"), words.contains("services"), "{}", finished.err);
         assert_has(&finished.fails(3, "would change"), "removes `pool` on 3 nodes");
     }
 
@@ -120,7 +117,7 @@ async fn a_bad_file_is_named_with_its_line() {
             format!("kind: List\nitems:\n{node}{node}  spec: {{unschedulable: true}}"),
             "line 6: Node n is in the files twice",
         ),
-        ("apiVersion: v1\nkind: Namespace".into(), "the files have no Node"),
+        ("apiVersion: v1\nkind: Service".into(), "the files have no Node"),
         (String::new(), "it is empty"),
     ];
     for (text, message) in flawed {

@@ -4,6 +4,7 @@ mod allocate;
 mod cdi;
 mod health;
 mod registration;
+mod requests;
 mod restarts;
 mod rig;
 mod usage;

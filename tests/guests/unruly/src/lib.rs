@@ -6,11 +6,13 @@ use reeve_policy::gpu_placement::{Choice, Offer, Placement};
 use reeve_policy::label_merge::Change;
 use reeve_policy::pod_order::Candidate;
 use reeve_policy::taints::{Health, Taint};
-use reeve_policy::{Context, Lookup, Node, Pairs, Pod, gpu_preemption, gpu_usage, lock_expiry, pairs, taints};
+use reeve_policy::{
+    Context, Lookup, Node, Pairs, Pod, gpu_preemption, gpu_request, gpu_usage, lock_expiry, pairs, taints,
+};
 
 reeve_policy::policy! {
     lock_expiry => expire, label_merge => merge, taints => taint, pod_order => rank, gpu_placement => place,
-    gpu_preemption => preempt, gpu_usage => evict;
+    gpu_preemption => preempt, gpu_usage => evict, gpu_request => read;
 
     /// well, nonsense, drop, waver, hurry, decline, trap, loop, slow, allocate, hoard, recurse, sleep, print, chatter,
     /// pry, flood, evict, shared, refuse or first.
@@ -158,4 +160,18 @@ fn evict(
         false => gpu_usage::Verdict::Allow,
     };
     Ok(gpu.tenants.iter().map(verdict).collect())
+}
+
+/// A tenth of a GPU for each container; as nonsense, in place of its memory.
+fn read(
+    settings: &Settings,
+    _: &Context,
+    namespace: &Node,
+    _: &Pod,
+    containers: &[gpu_request::Container],
+    _: u64,
+) -> Result<gpu_request::Verdict, String> {
+    let replaced = if misbehave(settings, &namespace.labels)? { "memory" } else { "nvidia.com/gpu" };
+    let (shares, replaces) = (gpu_request::Shares::Percent(vec![10; containers.len()]), vec![replaced.into()]);
+    Ok(gpu_request::Verdict::Request(gpu_request::Request { gpus: 1, shares, replaces, warnings: Vec::new() }))
 }

@@ -1,6 +1,6 @@
 //! reeve beside its peers, in one run. Each result replaces its row in docs/performance.md, and redraws the chart.
 //!
-//!     bench [bursts] [decisions] [cnrs] [taints] [pods] [gpus]
+//!     bench [webhook] [bursts] [decisions] [cnrs] [taints] [pods] [gpus]
 //!     bench usage
 
 mod bursts;
@@ -9,6 +9,7 @@ mod decisions;
 mod pods;
 mod report;
 mod usage;
+mod webhook;
 
 use std::time::{Duration, Instant};
 
@@ -26,6 +27,9 @@ async fn main() {
     api.install_crds().await;
     if parts == ["usage"] {
         usage::run(&api, &report).await;
+    }
+    if wanted("webhook") {
+        webhook::run(&api, &report).await;
     }
     if wanted("bursts") {
         bursts::run(&api, &report).await;
