@@ -12,7 +12,7 @@ use crate::jobs::{GpuPlacement, Unschedulable, place_on};
 use crate::objects::mix::{Fleet, Shape};
 use crate::objects::{BIND_KEY, Compute, GpuResource, Mix, Node, Pod, Reduced, inventory};
 use crate::state::{NodeState, Scope, Source};
-use crate::{Error, Result, refuse};
+use crate::{Error, Result, fail};
 
 /// A pod that has not been placed.
 #[derive(Clone)]
@@ -138,7 +138,7 @@ impl SimulatedExtender {
             (Vec::from_iter(nodes.iter().map(|node| Some(self.states[*node].clone()))), Vec::new());
         for (state, verdict) in states.iter().flatten().zip(verdicts_on(pod, &states, &self.asker()).await) {
             if let Err(Unschedulable::Failed(error)) = &verdict {
-                refuse!("{error} (for a pod like {pod}, on node {})", state.name());
+                fail!("{error} (for a pod like {pod}, on node {})", state.name());
             }
             // No filter is asked about a pod with no GPU.
             scores.push(verdict.ok().map(|node| node.score).or((pod.gpu_amount == 0).then_some(0.0)));
@@ -156,7 +156,7 @@ impl SimulatedExtender {
         let fit = match place_on(pod, state, &self.asker()).await {
             Ok(fit) => fit,
             Err(why) => {
-                refuse!("the policy passed node {} for a pod like {pod}, and then refused it: {why}", state.name())
+                fail!("the policy passed node {} for a pod like {pod}, and then refused it: {why}", state.name())
             }
         };
         let mut placed = Pod { node: Some(state.name().clone()), admitted: true, ..fit.placed(pod, state, self.now) };
