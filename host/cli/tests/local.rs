@@ -24,6 +24,7 @@ fn the_built_ins_the_examples_and_the_components_of_each_release_pass_their_case
         for kind in kinds {
             desk.run(0, &format!("policy replay {folder}/{kind}.wasm {folder}/decisions.jsonl"));
         }
+        desk.run(0, &format!("policy replay builtin:gpu-placement {folder}/decisions.jsonl --set strategy=binpack"));
         for file in release.path().read_dir().unwrap().map(|file| file.unwrap().file_name().display().to_string()) {
             if let Some(name) = file.strip_suffix(".wasm") {
                 desk.run(0, &format!("policy test {folder}/{file} {folder}/{name}.yaml"));

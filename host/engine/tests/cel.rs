@@ -63,10 +63,12 @@ proptest! {
     }
 
     #[test]
-    fn with_no_settings_it_places_like_the_built_in(gpus in vec((0..20, any::<bool>()), 0..5), request in 1..16) {
+    fn with_no_settings_it_places_like_binpack(gpus in vec((0..20, any::<bool>()), 0..5), request in 1..16) {
         let gpu = |(index, (used, healthy))| json!({"index": index, "total": 16, "healthy": healthy, "tenants": [{"memory": used}]});
         let offer = json!({"gpus": Value::from_iter(gpus.into_iter().enumerate().map(gpu))});
-        is_like_the_built_in(Kind::GpuPlacement, json!({"request": request, "offers": [offer]}))?;
+        let (builtin, input) = (BUILTINS.0.in_force(Kind::GpuPlacement).revision.unwrap(), json!({"request": request, "offers": [offer]}));
+        let binpack = Revision::new(builtin.module.clone(), Kind::GpuPlacement, [("strategy".into(), "binpack".into())].into()).unwrap();
+        prop_assert_eq!(answer(&cel(Kind::GpuPlacement, &[]).unwrap(), &input), answer(&binpack, &input));
     }
 
     #[test]
@@ -163,14 +165,18 @@ fn only_the_facts_that_a_rule_can_read_are_required() {
         (Kind::Taints, "taint", "[node].exists(n, size(n.taints) > 0)", &[Fact::Node]),
         (Kind::LockExpiry, "ttl", "has(node.allocatable.cpu) ? duration('1m') : duration('2m')", &[Fact::Node]),
         (Kind::GpuPlacement, "allow", "pod.labels == node.labels && size(gpu.tenants) < 2", &[]),
-        (Kind::GpuPlacement, "allow", "gpus.all(g, g.model == '')", &[Fact::Gpu]),
+        (Kind::GpuUsage, "warn", "gpu.model == ''", &[Fact::Gpu]),
+        (Kind::GpuPlacement, "allow", "links.all(l, l.nvlinks > 0)", &[Fact::Links]),
         (Kind::GpuPlacement, "allow", "free.cpu > resources.cpu * double(count)", &[Fact::Free]),
         (Kind::GpuPlacement, "allow", "mix.all(s, s.selects_node)", &[Fact::Mix, Fact::Excluded]),
         (Kind::GpuPlacement, "allow", "gpu.tenants.all(t, t.annotations == {})", &[Fact::Tenants]),
         (Kind::GpuPlacement, "allow", "gpu.tenants.filter(t, true).all(t, t.labels == {})", &[Fact::Tenants]),
     ];
     for (kind, setting, rule, facts) in rules {
-        assert_eq!(cel(kind, &[(setting, rule)]).unwrap().reads.to_vec(), facts, "{rule}");
+        // Placement reads the GPUs' models for any rule, and that fact needs no watch.
+        let is_free = |fact: &&Fact| kind == Kind::GpuPlacement && **fact == Fact::Gpu;
+        let reads = cel(kind, &[(setting, rule)]).unwrap().reads.clone();
+        assert!(reads.iter().filter(|fact| !is_free(fact)).eq(facts), "{rule}: {reads:?}");
     }
 }
 

@@ -28,6 +28,7 @@ async fn filter_and_prioritize_count_stock_pods_and_answer_in_the_form_that_was_
     cluster.create_all(NODES, nodes.clone()).await;
     let tenants = [("a", "overfull", 0, 6), ("b", "overfull", 0, 6), ("c", "overfull", 1, 8), ("d", "half", 0, 4)];
     cluster.create_all(PODS, tenants.map(|(name, node, gpu, size)| tenant(name, node, gpu, size))).await;
+    cluster.write("gpu-placement.yaml", "strategy: binpack");
     let (_controller, _, extender) = replica(&cluster, "").await;
     let pod = pod("p", 4);
 

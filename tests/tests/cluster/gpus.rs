@@ -106,6 +106,7 @@ async fn a_call_that_traps_on_one_nodes_offer_loses_only_that_node() {
 async fn a_bind_under_way_is_counted_and_its_node_loses_a_tie() {
     let cluster = Cluster::new().await;
     cluster.create_all(NODES, [gpu_node("busy", 2, 8), gpu_node("idle", 2, 8), gpu_node("lone", 1, 8)]).await;
+    cluster.write("gpu-placement.yaml", "strategy: binpack");
     let (_controller, proxy, extender) = replica(&cluster, "--request-timeout 2m").await;
     let (mut gates, mut binds) = (Vec::new(), Vec::new());
     for node in ["busy", "lone"] {

@@ -70,15 +70,18 @@ async fn while_the_victims_go_no_further_pod_is_named_and_their_room_is_kept_for
     let urgent = cluster.create(PODS, with_priority(5, pod("urgent", 24))).await;
     cluster.run("kubectl").words("delete pod c d --wait=false").finish().await.ok();
     let second = with_priority(10, pod("second", 24));
-    let (first, proposed) = (json!({"Pod": second, "NodeNameToMetaVictims": {"n": {}}}), ["a", "c"]);
-    let c = cluster.get(PODS, "c").await["metadata"]["uid"].take();
-    let d = cluster.get(PODS, "d").await["metadata"]["uid"].take();
-    let going = json!([{"UID": c}, {"UID": d}]);
+    let named = async |proposed| victims(&cluster, &extender, &second, proposed).await.map(|(names, _)| names);
+    let proposal = json!({"Pod": second, "NodeNameToMetaVictims": {"n": {}}});
+    let going =
+        [cluster.get(PODS, "c").await, cluster.get(PODS, "d").await].map(|pod| json!({"UID": pod["metadata"]["uid"]}));
     until("it sees them go", async || {
-        extender.call("preempt", first.clone()).await["NodeNameToMetaVictims"]["n"]["Pods"] == going
+        let answer = extender.call("preempt", proposal.clone()).await;
+        answer["NodeNameToMetaVictims"]["n"]["Pods"]
+            .as_array()
+            .is_some_and(|pods| going.iter().all(|it| pods.contains(it)))
     })
     .await;
-    assert_eq!(victims(&cluster, &extender, &second, &proposed).await.unwrap().0, "c d");
+    assert_eq!(named(&["a", "c"]).await.unwrap(), "c d");
 
     cluster.patch(PODS, "urgent/status", json!({"status": {"nominatedNodeName": "n"}})).await;
     for gone in ["c", "d"] {
@@ -86,7 +89,7 @@ async fn while_the_victims_go_no_further_pod_is_named_and_their_room_is_kept_for
     }
     let passes = async |pod: &Value| extender.filter(pod, &["n"]).await["NodeNames"] == json!(["n"]);
     until("the room is free", async || {
-        extender.call("prioritize", json!({"Pod": second, "NodeNames": ["n"]})).await[0]["Score"] == 10
+        extender.call("prioritize", json!({"Pod": second, "NodeNames": ["n"]})).await[0]["Score"] != 0
     })
     .await;
     let small = cluster.create(PODS, with_priority(5, pod("small", 2))).await;

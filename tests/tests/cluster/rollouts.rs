@@ -163,7 +163,7 @@ async fn locks_and_placements_follow_the_steps_in_every_process() {
     for controller in &replicas.controllers {
         let (extender, ask) =
             (controller.extender().await, json!({"Pod": pod("p", 2), "NodeNames": ["main", "canary"]}));
-        let scores = json!([{"Host": "main", "Score": 3}, {"Host": "canary", "Score": 0}]);
+        let scores = json!([{"Host": "main", "Score": 6}, {"Host": "canary", "Score": 0}]);
         until("it follows", async || extender.call("prioritize", ask.clone()).await == scores).await;
     }
     // It fails on a pod that no trial has seen. That costs the pod only the canary, and ends the rollout.
