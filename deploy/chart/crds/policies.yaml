@@ -184,10 +184,10 @@ spec:
         x-kubernetes-validations:
         - message: >-
             a Policy is named one of lock-expiry, pod-order, taints, label-merge,
-            gpu-placement, gpu-preemption, gpu-usage
+            gpu-placement, gpu-preemption, gpu-usage, gpu-request
           rule: >-
             self.metadata.name in ["lock-expiry", "pod-order", "taints", "label-merge",
-            "gpu-placement", "gpu-preemption", "gpu-usage"]
+            "gpu-placement", "gpu-preemption", "gpu-usage", "gpu-request"]
     served: true
     storage: true
     subresources:

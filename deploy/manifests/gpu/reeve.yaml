@@ -187,10 +187,10 @@ spec:
         x-kubernetes-validations:
         - message: >-
             a Policy is named one of lock-expiry, pod-order, taints, label-merge,
-            gpu-placement, gpu-preemption, gpu-usage
+            gpu-placement, gpu-preemption, gpu-usage, gpu-request
           rule: >-
             self.metadata.name in ["lock-expiry", "pod-order", "taints", "label-merge",
-            "gpu-placement", "gpu-preemption", "gpu-usage"]
+            "gpu-placement", "gpu-preemption", "gpu-usage", "gpu-request"]
     served: true
     storage: true
     subresources:
@@ -290,6 +290,7 @@ rules:
   - {apiGroups: [node.katalyst.kubewharf.io], resources: [customnoderesources], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [resourcequotas], verbs: [list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [get]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [reeve.dev], resources: [policies/status], verbs: [update]}
