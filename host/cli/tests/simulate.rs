@@ -92,7 +92,9 @@ fn a_table_as_a_spreadsheet_saves_it_reads_like_a_clean_one_and_a_flaw_is_named(
     let clean = desk.run(0, &simulate);
     let saved = format!("\u{feff}Our nodes;;\n{}\n;;;;\n", NODES.replace(',', ";").replace("8000", "\"8000.0\""));
     assert_eq!(desk.write("nodes.csv", saved.replace('\n', "\r\n")).run(0, &simulate), clean);
+    assert_eq!(desk.write("nodes.csv", NODES.replace("a,8000", "\"a, the first\",8.0E+03")).run(0, &simulate), clean);
     let flawed = [
+        (format!("{NODES}Total,16000,131072,4,\n"), "line 4: \"Total\" looks like a row of sums"),
         (NODES.replace("gpu,", "gpus,"), "nodes.csv: line 1: the table of nodes lacks the column gpu"),
         (NODES.replace("b,8000", "b,many"), "nodes.csv: line 3: cpu_milli is \"many\""),
         (NODES.replace(",2,A10\n", ""), "nodes.csv: line 3: it has 3 of 5 cells; is the file cut off?"),

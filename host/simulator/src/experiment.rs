@@ -15,12 +15,12 @@ use crate::workload::{Pod, Workload};
 
 /// A revision makes at most four calls at once, so more runs would only wait.
 const RUNS_AT_ONCE: usize = 4;
-/// A mix with next to no GPU pods would otherwise need more pods than memory holds.
+/// A workload with next to no GPU pods would otherwise need more pods than memory holds.
 const MAX_ARRIVALS: usize = 10_000_000;
 
 #[derive(Clone, Copy)]
 pub enum Experiment {
-    /// Pods from the mix arrive in a random order until they ask for this percent of the GPUs. None leaves, and one that
+    /// Pods from the workload arrive in a random order until they ask for this percent of the GPUs. None leaves, and one that
     /// fits nowhere is dropped. This is the experiment of Weng et al., "Beware of Fragmentation", USENIX ATC 2023.
     Fill { load: usize },
     /// Pods arrive at their recorded times, wait until they fit, and then run for as long as they did.
@@ -79,7 +79,7 @@ impl Experiment {
     }
 }
 
-/// Each pod of the mix once, and more drawn from it, as far as it takes to ask for `wanted`; in a random order.
+/// Each pod of the workload once, and more drawn from it, as far as it takes to ask for `wanted`; in a random order.
 fn arrivals(workload: &Workload, wanted: u64, random: &mut Rng) -> Result<Vec<usize>> {
     let mut once = Vec::from_iter(workload.pods.iter().map(|pod| pod.shape));
     random.shuffle(&mut once);
@@ -87,7 +87,7 @@ fn arrivals(workload: &Workload, wanted: u64, random: &mut Rng) -> Result<Vec<us
     while asked < wanted {
         ensure!(
             arrivals.len() < MAX_ARRIVALS,
-            "the mix asks for so little GPU memory that {MAX_ARRIVALS} pods do not reach the load"
+            "the workload asks for so little GPU memory that {MAX_ARRIVALS} pods do not reach the load"
         );
         let shape = once.get(arrivals.len()).copied().unwrap_or_else(|| once[random.u32(..once.len() as u32) as usize]);
         asked += workload.shapes[shape].asked;

@@ -110,7 +110,7 @@ impl<'a> Fleet<'a> {
         (0..self.nodes.len()).filter(is_free).count()
     }
 
-    /// The free GPU memory that one more pod from the mix could not use, by cause, in percent of the fleet's. Each shape
+    /// The free GPU memory that one more pod from the workload could not use, by cause, in percent of the fleet's. Each shape
     /// counts by the GPU memory that its pods ask for.
     pub async fn stranded(&mut self) -> Result<BTreeMap<&'static str, f64>> {
         let (workload, mut stranded) = (self.workload, BTreeMap::new());

@@ -3,10 +3,10 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use csv::StringRecord;
 use reeve_cluster::SavedObjects;
-use reeve_engine::format_instant;
+use reeve_engine::{format_instant, short_digest};
 use serde_json::{Value, json};
 
-/// A small made-up fleet, and a mix of pods for it.
+/// A small made-up fleet, and pods for it.
 pub const EXAMPLE: [&str; 2] = [include_str!("../example/nodes.csv"), include_str!("../example/pods.csv")];
 
 const NODE_COLUMNS: [&str; 5] = ["sn", "cpu_milli", "memory_mib", "gpu", "model"];
@@ -100,19 +100,20 @@ impl Row<'_> {
     }
 
     fn name(&self, column: &str) -> Result<&str> {
-        Some(self.text(column)).filter(|name| !name.is_empty()).with_context(|| format!("{column} is empty"))
+        let name = self.text(column);
+        ensure!(!name.is_empty(), "{column} is empty");
+        let is_sum = ["total", "grand total", "sum"].contains(&&*name.to_lowercase());
+        ensure!(!is_sum, "{name:?} looks like a row of sums; remove the row");
+        Ok(name)
     }
 
     fn number(&self, column: &str, most: u64) -> Result<u64> {
         let text = self.text(column);
         // A spreadsheet may add `.0` or `.00`. But `12.000` is twelve thousand in some places, and twelve in others.
-        let number = text
-            .strip_suffix(".0")
-            .or(text.strip_suffix(".00"))
-            .unwrap_or(text)
-            .parse()
-            .ok()
-            .filter(|number| *number <= most);
+        let whole = text.strip_suffix(".0").or(text.strip_suffix(".00")).unwrap_or(text).parse().ok();
+        let with_exponent =
+            text.parse::<f64>().ok().filter(|it| text.contains(['e', 'E']) && *it >= 0.0 && it.fract() == 0.0);
+        let number = whole.or(with_exponent.map(|number| number as u64)).filter(|number| *number <= most);
         number.with_context(|| {
             format!("{column} is {:?}, which is not a whole number from 0 to {most}", reeve_engine::one_line(text))
         })
@@ -129,7 +130,9 @@ impl Row<'_> {
         let (name, model, gpus) = (self.name("sn")?, self.text("model"), self.number("gpu", MAX_GPUS)?);
         let mut resources = self.resources(gpus * UNITS_PER_GPU)?;
         resources["aliyun.com/gpu-count"] = gpus.to_string().into();
-        let gpu = |index| json!({"index": index, "uuid": format!("GPU-{name}-{index}"), "model": model, "size": UNITS_PER_GPU, "healthy": true});
+        // The name may have a comma, which separates UUIDs in a pod's annotation.
+        let id = short_digest(name.as_bytes(), 12);
+        let gpu = |index| json!({"index": index, "uuid": format!("GPU-{id}-{index}"), "model": model, "size": UNITS_PER_GPU, "healthy": true});
         let table = json!({"unit": "MiB", "gpus": Value::from_iter((0..gpus).map(gpu))}).to_string();
         let metadata = json!({"name": name, "labels": {MODEL: model}, "annotations": {"reeve.dev/gpus": table}});
         Ok(

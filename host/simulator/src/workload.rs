@@ -1,4 +1,4 @@
-//! The GPU nodes and the mix of pods, as a simulation needs them.
+//! The GPU nodes and the pods, as a simulation needs them.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -22,7 +22,7 @@ pub struct Workload {
     pub not_modelled: BTreeMap<String, usize>,
 }
 
-/// A node before the first pod of the mix.
+/// A node before the first pod of the workload.
 pub(crate) struct Node {
     /// The requests of its DaemonSets' pods and static pods.
     pub daemons: Compute,
@@ -88,7 +88,7 @@ fn ended(pod: &Value) -> Option<i64> {
 }
 
 impl Workload {
-    /// The mix has each GPU pod, and each other pod unless it runs on a node with no GPUs.
+    /// The workload has each GPU pod, and each other pod unless it runs on a node with no GPUs.
     pub fn new(objects: &SavedObjects, extender: &SimulatedExtender) -> Result<Self> {
         let positions = HashMap::<&str, usize>::from_iter(extender.names().map(|name| &**name).zip(0..));
         let mut nodes = objects.all("nodes").map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;

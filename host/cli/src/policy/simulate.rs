@@ -261,7 +261,7 @@ fn describe(report: &Report<'_>, sides: &[Side]) -> String {
             .zip(sides)
             .map(|(title, side)| format!("{:11}{}", format!("{title}:"), one_line(&side.revision.to_string()))),
     );
-    lines.push(format!("{nodes} with {gpus}; a mix of {pods}; {seeds}.\n"));
+    lines.push(format!("{nodes} with {gpus}; a workload of {pods}; {seeds}.\n"));
     lines.push(match sides.len() {
         1 => table(["", "CANDIDATE"], rows.into_iter().map(|[title, cell, _]| [title, cell])),
         _ => table(["", "CANDIDATE", "AGAINST"], rows),
