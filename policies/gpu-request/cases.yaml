@@ -91,3 +91,9 @@ cases:
   - name: a percent above 100 needs the count
     input: {containers: [{limits: {reeve.dev/gpu-percent: 400}}]}
     expect: {refused: over 100%}
+
+  - name: once a pod is translated, its limit wins over KAI's annotation
+    input:
+      pod: {annotations: {gpu-fraction: "0.75", reeve.dev/gpu-request: "{}"}}
+      containers: [{limits: {reeve.dev/gpu-percent: 50}}]
+    expect: {request: {shares: {percent: [50]}}}

@@ -69,7 +69,11 @@ pub fn read(
     containers: &[Container],
     unit: u64,
 ) -> Result<Verdict, String> {
-    let mut request = match read_known_spellings(pod, containers, unit) {
+    let known = read_known_spellings(pod, containers, unit);
+    // A pod that opts out of translation is still held to `allow`.
+    let without_labels = || read_known_spellings(&Pod { labels: Vec::new(), ..pod.clone() }, containers, unit);
+    let opted_out = (known == Verdict::NotMine).then(without_labels).filter(|it| matches!(it, Verdict::Request(_)));
+    let mut request = match opted_out.clone().unwrap_or(known) {
         Verdict::Request(request) => Some(request),
         Verdict::NotMine => None,
         refused @ Verdict::Refused(_) => return Ok(refused),
@@ -78,7 +82,10 @@ pub fn read(
     if let Some(rule) = Rule::parse("request", &settings.request)? {
         let own = rule.evaluate(&seen(&request), "a map or null", |value| Some(amounts(value)))?;
         if let Some(own) = own.map_err(|why| rule.failure(why))? {
-            request = Some(replaced(request, own, containers.len()));
+            match replaced(request, own, containers) {
+                Ok(own) => request = Some(own),
+                Err(why) => return Ok(Verdict::Refused(why)),
+            }
         }
     }
     let variables = seen(&request);
@@ -90,7 +97,7 @@ pub fn read(
     if let Some(rule) = Rule::parse("replaces", &settings.replaces)? {
         request.replaces.extend(rule.texts(&variables)?);
     }
-    Ok(Verdict::Request(request))
+    Ok(if opted_out.is_some() { Verdict::NotMine } else { Verdict::Request(request) })
 }
 
 /// The number of GPUs, the kind of share, and the share of each GPU.
@@ -119,15 +126,14 @@ fn amounts(value: &dyn Val) -> Result<Option<Own>, String> {
     }
 }
 
-/// The rule's share goes to the first container that has asked, or else to the pod's first.
-fn replaced(known: Option<Request>, (gpus, shares, amount): Own, containers: usize) -> Request {
-    let Request { shares: Shares::Percent(before) | Shares::Mebibytes(before), replaces, warnings, .. } = known
-        .unwrap_or(Request { gpus, shares: Shares::Percent(Vec::new()), replaces: Vec::new(), warnings: Vec::new() });
-    let first = before.iter().position(|amount| *amount > 0).unwrap_or(0);
-    Request {
-        gpus,
-        shares: shares((0..containers).map(|at| if at == first { amount } else { 0 }).collect()),
-        replaces,
-        warnings,
+/// The rule's share goes to each container that has asked, or else to the pod's first. An error says why it cannot.
+fn replaced(known: Option<Request>, (gpus, shares, amount): Own, containers: &[Container]) -> Result<Request, String> {
+    let first = Shares::Percent((0..containers.len()).map(|position| u64::from(position == 0)).collect());
+    let Request { shares: Shares::Percent(before) | Shares::Mebibytes(before), replaces, warnings, .. } =
+        known.unwrap_or(Request { gpus, shares: first, replaces: Vec::new(), warnings: Vec::new() });
+    if containers.iter().zip(&before).filter(|(container, amount)| !container.init && **amount > 0).count() > 1 {
+        return Err("the policy gives this pod one share, and several of its containers ask for one".into());
     }
+    let amounts = before.iter().map(|before| if *before > 0 { amount } else { 0 });
+    Ok(Request { gpus, shares: shares(amounts.collect()), replaces, warnings })
 }

@@ -23,7 +23,7 @@ pub fn best_sets(links: &[Link], gpus: &[Room], open: &[usize], count: usize) ->
         search.speeds[one.max(other)][one.min(other)] = speed(link);
     }
     let mut speeds = search.speeds.iter().enumerate().flat_map(|(one, row)| &row[..one]);
-    if speeds.next().is_some_and(|first| speeds.any(|speed| speed != first)) {
+    if count <= open.len() && speeds.next().is_some_and(|first| speeds.any(|speed| speed != first)) {
         search.extend(&mut Vec::new(), (u32::MAX, 0));
     }
     search.sets.iter().map(|set| set.iter().map(|place| open[*place]).collect()).collect()
@@ -47,7 +47,7 @@ impl Search {
             self.sets.extend(((slowest, sum) == self.best && self.sets.len() < MAX_SETS).then(|| set.clone()));
             return;
         }
-        for next in set.last().map_or(0, |last| last + 1)..self.speeds.len() {
+        for next in set.last().map_or(0, |last| last + 1)..=self.speeds.len() + set.len() - self.count {
             let links = set.iter().map(|earlier| self.speeds[next][*earlier]);
             let (slowest, sum) = links.fold((slowest, sum), |(slowest, sum), speed| (slowest.min(speed), sum + speed));
             if slowest >= self.best.0 {

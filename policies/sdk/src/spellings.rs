@@ -14,6 +14,8 @@ const MEMORY: &str = "aliyun.com/gpu-mem";
 const PERCENT: &str = "reeve.dev/gpu-percent";
 /// A label, which people also write as a limit.
 const COUNT: &str = "aliyun.com/gpu-count";
+/// The annotation that the host puts on a pod that it has rewritten.
+const TRANSLATED: &str = "reeve.dev/gpu-request";
 const MAX_GPUS: u64 = 256;
 /// No GPU has this many MiB, so such an amount has a suffix like `Gi`, and is in bytes.
 const IN_BYTES: f64 = 1e6;
@@ -90,13 +92,18 @@ impl Reader<'_> {
             ));
         }
         let spellings = [foreign, self.kais()?, own];
-        let mut used = spellings.iter().filter(|asks| asks.iter().any(Option::is_some));
-        let Some(asks) = used.next() else { return Ok(None) };
+        let mut used = Vec::from_iter(spellings.iter().filter(|asks| asks.iter().any(Option::is_some)));
         // KAI's annotations stay on a translated pod, so a second spelling is no fault if it says the same.
         let in_units = |asks: &[Option<Ask>]| Vec::from_iter(asks.iter().map(|ask| ask.map(|ask| self.rounded(ask))));
-        if used.any(|others| in_units(others) != in_units(asks)) {
-            return Err("the pod asks for GPUs in two spellings that disagree; keep only one".into());
+        if used.iter().any(|others| in_units(others) != in_units(used[0])) {
+            // A site's rule may have changed what the annotations asked for.
+            if self.pod.annotations.value(TRANSLATED).is_none() || used != [&spellings[1], &spellings[2]] {
+                return Err("the pod asks for GPUs in two spellings that disagree; keep only one".into());
+            }
+            self.warnings.push("the pod has been translated, so its limits count and KAI's annotations do not".into());
+            used.remove(0);
         }
+        let Some(asks) = used.first() else { return Ok(None) };
         self.request(asks, count).map(Some)
     }
 
@@ -165,7 +172,14 @@ impl Reader<'_> {
             (Some(_), Some(_)) => {
                 return Err(format!("container {name} asks for both {MEMORY} and {PERCENT}; keep one"));
             }
-            (Some(total), None) => Share::Mebibytes(mebibytes(total, self.unit).div_ceil(gpus)),
+            (Some(total), None) => {
+                let total = mebibytes(total, self.unit);
+                self.warnings.extend(
+                    (total % gpus != 0)
+                        .then(|| format!("container {name}'s memory is rounded up, to divide by {gpus} GPUs")),
+                );
+                Share::Mebibytes(total.div_ceil(gpus))
+            }
             (None, Some(total)) if total % gpus != 0 => {
                 return Err(format!(
                     "container {name} asks for {total} of {PERCENT} in all, which does not divide by {gpus} GPUs"

@@ -10,3 +10,11 @@ cases:
   - name: but most teams have a cap
     input: {containers: [{limits: {nvidia.com/gpu: 4}}]}
     expect: {refused: only the training team}
+
+  - name: from which no pod opts out
+    input: {pod: {labels: {hami.io/webhook: ignore}}, containers: [{limits: {nvidia.com/gpu: 4}}]}
+    expect: {refused: only the training team}
+
+  - name: a small pod's init container keeps a GPU
+    input: {pod: {labels: {size: small}}, containers: [{limits: {nvidia.com/gpu: 1}}, {init: true, limits: {nvidia.com/gpu: 1}}]}
+    expect: {request: {shares: {percent: [25, 25]}}}
