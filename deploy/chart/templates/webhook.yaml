@@ -50,7 +50,6 @@ kind: Role
 metadata:
   {{- include "reeve.metadata" (list . "webhook" "reeve-webhook" "namespaced" $hook) | nindent 2 }}
 rules:
-  - {apiGroups: [""], resources: [secrets], verbs: [create]}
   - {apiGroups: [""], resources: [secrets], verbs: [get], resourceNames: [{{ $extender.existingSecret | default "reeve-extender-tls" | quote }}]}
 ---
 {{ include "reeve.binding" (list . "webhook" "Role" "reeve-webhook") }}

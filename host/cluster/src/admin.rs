@@ -1,9 +1,5 @@
 //! Serves `/metrics`, `/healthz` and `/readyz`, and logs each change of the revision in force.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-
 use axum::Router;
 use axum::routing::get;
 use http::StatusCode;
@@ -12,14 +8,14 @@ use tokio::net::TcpListener;
 
 use crate::{METRICS, Never, all_of};
 
-/// `/readyz` passes while `started` is set and `lacking`, which names a kind whose policy is not loaded, returns None.
+/// `/readyz` passes while `started` holds and `lacking`, which names a kind whose policy is not loaded, returns None.
 pub(crate) async fn serve(
     listener: TcpListener,
     policies: Policies,
-    started: Arc<AtomicBool>,
+    started: impl Fn() -> bool + Clone + Send + Sync + 'static,
     lacking: impl Fn() -> Option<Kind> + Clone + Send + Sync + 'static,
 ) -> Never {
-    let readiness = async move || match (started.load(Relaxed), lacking()) {
+    let readiness = async move || match (started(), lacking()) {
         (false, _) => (StatusCode::SERVICE_UNAVAILABLE, "starting or stopping\n".into()),
         (true, Some(kind)) => (StatusCode::SERVICE_UNAVAILABLE, format!("the {kind} policy is not loaded\n")),
         (true, None) => (StatusCode::OK, "ok\n".into()),

@@ -16,7 +16,6 @@ mod wire;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -168,21 +167,21 @@ impl Agent {
             table: table.clone(),
             limiter: limiter.filter(|_| self.memory.reads_limits_back()),
         });
-        let ready = Arc::new(AtomicBool::new(false));
+        let plugins = [by_memory.clone(), by_percent.clone()];
+        let is_ready = move || plugins.iter().all(|plugin| plugin.is_registered());
 
         let serve = async {
             // Wait only briefly: an Allocate that finds no plugin fails its pod, and `pod-order` has a fallback.
             if let Some(follower) = &follower {
                 let _ = tokio::time::timeout(Duration::from_secs(2), follower.synced()).await;
             }
-            let unreported = AtomicBool::default();
-            together!(by_memory.run(&ready), by_percent.run(&unreported), admin::log_swaps(policies))
+            together!(by_memory.run(), by_percent.run(), admin::log_swaps(policies))
         };
         let mut tasks = vec![serve.boxed(), publish::run(client, &self.node_name, table, asked_to_retry).boxed()];
         tasks.extend(checking_specs.map(FutureExt::boxed));
         tasks.extend(meter.iter().map(|meter| meter.run(client).boxed()));
         tasks.extend(follower.iter().map(|follower| follower.run(client).boxed()));
-        tasks.extend(listener.map(|listener| admin::serve(listener, policies.clone(), ready.clone(), || None).boxed()));
+        tasks.extend(listener.map(|listener| admin::serve(listener, policies.clone(), is_ready, || None).boxed()));
         stop.run_until_cancelled(all_of(tasks)).await;
         tokio::join!(by_memory.stop(), by_percent.stop());
         Ok(())

@@ -90,11 +90,15 @@ impl Controller {
             kinds,
         });
         let (ready, probed) = (Arc::new(AtomicBool::new(false)), replica.clone());
+        let is_ready = {
+            let ready = ready.clone();
+            move || ready.load(Relaxed)
+        };
         tokio::select! {
             () = self.serve(&replica, [&server, &webhook].map(Option::as_ref), &ready, stop) => Ok(()),
             never = replica.watch() => match never {},
             never = all_of(server.iter().chain(&webhook).map(Server::reload_certificates)) => match never {},
-            never = admin::serve(listener, policies.clone(), ready.clone(), move || probed.lacking()) => match never {},
+            never = admin::serve(listener, policies.clone(), is_ready, move || probed.lacking()) => match never {},
         }
     }
 

@@ -45,7 +45,9 @@ async fn the_chart_installs_works_swaps_upgrades_and_uninstalls() {
     let filter = "template reeve deploy/chart --set image.repository=r,cnr.filter=true,gpu.scheduler.enabled=true,gpu.scheduler.image=s";
     let filter = helm(api, filter).finish().await.ok();
     assert!(filter.contains("/cnr-scheduler") && !filter.contains("gpushare") && !filter.contains("pods/binding"));
-    assert!(["privileged", "hostPID", "eviction"].iter().all(|word| !plain.contains(word)));
+    assert!(["privileged", "hostPID", "Webhook"].iter().all(|word| !plain.contains(word)));
+    let no_preemption = "template reeve deploy/chart --set image.repository=r,gpu.enabled=true,gpu.preemption.qps=0";
+    assert!(plain.contains("pods/eviction") && !helm(api, no_preemption).finish().await.ok().contains("eviction"));
     helm(api, &format!("install {release} --create-namespace --wait --timeout 4m")).finish().await.ok();
 
     every_feature_works(api).await;
@@ -228,6 +230,8 @@ async fn the_documented_cleanup_leaves_nothing(api: &Api) {
         manual.split_once("## Uninstall").unwrap().1.split("```sh\n").nth(2).unwrap().split_once("```").unwrap().0;
     api.run("bash").words("-euc").arg(commands).finish().await.ok();
     let left = kubectl(api, "get nodes,kcnr,crd,clusterroles,validatingadmissionpolicies,namespaces -o yaml").await;
+    // The kubelet keeps a device plugin's resource, at 0.
+    let left = left.replace("reeve.dev/gpu-percent: \"0\"", "");
     assert!(
         !left.contains("reeve.dev/") && !left.contains("name: reeve"),
         "{:?}",

@@ -82,6 +82,10 @@ impl<'a> AllocateCall<'a> {
         if let Some(why) = pod.too_large().filter(|_| pod.served().is_empty()) {
             return Err(why);
         }
+        // Only the extender holds such a pod to its namespace's quota.
+        if pod.gpu_resource == GpuResource::Percent && pod.shares().is_empty() {
+            return Err(format!("pod {pod} asks by percent, and skipped the GPU scheduler extender"));
+        }
         let (request, shares) = (pod.request()?, shares(pod, self.gpus));
         if shares.len() as u64 != request.gpus {
             return Err(format!("pod {pod} asks for {} GPUs, and was placed on {}", request.gpus, shares.len()));
@@ -189,6 +193,11 @@ mod tests {
     fn a_pod_that_skipped_the_extender_is_served_only_by_a_lone_gpu_with_room() {
         let skipper = || pod("s", 4, Value::Null);
         assert_eq!(allocate(1, 4, &[skipper()]), Ok(0));
+        assert!(
+            allocate(1, 4, &[Pod { gpu_resource: GpuResource::Percent, ..skipper() }])
+                .unwrap_err()
+                .contains("by percent")
+        );
         assert!(allocate(1, 4, &[served("a", 5, 0, 101), skipper()]).unwrap_err().contains("no room"));
         assert!(allocate(2, 4, &[skipper()]).unwrap_err().contains("skipped"));
         assert!(allocate(2, 4, &[skipper(), placed("b", 4, 1)]).unwrap_err().contains("cannot tell"));

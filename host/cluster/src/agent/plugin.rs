@@ -47,6 +47,7 @@ pub(crate) struct Plugin {
     /// The open ListAndWatch streams. They outlive the gRPC server that accepted them, so `closing` ends them.
     streams: TaskTracker,
     closing: Mutex<CancellationToken>,
+    is_registered: AtomicBool,
 }
 
 /// The time tells a socket apart from a later socket of the same name.
@@ -74,20 +75,25 @@ impl Plugin {
             kept_ids,
             streams: TaskTracker::new(),
             closing: Mutex::default(),
+            is_registered: false.into(),
         }
         .into())
     }
 
-    pub async fn run(self: &Arc<Self>, ready: &AtomicBool) -> Never {
+    pub fn is_registered(&self) -> bool {
+        self.is_registered.load(Relaxed)
+    }
+
+    pub async fn run(self: &Arc<Self>) -> Never {
         let mut hangups = signal(SignalKind::hangup()).ok();
         let (mut last_failure, mut pauses) = (None, AFTER_A_REFUSAL.build());
         loop {
             let kubelet = created_at(&self.folder.join(KUBELET_SOCKET));
             let served = tokio::select! {
-                served = self.serve(kubelet, ready) => served,
+                served = self.serve(kubelet) => served,
                 Some(()) = self.hangup_while_disconnected(hangups.as_mut()) => Ok(()),
             };
-            ready.store(false, Relaxed);
+            self.is_registered.store(false, Relaxed);
             let mut pause = if self.streams.is_empty() { POLL } else { AFTER_A_STREAM };
             std::mem::take(&mut *self.closing.lock()).cancel();
             match served.as_ref().err().and_then(|error| error.downcast_ref::<Status>()) {
@@ -132,7 +138,7 @@ impl Plugin {
     }
 
     /// Serves and registers the plugin. Returns when a new kubelet starts, since that deletes the folder's sockets.
-    async fn serve(self: &Arc<Self>, kubelet: Option<SystemTime>, ready: &AtomicBool) -> Result<(), StdError> {
+    async fn serve(self: &Arc<Self>, kubelet: Option<SystemTime>) -> Result<(), StdError> {
         let name = self.socket.lock().clone();
         let (ours, kubelets) = (self.folder.join(&name), self.folder.join(KUBELET_SOCKET));
         self.remove_socket();
@@ -145,7 +151,7 @@ impl Plugin {
             let request = RegisterRequest { version, endpoint: name, resource_name };
             RegistrationClient::new(endpoint.connect().await?).register(request).await?;
             tracing::info!(resource = %self.resource, "registered with the kubelet");
-            ready.store(true, Relaxed);
+            self.is_registered.store(true, Relaxed);
             self.while_kubelet_is(kubelet, || ours.exists()).await;
             Ok(())
         };

@@ -36,8 +36,8 @@ pub struct Certificates {
     /// Instead, replace those of an existing Secret if less than a third of --lifetime is left
     #[arg(long)]
     pub renew: bool,
-    /// Then give this MutatingWebhookConfiguration the Secret's CA
-    #[arg(long, value_parser = name, value_name = "NAME")]
+    /// Instead, give this MutatingWebhookConfiguration the Secret's CA
+    #[arg(long, value_parser = name, conflicts_with = "renew", value_name = "NAME")]
     webhook: Option<String>,
 }
 
@@ -55,16 +55,18 @@ fn lifetime(text: &str) -> Result<Duration, String> {
 impl Certificates {
     /// Returns whether the Secret has changed, and a phrase that says so.
     pub async fn run(&self, client: &Client) -> Result<(bool, &'static str)> {
-        let outcome = match self.renew {
+        if let Some(webhook) = &self.webhook {
+            return client
+                .retry(|| self.set_ca_bundle(client, webhook))
+                .await
+                .map(|()| (false, "has the webhook's CA"));
+        }
+        Ok(match self.renew {
             true if self.renew(client).await? => (true, "is renewed"),
             true => (false, "is not due for renewal"),
             false if self.create(client).await? => (true, "is created"),
             false => (false, "exists already"),
-        };
-        if let Some(webhook) = &self.webhook {
-            client.retry(|| self.set_ca_bundle(client, webhook)).await?;
-        }
-        Ok(outcome)
+        })
     }
 
     async fn set_ca_bundle(&self, client: &Client, webhook: &str) -> Result<()> {

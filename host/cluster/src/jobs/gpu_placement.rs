@@ -214,14 +214,24 @@ async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec
                 Some(Err(error)) => Err(Unschedulable::Failed(error.into())),
                 None => return false,
             };
-            let score = |outcome: &Result<Fit, _>| outcome.as_ref().ok().map(|fit| fit.score);
-            if fits[*position].as_ref().is_none_or(|earlier| score(&outcome) > score(earlier)) {
-                fits[*position] = Some(outcome);
-            }
+            fits[*position] = Some(fits[*position].take().into_iter().fold(outcome, better));
             false
         });
     }
     fits.into_iter().map(|fit| fit.unwrap_or_else(|| Ok(unplaced.clone()))).collect()
+}
+
+/// Of the outcomes on two sizes of one node's GPUs. No refusal hides a failure, or the other refusal.
+fn better(later: Result<Fit, Unschedulable>, earlier: Result<Fit, Unschedulable>) -> Result<Fit, Unschedulable> {
+    match (earlier, later) {
+        (Ok(earlier), Ok(later)) => Ok(if later.score > earlier.score { later } else { earlier }),
+        (Ok(fit), _) | (_, Ok(fit)) => Ok(fit),
+        (Err(Unschedulable::Refused(one)), Err(Unschedulable::Refused(other))) if !one.contains(&other) => {
+            Err(Unschedulable::Refused(format!("{one} (on another size of GPU, {other})")))
+        }
+        (Err(failure @ Unschedulable::Failed(_)), _) | (_, Err(failure @ Unschedulable::Failed(_))) => Err(failure),
+        (refusal, _) => refusal,
+    }
 }
 
 /// The GPUs on which the pod would fit if the node were empty, with the memory that it needs of each. So the policy never

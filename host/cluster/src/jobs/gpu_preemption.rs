@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use reeve_engine::gpu_preemption::{Gpu, Input, Tenant, Verdict};
-use reeve_engine::{Effects, Instant, Kind, Pairs, Text, one_line};
+use reeve_engine::{Effects, Instant, Kind, Text, one_line, pairs};
 
 use super::gpu_placement::with_nominated;
 use super::{Fit, Unschedulable, place_on};
@@ -168,7 +168,7 @@ impl GpuPreemption {
                 index: row.index,
                 total: amount(GpuResource::Memory, row.size, row.size),
                 tenants: tenants.into_iter().map(|each| tenant(each, row.size)).collect(),
-                extra: Pairs::default(),
+                extra: pairs(has_percents.then_some(("scale", "100"))),
             };
             let staying = state.without(&victims);
             let is_open =

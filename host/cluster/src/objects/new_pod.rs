@@ -67,9 +67,14 @@ fn set_limit(container: &mut Value, name: &str, amount: &Value) {
 
 impl NewPod {
     /// An error says what is wrong with `json`. Once this has passed, the fields that are changed here have their types.
-    pub fn new(json: Value) -> Result<Self, String> {
-        if !json["spec"].is_object() || !json["metadata"].is_object() {
-            return Err("the pod has no metadata or no spec".into());
+    pub fn new(mut json: Value) -> Result<Self, String> {
+        let is_map = |value: &Value| value.is_object() || value.is_null();
+        let has_maps = |it: &mut Value| {
+            it.is_object()
+                && [&it["resources"], &it["resources"]["limits"], &it["resources"]["requests"]].into_iter().all(is_map)
+        };
+        if !json["spec"].is_object() || !json["metadata"].is_object() || !containers_mut(&mut json).all(has_maps) {
+            return Err("the pod's metadata, spec or containers are no maps".into());
         }
         let reduced = Pod::reduce(
             serde_json::from_str(&json.to_string()).map_err(|error| format!("the pod is unreadable: {error}"))?,
@@ -131,7 +136,7 @@ impl NewPod {
         } else if named != scheduler && is_changed {
             warnings.push(format!("the pod keeps its scheduler {named}, which must call reeve's extender"));
         }
-        if is_changed {
+        if is_changed || is_replaced && !named.is_empty() && named != REPLACED_SCHEDULERS[1] {
             let written = Written { limits, count, scheduler_name: is_replaced.then_some(named) };
             json["metadata"]["annotations"][WRITTEN] = json!(written).to_string().into();
         }
@@ -174,4 +179,17 @@ fn replace_limits(
         written.extend((!taken.is_empty()).then(|| (name.into(), taken)));
     }
     (written, is_changed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_in_place_of_a_map_is_an_error() {
+        for container in [json!([]), json!({"resources": []}), json!({"resources": {"limits": []}})] {
+            assert!(NewPod::new(json!({"metadata": {}, "spec": {"containers": [container]}})).is_err());
+        }
+        assert!(NewPod::new(json!({"metadata": {"labels": []}, "spec": {}})).is_err());
+    }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::future::OptionFuture;
 use parking_lot::RwLock;
-use reeve_engine::{InForce, Lookup, Text};
+use reeve_engine::{InForce, Text};
 use tokio::time::timeout;
 
 use super::agents::Agents;
@@ -16,7 +16,7 @@ use super::{LockReader, NodeState, Part, Scope, StandingLock, read_reading, read
 use crate::api::{BUDGETS, CRDS, Cache, Client, NAMESPACES, NODES, Path, Phase, QUOTAS};
 use crate::objects::cnr::taints::{CRD_NAME, Shape};
 use crate::objects::{
-    Budget, Compute, GPU_TABLE, GpuResource, Lock, Meta, Node, Pod, Quota, Reading, Table, Unit, lease_name, quota,
+    Budget, Compute, GpuResource, Lock, Meta, Node, Pod, Quota, Reading, Table, Unit, lease_name, quota,
 };
 use crate::{Error, Never, Result, all_of, found, together};
 
@@ -106,9 +106,11 @@ impl Source {
 
     /// The unit that the agents have published. A fleet has only one, since a pod's limit names none.
     pub fn memory_unit(&self) -> Unit {
-        let nodes = self.nodes.all().into_iter().filter(|node| node.facts.annotations.value(GPU_TABLE).is_some());
-        let first = nodes.min_by_key(|node| node.facts.name.clone());
-        first.and_then(|node| Table::published(&node)).map_or(self.scope.memory_unit, |table| table.unit)
+        self.nodes
+            .all()
+            .iter()
+            .find_map(|node| Table::published(node))
+            .map_or(self.scope.memory_unit, |table| table.unit)
     }
 
     /// `listener` is called until the returned handle is dropped.

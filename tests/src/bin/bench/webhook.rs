@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use reeve_tests::api::{Api, PODS};
-use reeve_tests::objects::limited;
+use reeve_tests::api::{Api, NODES, PODS};
+use reeve_tests::objects::{gpu_node, limited};
 use reeve_tests::process::reeve;
 use reeve_tests::webhook::{NAMESPACES, WEBHOOKS, limits};
 use serde_json::json;
@@ -15,6 +15,7 @@ const PLAIN: &str = "/api/v1/namespaces/plain";
 
 /// Pods are created in turn in a namespace that the webhook sees, and in another.
 pub async fn run(api: &Api, report: &Report) {
+    api.create_all(NODES, (0..1000).map(|number| gpu_node(&format!("gpu-{number}"), 8, 16))).await;
     let flags = "controller --leader-elect=false --cnr-lifecycle-enabled=false --listen 127.0.0.1:0";
     let controller = api.run(reeve()).words(flags).words(&api.webhook_flags()).start().ready().await;
     api.register_webhook(&controller).await;
@@ -35,7 +36,7 @@ pub async fn run(api: &Api, report: &Report) {
         ("Without", plain),
         Some((plain + 2.0) / plain),
     );
-    for collection in collections.iter().map(String::as_str).chain([WEBHOOKS]) {
+    for collection in collections.iter().map(String::as_str).chain([WEBHOOKS, NODES]) {
         api.delete(collection, "").await;
     }
 }
