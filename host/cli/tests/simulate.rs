@@ -56,6 +56,8 @@ fn a_better_policy_passes_the_least_gain_and_the_same_seeds_give_the_same_result
     );
     desk.says(3, &format!("{better} --min-gain 0.1"), "within the spread");
     desk.says(2, "policy simulate --from example --min-gain 1", "needs a MODULE");
+    desk.says(2, "policy simulate --from example --plot curves.png", "is an SVG");
+    desk.says(0, "policy simulate --from example --seeds 1 --set strategy=spread", "), strategy=spread\n");
 }
 
 /// Binpack leaves the second pod to the scheduler, which spreads. The third pod then waits for a whole node.
@@ -66,6 +68,26 @@ fn in_a_replay_a_pod_that_does_not_fit_waits() {
     let waits = ["candidate", "against"].map(|side| &report[side]["waits"]);
     assert_eq!(waits.map(|waits| [&waits["waited"], &waits["meanSeconds"]]), [[0.0, 0.0], [1.0, 30.0]]);
     fleet("p,1,1,1,500,,,").says(1, &format!("policy simulate {FROM} --replay"), "needs each pod's time");
+    fleet("p,1,1,1,500,,9,8").says(1, &format!("policy simulate {FROM}"), "line 2: deletion_time is before");
+}
+
+#[test]
+fn a_replay_is_measured_until_the_last_recorded_end() {
+    let desk =
+        fleet("short,1,1,1,1000,,0,10\nlong,1,1,2,1000,,20,100\nlate,1,1,2,1000,,20,30\nwaits,1,1,2,1000,,20,40");
+    // A quarter for 10 s, all for 30 s, and half for 50 s.
+    assert_eq!(
+        report(&desk, &format!("{FROM} --replay"))["candidate"]["allocated"],
+        json!({"mean": 57.5, "peak": 100.0})
+    );
+}
+
+#[test]
+fn a_pod_that_fits_on_no_empty_node_is_left_out() {
+    let desk = fleet("p,1,1,1,1000,,,\ngpus,1,1,3,1000,,,\ncpus,9000,1,1,1000,,,\nmodel,1,1,1,1000,H100,,");
+    let report = report(&desk, FROM);
+    assert_eq!([&report["candidate"]["allocated"]["100"], &report["candidate"]["firstRefusal"]], [100.0, 125.0]);
+    assert_eq!(Vec::from_iter(report["notModelled"].as_object().unwrap().values()), [3]);
 }
 
 /// A pod of 6 CPUs and no GPU must not go beside the only free GPUs, since the last pod needs the CPUs there.

@@ -33,7 +33,7 @@ pub type Progress = Arc<dyn Fn(f64) + Send + Sync>;
 /// The result of one seed. Amounts of GPU memory are in percent of the fleet's.
 #[derive(Default)]
 pub(crate) struct Run {
-    /// What is given out at each whole percent: of the load, or in a replay of the time until the last arrival.
+    /// What is given out at each whole percent: of the load, or in a replay of the recorded time.
     pub curve: Vec<f64>,
     /// The figures that a summary reports under `allocated`.
     pub allocated: BTreeMap<String, f64>,
@@ -180,21 +180,24 @@ async fn replay(workload: &Workload, fleet: Fleet<'_>, progress: &Progress) -> R
     let pods = workload.pods.iter().map(|pod| Some((pod.created?, *pod))).collect::<Option<Vec<_>>>();
     let mut pods = pods.context("a replay needs each pod's time: creationTimestamp, or the column creation_time")?;
     pods.sort_by_key(|(created, _)| *created);
-    let (count, first, last) = (pods.len(), pods[0].0, pods[pods.len() - 1].0);
+    // Every policy is measured over the same time: until the last pod came or went in the record.
+    let last = pods.iter().map(|(created, pod)| pod.ended.unwrap_or(*created).max(*created)).max().unwrap_or_default();
+    let (count, first) = (pods.len(), pods[0].0);
     let mut replay = Replay { fleet, pods, waiting: BTreeMap::new(), ends: BinaryHeap::new(), waits: Vec::new() };
     let (mut run, mut now, mut area, mut peak, mut copy) = (Run::default(), first, 0.0, 0, 0);
-    while copy < count {
-        let (arrival, shape) = (replay.pods[copy].0, replay.pods[copy].1.shape);
-        let end = replay.next_end().filter(|end| *end <= arrival);
-        let (next, allocated) = (end.unwrap_or(arrival), workload.percent(replay.fleet.allocated as f64));
-        area += allocated * (next - now) as f64;
-        while run.curve.len() < 100 && first + (last - first) * (run.curve.len() as i64) / 100 < next {
+    loop {
+        let arrival = replay.pods.get(copy).map(|(created, _)| *created);
+        let Some(next) = replay.next_end().into_iter().chain(arrival).min() else { break };
+        let allocated = workload.percent(replay.fleet.allocated as f64);
+        area += allocated * (next.min(last) - now.min(last)) as f64;
+        while run.curve.len() <= 100 && first + (last - first) * (run.curve.len() as i64) / 100 < next {
             run.curve.push(allocated);
         }
         now = next;
-        if end.is_some() {
+        if replay.next_end() == Some(now) {
             replay.end_next().await?;
         } else {
+            let shape = replay.pods[copy].1.shape;
             if !replay.start(copy, now).await? {
                 run.note_refusal(workload, shape, replay.fleet.allocated + workload.shapes[shape].asked);
                 replay.waiting.entry(shape).or_default().push_back(copy);
@@ -202,18 +205,17 @@ async fn replay(workload: &Workload, fleet: Fleet<'_>, progress: &Progress) -> R
             replay.fleet.count(shape, 1);
             copy += 1;
             progress(1.0 / count as f64);
+            if copy == count {
+                (run.stranded, run.free_nodes) = (replay.fleet.stranded().await?, replay.fleet.free_nodes());
+            }
         }
         peak = peak.max(replay.fleet.allocated);
     }
-    run.curve.resize(101, workload.percent(replay.fleet.allocated as f64));
-    let mean = if last > first { area / (last - first) as f64 } else { run.curve[100] };
+    let staying = workload.percent(replay.fleet.allocated as f64);
+    run.curve.resize(101, staying);
+    let mean =
+        if last > first { (area + staying * (last - now).max(0) as f64) / (last - first) as f64 } else { staying };
     run.allocated = [("mean".into(), mean), ("peak".into(), workload.percent(peak as f64))].into();
-    (run.stranded, run.free_nodes) = (replay.fleet.stranded().await?, replay.fleet.free_nodes());
-
-    while let Some(end) = replay.next_end() {
-        now = end;
-        replay.end_next().await?;
-    }
     let left = Vec::from_iter(replay.waiting.values().flatten().map(|copy| now - replay.pods[*copy].0));
     (run.never_started, run.waits) = (left.len(), [replay.waits, left].concat());
     Ok(run)

@@ -11,7 +11,7 @@ const COLOURS: [RGBColor; 2] = [RGBColor(0x2b, 0x6c, 0xb0), RGBColor(0xc0, 0x56,
 pub fn plot(experiment: Experiment, curves: &[(String, &Summary)]) -> Result<String> {
     let (end, axis) = match experiment {
         Experiment::Fill { load } => (load, "GPU memory asked for, in percent of the fleet's"),
-        Experiment::Replay => (100, "Time until the last pod arrives, in percent"),
+        Experiment::Replay => (100, "Recorded time, in percent"),
     };
     let mut svg = String::new();
     {

@@ -153,6 +153,9 @@ impl Row<'_> {
             pod["spec"]["affinity"] =
                 json!({"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": required}});
         }
+        let time = |column| self.number(column, MAX_NUMBER).ok();
+        let is_reversed = time("creation_time").zip(time("deletion_time")).is_some_and(|(start, end)| end < start);
+        ensure!(!is_reversed, "deletion_time is before creation_time");
         for (column, field) in [("creation_time", "creationTimestamp"), ("deletion_time", "deletionTimestamp")] {
             if !self.text(column).is_empty() {
                 pod["metadata"][field] = format_instant(self.number(column, MAX_NUMBER)? as i64 * 1_000_000_000).into();

@@ -55,9 +55,17 @@ impl Shape {
         if self.pod.is_by_percent() { self.share * size / 100 } else { self.share }
     }
 
-    /// Such as `2 GPUs of 16, 8 CPUs, 32 GiB`.
+    fn fits_empty(&self, node: usize, extender: &SimulatedExtender) -> bool {
+        let (requests, (allocatable, _)) = (self.pod.requests(), extender.compute(node));
+        self.allowed[node]
+            && requests.millicores <= allocatable.millicores
+            && requests.bytes <= allocatable.bytes
+            && extender.gpus(node).filter(|(size, _)| self.share_of(*size) <= *size).count() as u64 >= self.gpus
+    }
+
+    /// Such as `50% of a GPU, 8 CPUs, 32 GiB`.
     pub fn describe(&self) -> String {
-        let share = format!("{}{}", self.share, if self.pod.is_by_percent() { "%" } else { "" });
+        let share = format!("{}{}", self.share, if self.pod.is_by_percent() { "%" } else { " units" });
         let gpus = match self.gpus {
             0 => "no GPU".into(),
             1 => format!("{share} of a GPU"),
@@ -151,14 +159,22 @@ impl Workload {
                 let unit =
                     if pod.is_by_percent() { workload.capacity as f64 / 100.0 / sizes.len() as f64 } else { 100.0 };
                 let asked = (gpus as f64 * share as f64 * unit).round().min(u32::MAX.into()) as u64;
-                workload.shapes.push(Shape { pod, gpus, share, asked, allowed });
-                workload.shapes.len() - 1
+                let shape = Shape { pod, gpus, share, asked, allowed };
+                (0..nodes.len()).any(|node| shape.fits_empty(node, extender)).then(|| {
+                    workload.shapes.push(shape);
+                    workload.shapes.len() - 1
+                })
             });
+            // Such a pod would use up the load, and no policy could make anything of it.
+            let Some(shape) = shape else {
+                workload.note("a pod that fits on no GPU node, even an empty one, so the pod is left out".into());
+                continue;
+            };
             workload.pods.push(Pod { shape, created: seconds(&metadata["creationTimestamp"]), ended: ended(&object) });
         }
         ensure!(
             workload.shapes.iter().any(|shape| shape.gpus > 0),
-            "there is no GPU pod: none asks for aliyun.com/gpu-mem or reeve.dev/gpu-percent"
+            "there is no GPU pod: none asks for aliyun.com/gpu-mem or reeve.dev/gpu-percent, and fits on an empty node"
         );
         Ok(workload)
     }

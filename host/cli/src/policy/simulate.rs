@@ -44,7 +44,7 @@ pub struct SimulateFlags {
     #[arg(long)]
     replay: bool,
     /// Draw what each policy gives out, as an SVG
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_parser = svg_file, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
     /// Exit 3 unless MODULE gives out at least this many more percentage points of the GPUs
     #[arg(long, allow_negative_numbers = true, value_parser = points, value_name = "POINTS")]
@@ -54,6 +54,11 @@ pub struct SimulateFlags {
 fn load(text: &str) -> Result<usize, &'static str> {
     let percent = text.trim().trim_end_matches('%').parse().ok();
     percent.filter(|percent| (1..=1000).contains(percent)).ok_or("expected a whole percent from 1% to 1000%")
+}
+
+fn svg_file(text: &str) -> Result<PathBuf, &'static str> {
+    let file = PathBuf::from(text);
+    if file.extension().is_none_or(|it| it.eq_ignore_ascii_case("svg")) { Ok(file) } else { Err("the plot is an SVG") }
 }
 
 fn points(text: &str) -> Result<f64, &'static str> {
@@ -81,6 +86,16 @@ struct Side {
     revision: RevisionInfo,
     #[serde(flatten)]
     summary: Summary,
+}
+
+impl Side {
+    /// The first setting that tells this side from another of the same policy, such as `, strategy=spread`.
+    fn distinction(&self, sides: &[Self]) -> String {
+        let RevisionInfo { name, settings, .. } = &self.revision;
+        let namesakes = || sides.iter().map(|side| &side.revision).filter(|other| other.name == *name);
+        let differing = settings.iter().find(|(key, value)| namesakes().any(|it| it.settings.get(*key) != Some(value)));
+        differing.map(|(key, value)| format!(", {:.40}", one_line(&format!("{key}={value}")))).unwrap_or_default()
+    }
 }
 
 impl SimulateFlags {
@@ -128,12 +143,9 @@ impl SimulateFlags {
         };
         global.output.show(&report, |report| describe(report, &sides))?;
         if let Some(file) = &self.plot {
-            let curves = Vec::from_iter(
-                TITLES
-                    .iter()
-                    .zip(&sides)
-                    .map(|(title, side)| (format!("{title}: {}", one_line(&side.revision.name)), &side.summary)),
-            );
+            let curves = Vec::from_iter(TITLES.iter().zip(&sides).map(|(title, side)| {
+                (format!("{title}: {}{}", one_line(&side.revision.name), side.distinction(&sides)), &side.summary)
+            }));
             std::fs::write(file, plot(experiment, &curves)?)
                 .with_context(|| format!("cannot write {}", file.display()))?;
         }
@@ -255,19 +267,16 @@ fn describe(report: &Report<'_>, sides: &[Side]) -> String {
     let [nodes, gpus, pods, seeds] =
         [(report.nodes, "node"), (report.gpus, "GPU"), (report.pods, "pod"), (report.seeds as usize, "seed")]
             .map(|(number, noun)| count(number, noun));
-    let mut lines = Vec::from_iter(
-        TITLES
-            .iter()
-            .zip(sides)
-            .map(|(title, side)| format!("{:11}{}", format!("{title}:"), one_line(&side.revision.to_string()))),
-    );
+    let mut lines = Vec::from_iter(TITLES.iter().zip(sides).map(|(title, side)| {
+        format!("{:11}{}{}", format!("{title}:"), one_line(&side.revision.to_string()), side.distinction(sides))
+    }));
     lines.push(format!("{nodes} with {gpus}; a workload of {pods}; {seeds}.\n"));
     lines.push(match sides.len() {
         1 => table(["", "CANDIDATE"], rows.into_iter().map(|[title, cell, _]| [title, cell])),
         _ => table(["", "CANDIDATE", "AGAINST"], rows),
     });
     for (title, side) in TITLES.iter().zip(sides).filter(|(_, side)| !side.summary.most_refused.is_empty()) {
-        let shapes = side.summary.most_refused.iter().map(|it| format!("\n  {:4.0} pods: {}", it.pods, it.shape));
+        let shapes = side.summary.most_refused.iter().map(|it| format!("\n  {:6.1} pods: {}", it.pods, it.shape));
         lines.push(format!("\n{title} refused most:{}", String::from_iter(shapes)));
     }
     let left_out =
