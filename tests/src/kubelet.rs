@@ -65,7 +65,8 @@ impl Api {
             index = annotation(&self.get(PODS, pod).await, INDEX).unwrap().into();
             assert_eq!((&environment["NVIDIA_VISIBLE_DEVICES"], &environment[INDEX]), (&uuid(&index), &index), "{pod}");
             let size = Value::from(&*environment["ALIYUN_COM_GPU_MEM_CONTAINER"]);
-            assert_eq!(size, container["resources"]["limits"]["aliyun.com/gpu-mem"], "{pod}");
+            let limits = &container["resources"]["limits"];
+            assert!(size == limits["aliyun.com/gpu-mem"] || limits["reeve.dev/gpu-percent"].is_string(), "{pod}: {size}");
         }
         Ok(index)
     }

@@ -12,7 +12,7 @@ use crate::rig::{Rig, TWO_OF_16};
 const FOLDER: &str = "/var/lib/kubelet/device-plugins";
 
 fn registrations(rig: &Rig) -> usize {
-    rig.agent().log().matches("registered with the kubelet\n").count()
+    rig.agent().log().matches("registered with the kubelet resource=aliyun.com/gpu-mem").count()
 }
 
 /// The open ones that came in through a socket of the agent.

@@ -53,7 +53,7 @@ async fn deployments_for_nvidias_plugin_hami_and_kai_run_unchanged_on_two_sizes_
     );
 
     rig.api.delete(WEBHOOKS, "").await;
-    rig.api.run("kubectl").words("delete deployments --all --cascade foreground").finish().await.ok();
+    rig.api.run("kubectl").words("delete deployments --all --cascade=foreground").finish().await.ok();
 }
 
 #[tokio::test]
