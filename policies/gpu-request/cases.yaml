@@ -28,6 +28,10 @@ cases:
     input: {containers: [{limits: {nvidia.com/mig-1g.5gb: 1}}]}
     expect: {refused: MIG}
 
+  - name: a misspelt resource is refused, and not left pending
+    input: {containers: [{limits: {reeve.dev/gpu-percentage: 50}}]}
+    expect: {refused: reeve.dev/gpu-percentage is unknown}
+
   - name: HAMi's memory is of each GPU, and wins over its percent
     input: {containers: [{limits: {nvidia.com/gpu: 2, nvidia.com/gpumem: 3k, nvidia.com/gpumem-percentage: 10}}]}
     expect: {request: {gpus: 2, shares: {mebibytes: [3000]}}}

@@ -66,6 +66,19 @@ fn whole(container: &Container, limit: &str) -> Result<Option<u64>, String> {
     }
 }
 
+/// A pod with a GPU resource that no node offers would be pending for ever.
+fn check_name(limit: &str) -> Result<(), String> {
+    let known = [GPU, GPU_MEM, GPU_PERCENT, MEMORY, PERCENT];
+    let is_of_gpus = [GPU, "aliyun.com/gpu", "reeve.dev/gpu"].iter().any(|prefix| limit.starts_with(prefix));
+    if limit.starts_with("nvidia.com/mig") || is_of_gpus && limit.ends_with(".shared") {
+        Err(format!("reeve serves no MIG or time-sliced resource such as {limit}; ask for {PERCENT}"))
+    } else if is_of_gpus && !known.contains(&limit) && !COMPUTE.contains(&limit) && limit != COUNT {
+        Err(format!("the resource {limit} is unknown; reeve reads {}", known.join(", ")))
+    } else {
+        Ok(())
+    }
+}
+
 /// An amount in units of `unit` MiB, or in bytes, as MiB.
 fn mebibytes(amount: u64, unit: u64) -> u64 {
     if amount as f64 >= IN_BYTES { amount.div_ceil(1 << 20) } else { amount.saturating_mul(unit) }
@@ -73,12 +86,8 @@ fn mebibytes(amount: u64, unit: u64) -> u64 {
 
 impl Reader<'_> {
     fn read(mut self) -> Result<Option<Request>, String> {
-        let mut limits =
-            self.containers.iter().flat_map(|container| &container.limits).filter(|(_, amount)| *amount != 0.0);
-        let is_unknown = |name: &str| name.starts_with(GPU) && ![GPU, GPU_MEM, GPU_PERCENT, GPU_CORES].contains(&name);
-        if let Some((name, _)) = limits.find(|(name, _)| name.starts_with("nvidia.com/mig") || is_unknown(name)) {
-            return Err(format!("reeve serves no MIG or time-sliced resource such as {name}; ask for {PERCENT}"));
-        }
+        let limits = self.containers.iter().flat_map(|container| &container.limits);
+        limits.filter(|(_, amount)| *amount != 0.0).try_for_each(|(name, _)| check_name(name))?;
         let count = self.count()?;
         let foreign = self.containers.iter().map(nvidias_or_hamis).collect::<Result<Vec<_>, _>>()?;
         let own =
@@ -198,12 +207,13 @@ impl Reader<'_> {
     /// One entry for each container.
     fn kais(&mut self) -> Result<Vec<Option<Ask>>, String> {
         let annotation = |key| self.pod.annotations.value(key).map(str::trim);
-        let number = |key| {
+        let number = |key, of: &str| {
             let read = |text: &str| text.parse::<u64>().ok().filter(|number| *number > 0);
-            annotation(key)
-                .map(|text| read(text).ok_or_else(|| format!("{key} must be a whole number above 0, not {text:?}")))
+            annotation(key).map(|text| {
+                read(text).ok_or_else(|| format!("{key} must be a whole number of {of} above 0, not {text:?}"))
+            })
         };
-        let share = match (annotation("gpu-fraction"), number("gpu-memory").transpose()?) {
+        let share = match (annotation("gpu-fraction"), number("gpu-memory", "MiB").transpose()?) {
             (None, None) => return Ok(Vec::new()),
             (Some(_), Some(_)) => return Err("the pod has both gpu-fraction and gpu-memory; keep one".into()),
             (None, Some(amount)) => Share::Mebibytes(amount),
@@ -219,8 +229,10 @@ impl Reader<'_> {
                 Share::Percent(percent as u64)
             }
         };
-        let (gpus, name) =
-            (number("gpu-fraction-num-devices").transpose()?.unwrap_or(1), annotation("gpu-fraction-container-name"));
+        let (gpus, name) = (
+            number("gpu-fraction-num-devices", "GPUs").transpose()?.unwrap_or(1),
+            annotation("gpu-fraction-container-name"),
+        );
         let position = match name {
             Some(name) => self.containers.iter().position(|container| container.name == name),
             None => (!self.containers.is_empty()).then_some(0),

@@ -15,6 +15,11 @@ cases:
     input: {pod: {labels: {hami.io/webhook: ignore}}, containers: [{limits: {nvidia.com/gpu: 4}}]}
     expect: {refused: only the training team}
 
-  - name: a small pod's init container keeps a GPU
-    input: {pod: {labels: {size: small}}, containers: [{limits: {nvidia.com/gpu: 1}}, {init: true, limits: {nvidia.com/gpu: 1}}]}
+  - name: a pod's own limits count, whatever its label says
+    input: {pod: {labels: {size: small}}, containers: [{limits: {nvidia.com/gpu: 2}}]}
+    expect: {request: {gpus: 2, shares: {percent: [100]}}}
+
+  - name: a rule's share goes to each container that has asked
+    settings: {request: '{"percent": 25}'}
+    input: {containers: [{limits: {nvidia.com/gpu: 1}}, {init: true, limits: {nvidia.com/gpu: 1}}]}
     expect: {request: {shares: {percent: [25, 25]}}}

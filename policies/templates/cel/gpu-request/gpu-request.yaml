@@ -4,7 +4,7 @@ builtin: cel
 
 # A spelling of your own. With null, NVIDIA's, HAMi's, KAI's and reeve's are read.
 request: |-
-  pod.labels[?"size"].orValue("") == "small" ? {"percent": 25} : null
+  asked.gpus == 0 && pod.labels[?"size"].orValue("") == "small" ? {"percent": 25} : null
 # Whether a pod that asks for a GPU is created, and if not, why.
 allow: |-
   asked.gpus <= 2 || namespaceObject.labels[?"team"].orValue("") == "training"
