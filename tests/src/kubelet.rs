@@ -66,7 +66,10 @@ impl Api {
             assert_eq!((&environment["NVIDIA_VISIBLE_DEVICES"], &environment[INDEX]), (&uuid(&index), &index), "{pod}");
             let size = Value::from(&*environment["ALIYUN_COM_GPU_MEM_CONTAINER"]);
             let limits = &container["resources"]["limits"];
-            assert!(size == limits["aliyun.com/gpu-mem"] || limits["reeve.dev/gpu-percent"].is_string(), "{pod}: {size}");
+            assert!(
+                size == limits["aliyun.com/gpu-mem"] || limits["reeve.dev/gpu-percent"].is_string(),
+                "{pod}: {size}"
+            );
         }
         Ok(index)
     }

@@ -53,7 +53,10 @@ async fn why_groups_the_nodes_and_says_what_would_fit_and_what_would_have_to_go(
     cluster.create(PODS, with(with_cpus("1", with_priority(5, pod("urgent", 12))), elsewhere)).await;
     let urgent = cluster.reeve("gpus why default/urgent -o json").await.json();
     assert_eq!(urgent["victims"], json!({"node": "full", "pods": ["default/six"], "mayPreempt": true}));
-    assert_eq!([&urgent["largest"], &urgent["scheduler"]], ["10 GiB of a GPU", "nothing yet; check that absent runs"]);
+    assert_eq!(
+        [&urgent["largest"], &urgent["scheduler"]],
+        ["10 GiB of a GPU", "nothing yet; either the pod is being bound, or absent does not run"]
+    );
 
     cluster.create_all(PODS, [limited("foreign", json!({"nvidia.com/gpu": 1})), pod("huge", 99)]).await;
     for (pod, answer) in

@@ -72,7 +72,10 @@ async fn reserved_memory_is_not_offered_but_a_running_pod_keeps_it_through_a_res
     rig.start_agent("").await;
     rig.shows(&["0: 15/14, 1: 15/14"]).await;
     rig.api.kill("kubelet").await;
-    until("it registers again", async || rig.agent().log().matches("registered with the kubelet resource=aliyun.com/gpu-mem").count() > 1).await;
+    until("it registers again", async || {
+        rig.agent().log().matches("registered with the kubelet resource=aliyun.com/gpu-mem").count() > 1
+    })
+    .await;
     rig.api.create(PODS, on(NODE, pod("plain", 0))).await;
     rig.api.environment("plain", "main").await.unwrap();
     rig.allocatable(30, 2).await;

@@ -88,6 +88,9 @@ pub async fn snapshot(client: &Client, engine: &Engine) -> Result<Value> {
     for (kind, path, fields) in optional {
         snapshot.add_optional(kind, &path, fields, every).await?;
     }
+    if !snapshot.items.iter().any(|item| item["kind"] == "Lease" || item["kind"] == "ConfigMap") {
+        tracing::warn!("no controller has run in the namespace {ours}, so its default flags are assumed; see -n");
+    }
     for &kind in Kind::ALL {
         match Policy::read(client, kind).await {
             Ok(Some(policy)) if !policy.is_new() => snapshot.add_policy(engine, kind, policy).await?,

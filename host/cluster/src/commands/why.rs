@@ -20,13 +20,14 @@ use crate::objects::mix::AnyOf;
 use crate::objects::new_pod::Written;
 use crate::objects::quota::is_gpu_resource;
 use crate::objects::{Allowances, Compute, Container, NewPod, Pod, PodId, Request};
-use crate::state::{LargestGpu, NodeState, Source};
+use crate::state::{LargestGpu, NodeState, Obstacle, Source};
 use crate::{Error, Result};
 
 const REASONS_SHOWN: usize = 8;
 const NODES_TRIED_FOR_VICTIMS: usize = 100;
 /// The reason of a node that would take the pod.
 const FITS: &str = "The pod fits";
+const FITS_BEHIND_LOCK: &str = "The pod fits, and a bind waits until the node's last pod has its GPU";
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -87,8 +88,11 @@ pub async fn why(client: &Client, policies: &Policies, id: &PodId) -> Result<Why
     asker.in_force.revision.as_ref().ok_or_else(|| asker.suspended())?;
     let (passed, mut refused) = by_the_scheduler(source, &asker, pod).await?;
     let verdicts = verdicts_on(pod, &passed, &asker).await;
-    let reasons = verdicts.iter().map(|verdict| verdict.as_ref().map_or_else(ToString::to_string, |_| FITS.into()));
-    refused.extend(passed.iter().flatten().map(|state| state.name().to_string()).zip(reasons));
+    for (state, verdict) in passed.iter().flatten().zip(&verdicts) {
+        let is_locked = Obstacle::on(state).is_some_and(|obstacle| obstacle.holds_up(pod));
+        let fits = if is_locked { FITS_BEHIND_LOCK } else { FITS };
+        refused.push((state.name().to_string(), verdict.as_ref().map_or_else(ToString::to_string, |_| fits.into())));
+    }
     why.nodes = grouped(refused);
     if verdicts.iter().all(|verdict| verdict.is_err()) {
         let share = largest_share(pod, request, &passed, &asker).await;
@@ -130,7 +134,12 @@ fn scheduler_says(pod: &Value) -> Option<String> {
     let mut conditions = pod["status"]["conditions"].as_array().into_iter().flatten();
     let message = conditions.find(|it| it["type"] == "PodScheduled").and_then(|it| it["message"].as_str());
     let name = pod["spec"]["schedulerName"].as_str()?;
-    Some(message.map_or_else(|| format!("nothing yet; check that {name} runs"), String::from))
+    Some(
+        message.map_or_else(
+            || format!("nothing yet; either the pod is being bound, or {name} does not run"),
+            String::from,
+        ),
+    )
 }
 
 type States = Vec<Option<Arc<NodeState>>>;
@@ -175,7 +184,7 @@ async fn by_the_scheduler(source: &Source, asker: &Asker<'_>, pod: &Pod) -> Resu
 
 fn grouped(mut nodes: Vec<(String, String)>) -> Vec<NodeGroup> {
     nodes.sort();
-    let refusals = nodes.iter_mut().map(|(_, reason)| reason).filter(|reason| *reason != FITS);
+    let refusals = nodes.iter_mut().map(|(_, reason)| reason).filter(|reason| !reason.starts_with(FITS));
     reasons::group(refusals.collect(), REASONS_SHOWN, "Other reasons, which `reeve policy explain` shows");
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     nodes.into_iter().for_each(|(node, reason)| groups.entry(reason).or_default().push(node));
