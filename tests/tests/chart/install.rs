@@ -230,8 +230,8 @@ async fn the_documented_cleanup_leaves_nothing(api: &Api) {
         manual.split_once("## Uninstall").unwrap().1.split("```sh\n").nth(2).unwrap().split_once("```").unwrap().0;
     api.run("bash").words("-euc").arg(commands).finish().await.ok();
     let left = kubectl(api, "get nodes,kcnr,crd,clusterroles,validatingadmissionpolicies,namespaces -o yaml").await;
-    // The kubelet keeps a device plugin's resource, at 0.
-    let left = left.replace("reeve.dev/gpu-percent: \"0\"", "");
+    // The kubelet keeps a device plugin's resource, and sets it to 0 after five minutes.
+    let left = left.replace("reeve.dev/gpu-percent: ", "");
     assert!(
         !left.contains("reeve.dev/") && !left.contains("name: reeve"),
         "{:?}",
