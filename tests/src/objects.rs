@@ -108,7 +108,10 @@ pub fn shares(pod: &Value) -> BTreeMap<String, u64> {
     let size = pod["spec"]["containers"][0]["resources"]["limits"]["aliyun.com/gpu-mem"].as_str();
     match (annotation(pod, ALLOCATION), annotation(pod, INDEX).zip(size)) {
         (Some(text), _) => serde_json::from_value(text.parse::<Value>().unwrap()["0"].take()).unwrap(),
-        (None, placed) => placed.map(|(index, size)| (index.into(), size.parse().unwrap())).into_iter().collect(),
+        (None, placed) => placed
+            .map(|(index, size)| (index.into(), reeve_engine::syntax::quantity(size).unwrap() as u64))
+            .into_iter()
+            .collect(),
     }
 }
 
