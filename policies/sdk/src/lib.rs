@@ -36,6 +36,7 @@ mod memcmp;
 mod selection;
 mod setting;
 mod spellings;
+mod victims;
 
 pub use bindings::types::{Context, Instant, Node, Pairs, Pod};
 pub use helpers::{Lookup, label_value, nanos, pairs, readable};
@@ -80,6 +81,7 @@ pub mod gpu_placement_v2 {
 /// Which pods should make room for a pod of higher priority?
 pub mod gpu_preemption {
     pub use crate::bindings::gpu_preemption::exports::reeve::policy::gpu_preemption::{Choice, Gpu, Tenant, Verdict};
+    pub use crate::victims::choose_victims;
 }
 
 /// What should become of pods that use more of a GPU than their share?
