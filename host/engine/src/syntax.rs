@@ -35,12 +35,13 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 /// Reads a Kubernetes quantity, such as `500m`, `16k` or `1.5Gi`, in cores, bytes or pieces.
 pub fn quantity(text: &str) -> Option<f64> {
     let (number, suffix) = text.split_at(text.find(|letter: char| letter.is_ascii_alphabetic()).unwrap_or(text.len()));
-    let number: f64 = number.parse().ok()?;
     let power = |letters: &str, letter: u8| Some(letters.find(char::from(letter))? as i32 + 1);
+    // Rounded only once, so that 4.1M and 4100k are the same number.
+    let scaled = |exponent: i32| format!("{number}e{exponent}").parse::<f64>().ok();
     let amount = match *suffix.as_bytes() {
-        [letter @ (b'm' | b'u' | b'n')] => number / 1000_f64.powi(power("mun", letter)?),
-        [letter] => number * 1000_f64.powi(power("kMGTPE", letter)?),
-        [letter, b'i'] => number * 1024_f64.powi(power("KMGTPE", letter)?),
+        [letter @ (b'm' | b'u' | b'n')] => scaled(-3 * power("mun", letter)?)?,
+        [letter] => scaled(3 * power("kMGTPE", letter)?)?,
+        [letter, b'i'] => number.parse::<f64>().ok()? * 1024_f64.powi(power("KMGTPE", letter)?),
         _ => text.parse().ok()?,
     };
     amount.is_finite().then_some(amount)
