@@ -1,17 +1,17 @@
-//! `allow`, `score` and `fine-score`.
+//! `allow`, `reason`, `score`, `fine-score` and `rules`.
 
-use cel::common::types::{CelBool, CelDouble};
 use reeve_policy::facts::{Link, Shape};
 use reeve_policy::gpu_placement_v2::{Choice, Gpu, Offer, Placement, Request};
 use reeve_policy::{Context, GpuSelection, Node, Pod};
 
 use crate::Settings;
-use crate::record::Record;
-use crate::rule::Rule;
-use crate::variables::{self, Facts, HOST, SAMPLE, int, kept, list, one, sample};
+use crate::language::{Record, kept};
+use crate::named_rules::Judgement;
+use crate::program::{Program, Samples};
+use crate::variables::{self, Facts, HOST, SAMPLE, int, list, one, sample};
 
 fn amounts<'a>(cpu: f64, memory: f64) -> Record<'a> {
-    Record::default().with("cpu", move || CelDouble::from(cpu)).with("memory", move || CelDouble::from(memory))
+    Record::default().with("cpu", move || cpu).with("memory", move || memory)
 }
 
 fn shape<'a>(shape: Shape, excluded: &[u32]) -> Record<'a> {
@@ -20,9 +20,9 @@ fn shape<'a>(shape: Shape, excluded: &[u32]) -> Record<'a> {
         .with("gpus", move || int(shape.gpus))
         .with("share", move || int(shape.share))
         .with("percent", move || int(shape.percent))
-        .with("weight", move || CelDouble::from(shape.weight))
-        .with("fleet", move || CelDouble::from(shape.fleet))
-        .with("selects_node", move || CelBool::from(selects_node))
+        .with("weight", move || shape.weight)
+        .with("fleet", move || shape.fleet)
+        .with("selects_node", move || selects_node)
 }
 
 fn link<'a>(Link { one, other, nvlinks, distance }: Link) -> Record<'a> {
@@ -47,36 +47,30 @@ fn variables<'a>(context: &'a Context, pod: &'a Pod, request: &'a Request, node:
         .with("request", || int(request.share))
         .with("count", || int(request.gpus))
         .with("resources", || amounts(request.cpu, request.memory))
-        .with("free", free)
-        .with("mix", mix)
-        .with("links", move || list((facts.links)(node), link))
+        .with_fact("free", &["free"], free)
+        .with_fact("mix", &["mix", "excluded"], mix)
+        .with_fact("links", &["links"], move || list((facts.links)(node), link))
 }
 
-pub fn samples() -> Vec<(&'static str, Record<'static>)> {
+pub fn samples<'a>() -> Samples<'a> {
     let (node, gpu) = (sample(), kept(Gpu { tenants: one(), ..Gpu::default() }));
     let gpu = move || variables::gpu(node, gpu, SAMPLE);
     let variables = variables(sample(), sample(), sample(), node, SAMPLE)
         .with("gpus", move || list([()], |()| gpu()))
         .with("gpu", gpu);
-    vec![("allow", variables.clone()), ("score", variables.clone()), ("fine-score", variables)]
+    ["allow", "reason", "score", "fine-score", "rules"].map(|setting| (setting, variables)).into()
 }
 
-pub fn place(
-    settings: &Settings,
-    context: &Context,
-    pod: &Pod,
-    request: &Request,
-    offers: &[Offer],
+pub fn place<'a>(
+    _: &Settings,
+    context: &'a Context,
+    pod: &'a Pod,
+    request: &'a Request,
+    offers: &'a [Offer],
 ) -> Result<Vec<Placement>, String> {
-    let (allow, whole) = (Rule::parse("allow", &settings.allow)?, Rule::parse("score", &settings.score)?);
-    let fine = Rule::parse("fine-score", &settings.fine_score)?;
-    let score = |variables: &Record<'_>| match (&fine, &whole) {
-        (Some(rule), _) => in_range(rule, variables).map(Some),
-        (_, Some(rule)) => in_range(rule, variables).map(|score| Some(score.round())),
-        _ => Ok(None),
-    };
+    let program = Program::new(&context.settings, samples)?;
     let selection = GpuSelection::of(pod);
-    let place_on = |offer: &Offer| {
+    let place_on = |offer: &'a Offer| {
         let (node, mut choice) = (&offer.node, Choice { gpus: Vec::new(), score: 10.0 });
         let accepted = Vec::from_iter(offer.gpus.iter().filter(|gpu| selection.accepts(node, gpu.index)));
         if accepted.len() < offer.gpus.len().min(request.gpus as usize) {
@@ -86,19 +80,22 @@ pub fn place(
         for _ in 0..request.gpus {
             let open: &[&Gpu] = kept(Vec::from_iter(offer.gpus.iter().filter(|gpu| !choice.gpus.contains(&gpu.index))));
             let of_the_node = variables(context, pod, request, node, HOST)
-                .with("gpus", || list(open.iter().copied(), |gpu| variables::gpu(node, gpu, HOST)));
-            let mut allowed = Vec::new();
+                .with("gpus", move || list(open.iter().copied(), |gpu| variables::gpu(node, gpu, HOST)));
+            let (mut allowed, mut refusal) = (Vec::new(), None);
             let has_room = |gpu: &&&Gpu| gpu.fits(request.share) && accepted.iter().any(|it| it.index == gpu.index);
             for &gpu in open.iter().filter(has_room) {
-                let variables = of_the_node.clone().with("gpu", || variables::gpu(node, gpu, HOST));
-                if allow.as_ref().map_or(Ok(true), |allow| allow.bool(&variables))? {
-                    allowed.push((score(&variables)?, gpu));
+                match program.judge(program.scope(of_the_node.with("gpu", move || variables::gpu(node, gpu, HOST))))? {
+                    Judgement::Allowed(score) => allowed.push((score, gpu)),
+                    Judgement::Refused(why) => refusal = refusal.or(why),
                 }
             }
-            let highest = allowed.iter().filter_map(|(score, _)| *score).reduce(f64::max);
-            let best = allowed
-                .into_iter()
-                .filter(|(score, _)| *score == highest)
+            // A GPU that no rule scores has binpack's score, but where none has a score, the fullest wins.
+            let has_scores = allowed.iter().any(|(score, _)| score.is_some());
+            let scored =
+                allowed.iter().map(|(score, gpu)| (score.unwrap_or_else(|| binpack(gpu, request.share)), *gpu));
+            let highest = scored.clone().map(|(score, _)| score).fold(0.0, f64::max);
+            let best = scored
+                .filter(|(score, _)| !has_scores || *score == highest)
                 .min_by_key(|(_, gpu)| (gpu.room(), gpu.index));
             let Some((score, gpu)) = best else {
                 let why = if open.iter().any(|gpu| has_room(&gpu)) {
@@ -106,19 +103,14 @@ pub fn place(
                 } else {
                     "Insufficient GPU Memory in one device"
                 };
-                return Ok(Placement::Refused(why.into()));
+                return Ok(Placement::Refused(refusal.unwrap_or_else(|| why.into())));
             };
             choice.gpus.push(gpu.index);
-            choice.score = choice.score.min(score.unwrap_or_else(|| binpack(gpu, request.share)));
+            choice.score = choice.score.min(score);
         }
         Ok(Placement::Fits(choice))
     };
     offers.iter().map(place_on).collect()
-}
-
-fn in_range(rule: &Rule<'_>, variables: &Record<'_>) -> Result<f64, String> {
-    let score = rule.number(variables)?;
-    (0.0..=10.0).contains(&score).then_some(score).ok_or_else(|| rule.failure(format!("{score} is not from 0 to 10")))
 }
 
 /// The fuller the GPU will be, the higher.

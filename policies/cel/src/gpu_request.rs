@@ -1,19 +1,18 @@
-//! `request`, `replaces`, `allow` and `reason`.
+//! `request`, `replaces`, `allow`, `reason` and `rules`.
 
-use cel::common::types::{CelBool, CelInt, CelMap, CelNull};
-use cel::common::value::Val;
 use reeve_policy::gpu_request::{Container, Request, Shares, Verdict, read_known_spellings};
 use reeve_policy::{Context, Node, Pod};
 
 use crate::Settings;
-use crate::record::Record;
-use crate::rule::{Rule, as_text, mismatch};
-use crate::variables::{self, int, kept, list, one, pairs, quantities, sample, text, timestamp};
+use crate::language::{Error, Record, Value, fail, kept};
+use crate::named_rules::Judgement;
+use crate::program::{Program, Samples};
+use crate::variables::{self, int, list, one, pairs, quantities, sample, text, timestamp};
 
 fn container(container: &Container) -> Record<'_> {
     Record::default()
         .with("name", || text(&container.name))
-        .with("init", || CelBool::from(container.init))
+        .with("init", || container.init)
         .with("limits", || quantities(&container.limits))
 }
 
@@ -50,19 +49,19 @@ fn variables<'a>(
     let asked = asked(containers, request);
     Record::default()
         .with("now", move || timestamp(now))
-        .with("namespaceObject", || namespace)
+        .with("namespaceObject", move || namespace)
         .with("pod", || variables::pod(pod))
         .with("containers", move || list(containers, container))
-        .with("asked", || asked)
+        .with("asked", move || asked)
 }
 
-pub fn samples() -> Vec<(&'static str, Record<'static>)> {
+pub fn samples<'a>() -> Samples<'a> {
     let variables = variables(0, sample(), sample(), kept(one::<Container>()).as_slice(), None);
-    ["request", "replaces", "allow", "reason"].map(|setting| (setting, variables.clone())).into()
+    ["request", "replaces", "allow", "reason", "rules"].map(|setting| (setting, variables)).into()
 }
 
 pub fn read(
-    settings: &Settings,
+    _: &Settings,
     context: &Context,
     namespace: &Node,
     pod: &Pod,
@@ -78,10 +77,11 @@ pub fn read(
         Verdict::NotMine => None,
         refused @ Verdict::Refused(_) => return Ok(refused),
     };
-    let seen = |request: &Option<Request>| variables(context.now, namespace, pod, containers, request.as_ref());
-    if let Some(rule) = Rule::parse("request", &settings.request)? {
-        let own = rule.evaluate(&seen(&request), "a map or null", |value| Some(amounts(value)))?;
-        if let Some(own) = own.map_err(|why| rule.failure(why))? {
+    let program = Program::new(&context.settings, samples)?;
+    let seen =
+        |request: &Option<Request>| program.scope(variables(context.now, namespace, pod, containers, request.as_ref()));
+    if let Some(rule) = program.get("request") {
+        if let Some(own) = amounts(rule.value(seen(&request))?).map_err(|why| rule.failure(why))? {
             match replaced(request, own, containers) {
                 Ok(own) => request = Some(own),
                 Err(why) => return Ok(Verdict::Refused(why)),
@@ -90,12 +90,11 @@ pub fn read(
     }
     let variables = seen(&request);
     let Some(mut request) = request else { return Ok(Verdict::NotMine) };
-    if !Rule::parse("allow", &settings.allow)?.map_or(Ok(true), |allow| allow.bool(&variables))? {
-        let reason = Rule::parse("reason", &settings.reason)?.map(|reason| reason.text(&variables)).transpose()?;
+    if let Judgement::Refused(reason) = program.judge(variables)? {
         return Ok(Verdict::Refused(reason.unwrap_or_else(|| "the policy does not allow this request".into())));
     }
-    if let Some(rule) = Rule::parse("replaces", &settings.replaces)? {
-        request.replaces.extend(rule.texts(&variables)?);
+    if let Some(rule) = program.get("replaces") {
+        request.replaces.extend(rule.texts(variables)?);
     }
     Ok(if opted_out.is_some() { Verdict::NotMine } else { Verdict::Request(request) })
 }
@@ -104,25 +103,29 @@ pub fn read(
 type Own = (u32, fn(Vec<u64>) -> Shares, u64);
 
 /// None for null, and for an empty map.
-fn amounts(value: &dyn Val) -> Result<Option<Own>, String> {
-    if value.downcast_ref::<CelNull>().is_some() {
-        return Ok(None);
-    }
+fn amounts(value: Value<'_>) -> Result<Option<Own>, Error> {
+    let map = match value {
+        Value::Null => return Ok(None),
+        Value::Map(map) => map,
+        _ => return value.mismatch("a map or null"),
+    };
     let (mut gpus, mut shares) = (None, Vec::<(fn(Vec<u64>) -> Shares, u32)>::new());
-    for (key, amount) in value.downcast_ref::<CelMap>().ok_or_else(|| mismatch(value, "a map or null"))?.iter() {
-        let whole = amount.downcast_ref::<CelInt>().and_then(|amount| u32::try_from(*amount.inner()).ok());
-        let amount = whole.ok_or("each value must be an int from 0")?;
-        match as_text(key.inner()).as_deref() {
-            Some("gpus") => gpus = Some(amount),
-            Some("percent") => shares.extend((amount > 0).then_some((Shares::Percent as fn(_) -> _, amount))),
-            Some("mebibytes") => shares.extend((amount > 0).then_some((Shares::Mebibytes as fn(_) -> _, amount))),
-            _ => return Err("the keys are gpus, percent and mebibytes".into()),
+    for (key, amount) in map.entries() {
+        let whole = if let Value::Int(amount) = amount { u32::try_from(amount).ok() } else { None };
+        let amount = whole.ok_or(Error::Failed("each value must be an int from 0"))?;
+        match key {
+            Value::String("gpus") => gpus = Some(amount),
+            Value::String("percent") => shares.extend((amount > 0).then_some((Shares::Percent as fn(_) -> _, amount))),
+            Value::String("mebibytes") => {
+                shares.extend((amount > 0).then_some((Shares::Mebibytes as fn(_) -> _, amount)))
+            }
+            _ => return fail("the keys are gpus, percent and mebibytes"),
         }
     }
     match shares[..] {
         [] => Ok(gpus.map(|gpus| (gpus, Shares::Percent as fn(_) -> _, 100))),
         [(shares, amount)] => Ok(Some((gpus.unwrap_or(1), shares, amount.into()))),
-        _ => Err("give percent or mebibytes, not both".into()),
+        _ => fail("give percent or mebibytes, not both"),
     }
 }
 

@@ -1,120 +1,90 @@
-//! One setting's expression: parsing it, and evaluating it to the type that the setting needs.
+//! One expression of the settings: parsing it, checking it, and evaluating it to the type that its setting needs.
 
-use std::sync::Arc;
+use std::fmt::Display;
 use std::time::Duration;
 
-use cel::common::types::{CelBool, CelDouble, CelDuration, CelInt, CelList, CelString};
-use cel::common::value::{CowVal, Val};
-use cel::parser::{Expression, PrattParser};
-use cel::{Context, Env, ExecutionError, Value};
+use crate::language::{Checker, Expression, Flaw, Form, Record, Type, Value, evaluate, parse};
 
-use crate::functions;
-use crate::record::Record;
-
-/// Each level of brackets takes a part of the guest's small stack.
-const MAX_NESTING: u16 = 24;
-/// A Policy's status holds the settings of a dozen revisions.
+/// Each call parses its expressions anew.
 const MAX_LENGTH: usize = 16 << 10;
-/// The host asks again when a fact changes, but the time is no fact.
-const WHEN_TIME_PASSES: Duration = Duration::from_secs(15);
 
+#[derive(Clone, Copy)]
 pub struct Rule<'a> {
-    pub setting: &'a str,
+    /// Where the expression stands, such as `allow` or `rule big-gpus: allow`.
+    pub place: &'a str,
     pub source: &'a str,
-    pub expression: Expression,
-    functions: Arc<Env>,
+    pub expression: &'a Expression<'a>,
+}
+
+fn located(place: &str, source: &str, Flaw { at, message }: Flaw) -> String {
+    let before = source.get(..at).unwrap_or_default();
+    let (line, column) =
+        (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 1);
+    format!("{place}, line {line}, column {column}: {message}")
 }
 
 impl<'a> Rule<'a> {
-    /// None for a setting that is left out.
-    pub fn parse(setting: &'a str, source: &'a str) -> Result<Option<Self>, String> {
-        if source.trim().is_empty() {
-            return Ok(None);
-        }
+    pub fn parse(place: &'a str, source: &'a str) -> Result<Self, String> {
         if source.len() > MAX_LENGTH {
-            return Err(format!("{setting} is longer than the limit of {} KiB", MAX_LENGTH >> 10));
+            return Err(format!("{place} is longer than the limit of {} KiB", MAX_LENGTH >> 10));
         }
-        let parser = PrattParser::new().enable_optional_syntax(true).max_recursion_depth(MAX_NESTING);
-        let mut expression = parser.parse(source).map_err(|failure| match failure.errors.first() {
-            Some(first) if first.pos.0 == 0 => format!("{setting}: {}", first.msg),
-            Some(first) => format!("{setting}, line {}, column {}: {}", first.pos.0, first.pos.1, first.msg),
-            None => format!("{setting} is not CEL"),
-        })?;
-        functions::replace_duration(&mut expression);
-        Ok(Some(Self { setting, source, functions: functions::environment(&expression), expression }))
+        Ok(Self { place, source, expression: parse(source).map_err(|flaw| located(place, source, flaw))? })
     }
 
-    pub fn failure(&self, cause: impl std::fmt::Display) -> String {
-        format!("{}: {cause}", self.setting)
+    /// `fitting` has the types that the expression may have.
+    pub fn check(&self, checker: &mut Checker<'a, '_>, fitting: &[&'static str]) -> Result<Type<'a>, String> {
+        let checked = checker.check(self.expression).map_err(|flaw| located(self.place, self.source, flaw))?;
+        match fitting.iter().any(|wanted| Type::written(wanted).takes(checked, &mut Vec::new())) {
+            true => Ok(checked),
+            false => Err(self.failure(format!("expected {}, but got a value of type {checked}", fitting.join(" or ")))),
+        }
     }
 
-    /// Evaluates `expression`, which is this rule's or a part of it.
-    pub fn part<T>(
-        &self,
-        expression: &Expression,
-        variables: &Record<'_>,
-        read: impl FnOnce(&dyn Val) -> T,
-    ) -> Result<T, ExecutionError> {
-        let mut context = Context::with_env(self.functions.clone());
-        context.set_variable_resolver(variables);
-        Value::resolve_val(expression, &context).map(|value: CowVal<'_, '_>| read(&*value))
+    pub fn reads(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        self.expression.has_part(&|form| matches!(form, Form::Variable(name) if is_wanted(name)))
     }
 
-    pub fn evaluate<T>(
-        &self,
-        variables: &Record<'_>,
-        wanted: &str,
-        read: impl FnOnce(&dyn Val) -> Option<T>,
-    ) -> Result<T, String> {
-        let typed = |value: &dyn Val| read(value).ok_or_else(|| mismatch(value, wanted));
-        let value = self.part(&self.expression, variables, typed).map_err(|error| self.failure(error))?;
-        value.map_err(|mismatch| self.failure(mismatch))
+    pub fn failure(&self, cause: impl Display) -> String {
+        format!("{}: {cause}", self.place)
     }
 
-    pub fn bool(&self, variables: &Record<'_>) -> Result<bool, String> {
-        self.evaluate(variables, "true or false", |value| Some(*value.downcast_ref::<CelBool>()?.inner()))
+    pub fn value(&self, variables: Record<'a>) -> Result<Value<'a>, String> {
+        evaluate(self.expression, variables).map_err(|error| self.failure(error))
     }
 
-    pub fn text(&self, variables: &Record<'_>) -> Result<String, String> {
-        self.evaluate(variables, "a string", as_text)
+    fn typed<T>(&self, variables: Record<'a>, wanted: &str, read: fn(Value<'a>) -> Option<T>) -> Result<T, String> {
+        let value = self.value(variables)?;
+        read(value).map_or_else(|| value.mismatch(wanted), Ok).map_err(|error| self.failure(error))
     }
 
-    pub fn texts(&self, variables: &Record<'_>) -> Result<Vec<String>, String> {
-        let read = |value: &dyn Val| value.downcast_ref::<CelList>()?.iter().map(|item| as_text(&**item)).collect();
-        self.evaluate(variables, "a list of strings", read)
+    pub fn bool(&self, variables: Record<'a>) -> Result<bool, String> {
+        self.value(variables)?.bool().map_err(|error| self.failure(error))
     }
 
-    pub fn duration(&self, variables: &Record<'_>) -> Result<Duration, String> {
-        let read = |value: &dyn Val| Some(value.downcast_ref::<CelDuration>()?.inner().to_std().unwrap_or_default());
-        self.evaluate(variables, "a duration, such as duration(\"5m\")", read)
+    pub fn text(&self, variables: Record<'a>) -> Result<String, String> {
+        self.typed(variables, "a string", as_text)
     }
 
-    pub fn number(&self, variables: &Record<'_>) -> Result<f64, String> {
-        let whole = |value: &dyn Val| Some(*value.downcast_ref::<CelInt>()?.inner() as f64);
-        self.evaluate(variables, "a number", |value| {
-            whole(value).or_else(|| Some(*value.downcast_ref::<CelDouble>()?.inner()))
-        })
+    pub fn texts(&self, variables: Record<'a>) -> Result<Vec<String>, String> {
+        let read =
+            |value| if let Value::List(items) = value { items.iter().copied().map(as_text).collect() } else { None };
+        self.typed(variables, "a list of strings", read)
+    }
+
+    pub fn duration(&self, variables: Record<'a>) -> Result<Duration, String> {
+        let read = |value| if let Value::Duration(nanos) = value { Some(nanos.max(0) as u64) } else { None };
+        self.typed(variables, "a duration, such as duration(\"5m\")", read).map(Duration::from_nanos)
+    }
+
+    pub fn score(&self, variables: Record<'a>) -> Result<f64, String> {
+        let score = self.typed(variables, "a number", |value| value.number())?;
+        (0.0..=10.0)
+            .contains(&score)
+            .then_some(score)
+            .ok_or_else(|| self.failure(format!("{score} is not from 0 to 10")))
     }
 }
 
-pub fn as_text(value: &dyn Val) -> Option<String> {
-    Some(value.downcast_ref::<CelString>()?.inner().into())
-}
-
-pub fn mismatch(value: &dyn Val, wanted: &str) -> String {
-    format!("expected {wanted}, but got a value of type {}", value.get_type().name())
-}
-
-/// When to ask again, if any of the rules reads the time.
-pub fn when_time_passes(rules: &[&Option<Rule<'_>>]) -> Option<Duration> {
-    let reads_it = |rule: &Rule<'_>| {
-        let named = rule.expression.references();
-        named.has_variable("now") || named.has_variable("context")
-    };
-    rules
-        .iter()
-        .copied()
-        .flatten()
-        .any(|rule| rule.source.contains("now") && reads_it(rule))
-        .then_some(WHEN_TIME_PASSES)
+pub fn as_text(value: Value<'_>) -> Option<String> {
+    if let Value::String(text) = value { Some(text.into()) } else { None }
 }

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use cel::common::types::CelBool;
 use reeve_policy::taints::{Agent, AgentState, Condition, Health, Taint, Verdict};
 use reeve_policy::{Context, Node, nanos};
 
 use crate::Settings;
-use crate::record::Record;
-use crate::rule::{Rule, when_time_passes};
-use crate::variables::{self, Facts, HOST, SAMPLE, duration, kept, list, one, sample, text, timestamp};
+use crate::language::{Record, kept};
+use crate::program::{Program, Samples};
+use crate::variables::{self, Facts, HOST, SAMPLE, duration, list, one, sample, text, timestamp};
 
 const KEY: &str = "node.kubernetes.io/unschedulable";
 
@@ -21,7 +20,7 @@ fn variables<'a>(
     facts: Facts,
 ) -> Record<'a> {
     let condition = |it: &'a Condition| {
-        variables::condition(&it.kind, &it.status, &it.reason).with_optional("since", it.since.map(timestamp))
+        variables::condition(&it.kind, &it.status, &it.reason).with_optional("since", || it.since.map(timestamp))
     };
     let taint =
         |it: &'a Taint| variables::taint(&it.key, &it.value, &it.effect).with("qos_level", || text(&it.qos_level));
@@ -29,13 +28,13 @@ fn variables<'a>(
         Record::default()
             .with("agents", || list(&health.agents, agent))
             .with("conditions", move || list(&health.conditions, condition))
-            .with("cordoned", || CelBool::from(health.cordoned))
+            .with("cordoned", || health.cordoned)
     };
     variables::common(context, node, facts)
         .with("health", whole)
         .with("current", move || list(current, taint))
-        .with("cnr", move || variables::cnr(node, facts))
-        .with("agent_down", || CelBool::from(by_agents(context, health, current).is_down))
+        .with_fact("cnr", &["cnr"], move || variables::cnr(node, facts))
+        .with("agent_down", || by_agents(context, health, current).is_down)
 }
 
 fn agent(agent: &Agent) -> Record<'_> {
@@ -51,10 +50,14 @@ fn agent(agent: &Agent) -> Record<'_> {
         .with("grace", || duration(agent.grace))
 }
 
-pub fn samples() -> Vec<(&'static str, Record<'static>)> {
-    let health = kept(Health { agents: one(), conditions: one(), cordoned: false });
+pub fn samples<'a>() -> Samples<'a> {
+    let health = kept(Health {
+        agents: one(),
+        conditions: vec![Condition { since: Some(0), ..Condition::default() }],
+        cordoned: false,
+    });
     let variables = variables(sample(), sample(), health, kept([Taint::no_reclaimed_work(KEY)]), SAMPLE);
-    ["taint", "evict", "reason"].map(|setting| (setting, variables.clone())).into()
+    ["taint", "evict", "reason"].map(|setting| (setting, variables)).into()
 }
 
 /// What the built-in `taints` makes of a node.
@@ -76,22 +79,24 @@ fn by_agents(context: &Context, health: &Health, current: &[Taint]) -> ByAgents 
 }
 
 pub fn decide(
-    settings: &Settings,
+    _: &Settings,
     context: &Context,
     node: &Node,
     health: &Health,
     current: &[Taint],
 ) -> Result<Verdict, String> {
-    let taint = Rule::parse("taint", &settings.taint)?;
-    let (evict, reason) = (Rule::parse("evict", &settings.evict)?, Rule::parse("reason", &settings.reason)?);
-    let (variables, agents) = (variables(context, node, health, current, HOST), by_agents(context, health, current));
-    let is_tainted = taint.as_ref().map_or(Ok(agents.is_down), |taint| taint.bool(&variables))?;
-    let ask_again_after = when_time_passes(&[&taint, &evict]).into_iter().chain(agents.grace_left).min().map(nanos);
+    let program = Program::new(&context.settings, samples)?;
+    let [taint, evict, reason] = ["taint", "evict", "reason"].map(|setting| program.get(setting));
+    let variables = program.scope(variables(context, node, health, current, HOST));
+    let agents = by_agents(context, health, current);
+    let is_tainted = taint.map_or(Ok(agents.is_down), |taint| taint.bool(variables))?;
+    let ask_again_after =
+        program.when_time_passes(&["taint", "evict"]).into_iter().chain(agents.grace_left).min().map(nanos);
     Ok(Verdict {
         taints: Vec::from_iter(is_tainted.then(|| Taint::no_reclaimed_work(KEY))),
-        evict_reclaimed_pods: evict.filter(|_| is_tainted).map_or(Ok(false), |evict| evict.bool(&variables))?,
+        evict_reclaimed_pods: evict.filter(|_| is_tainted).map_or(Ok(false), |evict| evict.bool(variables))?,
         reason: match (reason.filter(|_| is_tainted), taint) {
-            (Some(reason), _) => reason.text(&variables)?,
+            (Some(reason), _) => reason.text(variables)?,
             (None, Some(taint)) => format!("`{}` is {is_tainted}", taint.source.trim()),
             (None, None) => agents.reason,
         },

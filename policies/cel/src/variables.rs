@@ -1,16 +1,13 @@
 //! What expressions see: the inputs and the facts under their WIT names, with `_` for `-`.
 
-use std::sync::{Arc, LazyLock};
+use std::cell::LazyCell;
 
-use cel::common::types::{CelBool, CelDouble, CelDuration, CelInt, CelList, CelString, CelTimestamp};
-use cel::common::value::Val;
-use chrono::{DateTime, TimeDelta};
 use reeve_policy::facts::{self, CnrDetails, CnrTaint, Device, Free, Link, NodeDetails, NodeTaint, Shape};
 use reeve_policy::gpu_placement::{Gpu, Tenant};
 use reeve_policy::{Context, Instant, Node, Pod};
 
-use crate::record::{Record, Value};
-use crate::sorted_map::SortedMap;
+use crate::language::{Map, Record, Value, kept};
+use crate::library::Timestamp;
 
 /// Where facts come from. There is no node to ask the host about while settings are checked.
 #[derive(Clone, Copy)]
@@ -35,12 +32,14 @@ pub const HOST: Facts = Facts {
     excluded: facts::excluded,
     links: facts::links,
 };
-/// Each list has one item, so that the fields of its items can be checked.
+/// Each list has one item, and no field is null, so that their types are known.
 pub const SAMPLE: Facts = Facts {
     node: |_| NodeDetails { taints: one(), ..NodeDetails::default() },
     cnr: |_| {
         let mut cnr = CnrDetails::default();
         (cnr.spec.node_resource_properties, cnr.spec.taints, cnr.status.conditions) = (one(), one(), one());
+        cnr.spec.node_resource_properties[0].property_values = one();
+        cnr.spec.node_resource_properties[0].property_quantity = Some(0.0);
         cnr
     },
     gpu: |_, _| Device::default(),
@@ -55,42 +54,37 @@ pub fn one<T: Default>() -> Vec<T> {
     vec![T::default()]
 }
 
-/// The instance ends with this call, so nothing is lost by never freeing a value.
-pub fn kept<'a, T>(value: T) -> &'a T {
-    Box::leak(Box::new(value))
-}
-
 pub fn sample<'a, T: Default>() -> &'a T {
     kept(T::default())
 }
 
-pub fn text(text: &str) -> CelString<'_> {
-    text.into()
+pub fn text(text: &str) -> Value<'_> {
+    Value::String(text)
 }
 
 /// Always CEL's `int`, since it has no arithmetic between that and `uint`.
-pub fn int(number: impl TryInto<i64>) -> CelInt {
-    number.try_into().unwrap_or(i64::MAX).into()
+pub fn int(number: impl TryInto<i64>) -> i64 {
+    number.try_into().unwrap_or(i64::MAX)
 }
 
-pub fn timestamp(instant: Instant) -> CelTimestamp {
-    DateTime::from_timestamp_nanos(instant).fixed_offset().into()
+pub fn timestamp<'a>(instant: Instant) -> Value<'a> {
+    Timestamp::at(instant.into()).unwrap_or(Value::Null)
 }
 
-pub fn duration(nanoseconds: u64) -> CelDuration {
-    TimeDelta::nanoseconds(int(nanoseconds).into()).into()
+pub fn duration<'a>(nanoseconds: u64) -> Value<'a> {
+    Value::Duration(int(nanoseconds))
 }
 
-pub fn list<'a, T, V: Val + 'a>(items: impl IntoIterator<Item = T>, value: impl Fn(T) -> V) -> CelList<'a> {
-    Vec::from_iter(items.into_iter().map(|item| Box::new(value(item)) as Value<'a>)).into()
+pub fn list<'a, T, V: Into<Value<'a>>>(items: impl IntoIterator<Item = T>, value: impl Fn(T) -> V) -> Value<'a> {
+    Value::list(items.into_iter().map(|item| value(item).into()))
 }
 
-pub fn pairs(pairs: &[(String, String)]) -> SortedMap<'_> {
-    SortedMap::new(pairs, |value| text(value))
+pub fn pairs(pairs: &[(String, String)]) -> Map<'_> {
+    Map::Texts(pairs)
 }
 
-pub fn quantities(quantities: &[(String, f64)]) -> SortedMap<'_> {
-    SortedMap::new(quantities, |amount| CelDouble::from(*amount))
+pub fn quantities(quantities: &[(String, f64)]) -> Map<'_> {
+    Map::Amounts(quantities)
 }
 
 /// The variables of every kind.
@@ -114,10 +108,11 @@ fn node(node: &Node, facts: Facts) -> Record<'_> {
         .with("labels", || pairs(&node.labels))
         .with("annotations", || pairs(&node.annotations))
         .with("extra", || pairs(&node.extra))
-        .then_facts()
-        .with("capacity", move || quantities(&details().capacity))
-        .with("allocatable", move || quantities(&details().allocatable))
-        .with("taints", move || list(&details().taints, |NodeTaint { key, value, effect }| taint(key, value, effect)))
+        .with_fact("capacity", &["node"], move || quantities(&details().capacity))
+        .with_fact("allocatable", &["node"], move || quantities(&details().allocatable))
+        .with_fact("taints", &["node"], move || {
+            list(&details().taints, |NodeTaint { key, value, effect }| taint(key, value, effect))
+        })
 }
 
 pub fn taint<'a>(key: &'a str, value: &'a str, effect: &'a str) -> Record<'a> {
@@ -134,7 +129,7 @@ pub fn cnr<'a>(node: &Node, facts: Facts) -> Record<'a> {
         Record::default()
             .with("property_name", || text(&it.property_name))
             .with("property_values", || list(&it.property_values, |value| text(value)))
-            .with_optional("property_quantity", it.property_quantity.map(CelDouble::from))
+            .with_optional("property_quantity", || it.property_quantity)
     };
     let cnr_taint = |it: &'a CnrTaint| taint(&it.key, &it.value, &it.effect).with("qos_level", || text(&it.qos_level));
     let spec = Record::default()
@@ -144,10 +139,10 @@ pub fn cnr<'a>(node: &Node, facts: Facts) -> Record<'a> {
         .with("capacity", || quantities(&status.resources.capacity))
         .with("allocatable", || quantities(&status.resources.allocatable));
     let status = Record::default()
-        .with("resources", || resources)
+        .with("resources", move || resources)
         .with("conditions", || list(&status.conditions, |it| condition(&it.kind, &it.status, &it.reason)))
         .with("topology_policy", || text(&status.topology_policy));
-    Record::default().with("spec", || spec).with("status", || status)
+    Record::default().with("spec", move || spec).with("status", move || status)
 }
 
 pub fn pod(pod: &Pod) -> Record<'_> {
@@ -168,31 +163,27 @@ pub fn gpu<'a>(node: &'a Node, gpu: &'a Gpu, facts: Facts) -> Record<'a> {
         .with("total", || int(gpu.total))
         .with("room", || int(gpu.room()))
         .with("tenants", move || tenants(node, gpu, facts))
-        .with("healthy", || CelBool::from(gpu.healthy))
+        .with("healthy", || gpu.healthy)
         .with("extra", || pairs(&gpu.extra));
     with_device(offered, node, gpu.index, facts)
 }
 
 pub fn with_device<'a>(gpu: Record<'a>, node: &'a Node, index: u32, facts: Facts) -> Record<'a> {
     let device = move || (facts.gpu)(node, index);
-    gpu.then_facts()
-        .with("model", move || CelString::from(device().model))
-        .with("uuid", move || CelString::from(device().uuid))
+    gpu.with_fact("model", &["gpu"], move || Value::text(device().model))
+        .with_fact("uuid", &["gpu"], move || Value::text(device().uuid))
 }
 
-fn tenants<'a>(node: &'a Node, gpu: &'a Gpu, facts: Facts) -> CelList<'a> {
-    let pods = Arc::new(LazyLock::new(move || kept((facts.tenants)(node, gpu.index))));
+fn tenants<'a>(node: &'a Node, gpu: &'a Gpu, facts: Facts) -> Value<'a> {
+    let pods = kept(LazyCell::new(move || kept((facts.tenants)(node, gpu.index))));
     list(gpu.tenants.iter().enumerate(), |(position, tenant): (usize, &'a Tenant)| {
-        let pods = pods.clone();
         let pod = move || pods.get(position).unwrap_or_else(|| sample());
-        let again = pod.clone();
         Record::default()
             .with("namespace", || text(&tenant.namespace))
             .with("name", || text(&tenant.name))
             .with("priority", || int(tenant.priority))
             .with("memory", || int(tenant.memory))
-            .then_facts()
-            .with("labels", move || pairs(&pod().labels))
-            .with("annotations", move || pairs(&again().annotations))
+            .with_fact("labels", &["tenants"], move || pairs(&pod().labels))
+            .with_fact("annotations", &["tenants"], move || pairs(&pod().annotations))
     })
 }
