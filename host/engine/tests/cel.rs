@@ -72,6 +72,13 @@ proptest! {
     }
 
     #[test]
+    fn with_no_settings_it_preempts_like_the_built_in(gpus in vec(vec((0..4, 1..9), 0..4), 0..3), request in 1..16) {
+        let tenant = |(priority, memory)| json!({"pod": {"priority": priority}, "memory": memory});
+        let gpu = |(index, tenants): (_, Vec<_>)| json!({"index": index, "total": 16, "tenants": Value::from_iter(tenants.into_iter().map(tenant))});
+        is_like_the_built_in(Kind::GpuPreemption, json!({"pod": {"priority": 3}, "request": request, "gpus": Value::from_iter(gpus.into_iter().enumerate().map(gpu))}))?;
+    }
+
+    #[test]
     fn with_no_settings_it_warns_like_the_built_in(tenants in vec((0..4, 0..4), 0..4)) {
         let tenant = |(share, used)| json!({"share": share, "used": used, "over-for": "1h"});
         is_like_the_built_in(Kind::GpuUsage, json!({"gpu": {"tenants": Value::from_iter(tenants.into_iter().map(tenant))}}))?;
@@ -91,7 +98,7 @@ proptest! {
     }
 
     #[test]
-    fn its_quantities_are_the_hosts(text in "[0-9]{1,3}(\\.5)?(m|[kMGTPE]|[KMGTPE]i|e2)?") {
+    fn its_quantities_are_the_hosts(text in "[0-9]{1,3}(\\.[0-9]{1,2})?(m|[kMGTPE]|[KMGTP]i|e2)?") {
         prop_assert_eq!(holds(&format!("quantity({text:?}) == {:e}", reeve_engine::syntax::quantity(&text).unwrap())), Ok(true));
     }
 }
@@ -108,15 +115,30 @@ fn a_flaw_is_refused_with_its_position() {
         ("[1].all(t, true) && t", "unknown variable `t`"),
         ("node.name.startswith('a')", "column 11: unknown function `startswith`"),
         ("has(health.cordoned)", "has() is for maps"),
-        ("node.name != 1", "a number is never equal to a string"),
+        ("node.name != 1", "type string is never equal to one of type int"),
+        ("node.labels['gpus'] == 16", "column 21: a value of type string is never equal"),
+        ("node.labels[?'gpus'].orValue('') in [8, 16]", "never equal"),
+        ("node.labels.exists(k, v, v > 1)", "`>` does not take (string, int)"),
+        ("health.agents.exists(a, a.since > duration('1m'))", "(timestamp, duration)"),
+        ("node.labels.a", "expected bool, but got a value of type string"),
+        ("agent_down && node.name.size('a') > 0", "there is size(string), "),
+        ("agent_down && now > timestamp('2026-13-01T00:00:00Z')", "is not like 2026-"),
+        ("agent_down && now.getHours('Mars/Base') > 6", "column 28: getHours: \"Mars/Base\" is no time zone"),
+        ("agent_down && size(node.name) / 0 > 1", "division by zero"),
+        ("agent_down && cidr(node.name).containsIP('10.0.0')", "is not an IP address"),
+        ("node.name.matches('(?=a)')", "no look-ahead"),
         ("node.name.matches('[')", "matches"),
         ("duration('2h30') > duration('1s')", r#""2h30" is not like 90s"#),
-        ("1.5 * (1 + 1) > 2", "put the int in double"),
+        ("1.5 * (1 + 1) > 2", "convert one"),
         ("'yes'", "expected bool, but got a value of type string"),
         (" ", "taint is empty"),
         ("key == 'a'", "unknown variable `key`"),
-        (&format!("{}true{}", "[".repeat(500), "]".repeat(500)), "taint: expression recursion limit"),
-        (&format!("0{} > 1", "+1".repeat(2000)), "operations deep"),
+        (&format!("{}true{}", "[".repeat(500), "]".repeat(500)), "limit of 64 levels"),
+        (&format!("{}true", "!".repeat(9000)), "limit of 64 levels"),
+        (&format!("node{}", ".a".repeat(7000)), "limit of 64 levels"),
+        (&format!("{}true", "true?true:".repeat(1500)), "limit of 64 levels"),
+        (&format!("node.name.matches('{}{}')", "(".repeat(3000), ")".repeat(3000)), "no regular expression"),
+        (&format!("0{} > 1", "+1".repeat(2000)), "limit of 64 levels"),
         (&" 1".repeat(9000), "limit of 16 KiB"),
     ];
     for (expression, part) in flawed {
@@ -126,12 +148,14 @@ fn a_flaw_is_refused_with_its_position() {
     assert!(cel(Kind::Taints, &[("copy", "true")]).err().unwrap().contains("copy is not for taints"));
     assert!(cel(Kind::LockExpiry, &[("ttl", "300")]).err().unwrap().contains("ttl must be a duration"));
     assert!(
-        holds("node.labels.a").unwrap_err().contains("taint: expected true or false, but got a value of type string")
+        holds("dyn(node.labels.a)")
+            .unwrap_err()
+            .contains("taint: expected true or false, but got a value of type string")
     );
 }
 
 #[test]
-fn the_language_is_the_same_with_and_without_the_standard_library() {
+fn expressions_mean_what_they_do_in_kubernetes() {
     let true_ones = [
         "node.labels.a.startsWith('x') && 'ab'.endsWith('b') && 'abc'.contains('b') && !'a'.contains('b')",
         "node.labels['a'].matches('^[w-z]$') && labelValue('row 7') == 'row-7'",
@@ -144,15 +168,20 @@ fn the_language_is_the_same_with_and_without_the_standard_library() {
         "['1h 30m'].all(text, duration(text) == duration('90m')) && duration('-1s') < duration('0s')",
         "node == node && ['a'].all(strings, strings.startsWith('a')) && node.labels == {'a': 'x'} && {'a': 'x'} == node.labels",
         "[node.labels][0]['a'] == 'x' && 'a' in node.labels && size(node.labels) == 1 && dyn(node.labels).a == 'x'",
-        &format!("0{} == 38", "+1".repeat(38)),
-        &format!("{}true{}", "[1].all(a, ".repeat(10), ")".repeat(10)),
+        "timestamp('2026-01-01T23:00:00-05:00').getHours() == 4 && timestamp(0).getHours('Asia/Tokyo') == 9",
+        "quantity('4.1M') >= quantity('4100k') && quantity('9007199254740993') != quantity('9007199254740992')",
+        "4.1e6 == quantity('4.1M') && 2048.0 / quantity('1Ki') == 2.0 && quantity(0.5) == quantity('500m')",
+        "health.conditions.map(c, 1.5).sum() + 1.0 == 1.0 && health.conditions.map(c, now - now).sum() == duration('0s')",
+        "[3, 1, 2, 1].distinct().sort() == [1, 2, 3] && ['bb', 'a', 'cc'].sortBy(it, -size(it)) == ['bb', 'cc', 'a']",
+        "[[1], [2, 3]].flatten().reverse().slice(1, 3) == [2, 1] && [[[1]]].flatten(2) == [1] && lists.range(2) == [0, 1]",
+        &format!("0{} == 60", "+1".repeat(60)),
+        &format!("{}true{}", "[1].all(a, ".repeat(60), ")".repeat(60)),
+        &format!("{}true{}", "dyn(".repeat(60), ")".repeat(60)),
+        &format!("{}true", "false || ".repeat(1000)),
+        &format!("{}node.name.matches('{}x?{}'){}", "dyn(".repeat(60), "(".repeat(45), ")".repeat(45), ")".repeat(60)),
     ];
     for expression in true_ones {
-        assert_eq!(
-            [holds(expression), holds(&format!("size('') == 0 && {expression}"))],
-            [Ok(true), Ok(true)],
-            "{expression}"
-        );
+        assert_eq!(holds(expression), Ok(true), "{expression}");
     }
 }
 
@@ -165,6 +194,7 @@ fn only_the_facts_that_a_rule_can_read_are_required() {
         (Kind::Taints, "taint", "[node].exists(n, size(n.taints) > 0)", &[Fact::Node]),
         (Kind::LockExpiry, "ttl", "has(node.allocatable.cpu) ? duration('1m') : duration('2m')", &[Fact::Node]),
         (Kind::GpuPlacement, "allow", "pod.labels == node.labels && size(gpu.tenants) < 2", &[]),
+        (Kind::Taints, "taint", "[node, 1].exists(n, size(n.taints) > 0)", &[Fact::Node]),
         (Kind::GpuUsage, "warn", "gpu.model == ''", &[Fact::Gpu]),
         (Kind::GpuPlacement, "allow", "links.all(l, l.nvlinks > 0)", &[Fact::Links]),
         (Kind::GpuPlacement, "allow", "free.cpu > resources.cpu * double(count)", &[Fact::Free]),
@@ -185,4 +215,81 @@ fn a_rule_that_reads_the_time_is_asked_again() {
     let again =
         |rule| answer(&cel(Kind::Taints, &[("taint", rule)]).unwrap(), &json!({})).unwrap()["ask-again-after"].clone();
     assert_eq!([again("now.getHours() < 6"), again("'now' in node.labels")], [json!("15s"), Value::Null]);
+}
+
+fn with_rules(kind: Kind, variables: Value, rules: Value) -> Result<Revision, String> {
+    cel(kind, &[("variables", &variables.to_string()), ("rules", &rules.to_string())])
+}
+
+#[test]
+fn each_rule_that_applies_must_allow_and_the_scores_combine_by_weight() {
+    let variables = json!([
+        {"name": "pool", "expression": "node.labels[?'pool'].orValue('')"},
+        {"name": "is_batch", "expression": "variables.pool == 'batch'"},
+        {"name": "never_read", "expression": "node.labels['absent']"},
+    ]);
+    let rules = json!([
+        {"name": "small", "when": "variables.is_batch", "allow": "request <= 4", "reason": "batch nodes take up to 4"},
+        {"name": "closed", "when": "variables.pool == 'closed'", "allow": false, "reasonExpression": "node.name + ' is closed'"},
+        {"name": "base", "score": 2},
+        {"name": "second", "when": "gpu.index == 1", "score": "10", "weight": 3},
+    ]);
+    let revision = with_rules(Kind::GpuPlacement, variables, rules).unwrap();
+    let gpus = json!([{"index": 0, "total": 16}, {"index": 1, "total": 16}]);
+    let offer = |pool| json!({"node": {"name": pool, "labels": {"pool": pool}}, "gpus": gpus});
+    let answers =
+        answer(&revision, &json!({"request": 8, "offers": (["batch", "closed", "other"].map(offer))})).unwrap();
+    assert_eq!(
+        [&answers[0]["refused"], &answers[1]["refused"]],
+        ["Rule small: batch nodes take up to 4", "Rule closed: closed is closed"]
+    );
+    assert_eq!([&answers[2]["fits"]["gpu"], &answers[2]["fits"]["score"]], [1.0, 8.0], "{answers}");
+}
+
+#[test]
+fn a_flaw_in_a_rule_or_a_variable_is_refused_with_its_name() {
+    let variable = |name, expression| json!({"name": name, "expression": expression});
+    let chain = (0..40).map(|it| json!({"name": format!("v{it}"), "expression": if it == 0 { "1".into() } else { format!("variables.v{}", it - 1) }}));
+    let flawed = [
+        (
+            json!([]),
+            json!([{"name": "a", "allow": "gpu.totl > 1"}]),
+            "rule a: allow, line 1, column 5: unknown field `totl`",
+        ),
+        (json!([]), json!([{"name": "a", "when": "request", "score": 1}]), "rule a: when: expected bool"),
+        (json!([]), json!([{"name": "a", "alow": true}]), "rule a: unknown field `alow`"),
+        (json!([]), json!([{"name": "a", "when": true}]), "rule a has neither allow nor score"),
+        (json!([]), json!([{"allow": true}]), "rule 1 has no name"),
+        (json!([]), json!([{"name": "a", "allow": true}, {"name": "a", "score": 1}]), "two rules are named a"),
+        (json!([]), json!([{"name": "a", "score": 1, "weight": -1}]), "weight must be a number"),
+        (json!([]), json!({"name": "a"}), "rules must be a list"),
+        (json!([variable("a", "variables.b"), variable("b", "1")]), json!([]), "unknown variable `variables.b`"),
+        (json!([variable("a-b", "1")]), json!([]), "variable a-b: a name has letters"),
+        (json!([variable("a", "node.name")]), json!([{"name": "r", "allow": "variables.a == 1"}]), "never equal"),
+        (chain.collect(), json!([]), "limit of 64 levels"),
+    ];
+    for (variables, rules, part) in flawed {
+        let message = with_rules(Kind::GpuPlacement, variables, rules).err().expect(part);
+        assert!(message.contains(part), "{message}");
+    }
+    let reads = with_rules(
+        Kind::GpuPlacement,
+        json!([variable("cpu", "free.cpu")]),
+        json!([{"name": "r", "score": "variables.cpu"}]),
+    );
+    assert!(reads.unwrap().reads.contains(&Fact::Free));
+}
+
+#[test]
+fn a_rule_can_protect_a_pod_from_preemption_or_have_it_go_first() {
+    let tenant = |name, priority| json!({"pod": {"name": name, "priority": priority}, "memory": 8});
+    let input = json!({"pod": {"priority": 9}, "request": 8, "gpus": [{"index": 0, "total": 16, "tenants": [tenant("low", 1), tenant("high", 2)]}]});
+    let with = |rule| answer(&with_rules(Kind::GpuPreemption, json!([]), json!([rule])).unwrap(), &input).unwrap();
+    assert_eq!(with(json!({"name": "r", "allow": true}))["preempt"]["victims"], json!([0]));
+    assert_eq!(with(json!({"name": "r", "allow": "tenant.pod.name != 'low'"}))["preempt"]["victims"], json!([1]));
+    assert_eq!(
+        with(json!({"name": "r", "score": "tenant.pod.name == 'high' ? 10 : 0"}))["preempt"]["victims"],
+        json!([1])
+    );
+    assert_eq!(with(json!({"name": "r", "allow": false, "reason": "a freeze"}))["refused"], "Rule r: a freeze");
 }
