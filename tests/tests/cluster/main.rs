@@ -1,6 +1,8 @@
 //! reeve against a real etcd and kube-apiserver.
 
 mod apply;
+mod cel;
+mod cel_grammar;
 mod certificates;
 mod cnr_filter;
 mod cnrs;
