@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use reeve_cluster::{Client, SavedObjects, commands};
-use reeve_engine::{Engine, parse_instant};
+use reeve_engine::{Engine, parse_instant, yaml};
 use reeve_simulator::trace;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -82,6 +82,12 @@ impl FromFiles {
     }
 }
 
+/// The objects of one YAML or JSON file.
+pub fn manifests(file: &Path) -> Result<SavedObjects> {
+    let mut objects = SavedObjects::default();
+    add_documents(&mut objects, &text(file)?).with_context(|| file.display().to_string()).map(|()| objects)
+}
+
 fn text(file: &Path) -> Result<String> {
     let (name, mut bytes) = (file.display(), Vec::new());
     let too_large = format!("{name}: it is larger than the limit of {} GiB", MAX_FILE >> 30);
@@ -92,13 +98,9 @@ fn text(file: &Path) -> Result<String> {
 }
 
 fn add_documents(objects: &mut SavedObjects, text: &str) -> Result<()> {
-    // The file's size bounds all of these.
-    let most = usize::MAX;
-    let budget =
-        serde_saphyr::budget! { max_nodes: most, max_events: most, max_documents: most, max_total_scalar_bytes: most };
-    let options = serde_saphyr::options! { with_snippet: false, strict_booleans: true, budget: budget };
-    let documents: Vec<Spanned<Document>> = serde_saphyr::from_multiple_with_options(text, options)
-        .map_err(|error| anyhow!(error.render_with_formatter(&serde_saphyr::UserMessageFormatter)))?;
+    // The file's size bounds its values.
+    let documents: Vec<Spanned<Document>> = serde_saphyr::from_multiple_with_options(text, yaml::options(usize::MAX))
+        .map_err(|error| anyhow!(yaml::message(error)))?;
     ensure!(!documents.is_empty(), "it is empty");
     for Spanned { value: Document { items, rest }, referenced, .. } in documents {
         let document = Value::from(rest);

@@ -32,7 +32,7 @@ pub fn text(path: &Path) -> Result<String> {
 
 /// YAML or JSON.
 pub fn document<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    reeve_engine::cases::read_yaml(&read(path)?).map_err(|cause| anyhow!("{}: {cause}", path.display()))
+    reeve_engine::yaml::read(&read(path)?).map_err(|cause| anyhow!("{}: {cause}", path.display()))
 }
 
 /// One object as kubectl reads it, by YAML 1.1: `0644` is octal, `yes` is true, and empty documents are skipped.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
@@ -17,19 +17,10 @@ pub use crate::readable::DEFAULT_NOW;
 /// An error says why the input cannot be used.
 type Decided = Result<Call<Value>, String>;
 
-/// Reads a user's YAML or JSON file. A scalar that is read into a string keeps its spelling, quoted or not.
-pub fn read_yaml<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    // Enough for the largest file that `save` writes; the default is not.
-    let budget = serde_saphyr::budget! { max_nodes: 1_000_000, max_events: 2_000_000 };
-    let options = serde_saphyr::options! { with_snippet: false, strict_booleans: true, budget: budget };
-    serde_saphyr::from_slice_with_options(bytes, options)
-        .map_err(|error| error.render_with_formatter(&serde_saphyr::UserMessageFormatter))
-}
-
 /// Calls the policy `times` times; returns the last call, with the mean duration. `input` and `facts` are as in a case.
 pub fn evaluate(revision: &Revision, now: Instant, input: &[u8], facts: &[NodeFacts], times: NonZeroU32) -> Decided {
     with_decision!(revision.kind, D => {
-        let input = readable::at(now, || read_yaml::<Option<D>>(input))?.ok_or("it is empty")?;
+        let input = readable::at(now, || crate::yaml::read::<Option<D>>(input))?.ok_or("it is empty")?;
         let facts = Snapshot::of_case(facts, &Vec::from_iter(input.nodes())).map_err(|flaw| format!("it {flaw}"))?;
         let started = std::time::Instant::now();
         (1..times.get()).for_each(|_| drop(revision.decide(now, &input, &facts)));
@@ -158,7 +149,8 @@ type Results = Result<Vec<CaseResult>, String>;
 
 pub fn run(module: &Arc<Module>, text: &[u8], options: &Options) -> Results {
     // The file is parsed twice: here for the kind and each case's time and written fields, then with the kind's types.
-    let outline = read_yaml::<Option<File<Outline>>>(text)?.filter(|file| file.cases.iter().flatten().count() > 0);
+    let outline =
+        crate::yaml::read::<Option<File<Outline>>>(text)?.filter(|file| file.cases.iter().flatten().count() > 0);
     let Some(File { version, kind, cases: Some(outlines) }) = outline else {
         return Err("it has no cases; list them under `cases:`".into());
     };
@@ -176,7 +168,7 @@ pub fn run(module: &Arc<Module>, text: &[u8], options: &Options) -> Results {
 fn run_as<D: Decision>(module: &Arc<Module>, text: &[u8], outlines: &[Outline], options: &Options) -> Results {
     let now = |time: Option<Instant>| time.unwrap_or(DEFAULT_NOW);
     UPCOMING.set(outlines.iter().rev().map(|case| now(case.now)).collect());
-    let file: File<AtItsTime<Case<D, D::Answer>>> = read_yaml(text)?;
+    let file: File<AtItsTime<Case<D, D::Answer>>> = crate::yaml::read(text)?;
 
     let run_case = |(AtItsTime(case), outline): (AtItsTime<Case<D, D::Answer>>, &Outline)| {
         let expected = match (case.expect.zip(outline.expect.as_ref()), &case.error) {

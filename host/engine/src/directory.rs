@@ -1,6 +1,6 @@
 //! A folder of policies: `KIND.wasm`, `KIND.yaml` and `KIND.wasm.bundle`, read again whenever they change.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -8,9 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecursiveMode, Watcher};
-use serde_saphyr::Tagged;
 
-use crate::cases::read_yaml;
 use crate::{
     Builtin, Engine, Kind, LoadError, Origin, Policies, Provenance, RawModule, Revision, Settings, read_at_most,
 };
@@ -175,11 +173,5 @@ impl PolicyFiles {
 fn read_settings(file: &Path) -> Result<Settings, LoadError> {
     let text = read_at_most(file, 1 << 20, "it is larger than the limit of 1 MiB")?;
     let expected = "expected lines of `name: value`, where a value with `: ` or brackets is quoted or follows `|-`";
-    let settings = read_yaml::<Option<BTreeMap<String, Tagged<String>>>>(&text).map(Option::unwrap_or_default);
-    let settings = settings.map_err(|cause| LoadError::in_file(file, format!("{expected}: {cause}")))?;
-    let untagged = |(name, Tagged(value, tag)): (String, Tagged<String>)| match tag.filter(|tag| tag.starts_with('!')) {
-        Some(tag) => Err(LoadError::in_file(file, format!("{name}: YAML drops {tag:?}, as a tag; quote the value"))),
-        None => Ok((name, value)),
-    };
-    settings.into_iter().map(untagged).collect()
+    crate::yaml::settings(&text).map_err(|cause| LoadError::in_file(file, format!("{expected}: {cause}")))
 }

@@ -20,6 +20,7 @@ mod sandbox;
 pub mod signature;
 pub mod syntax;
 mod wasi;
+pub mod yaml;
 
 pub use decision::*;
 pub use directory::{PolicyDir, PolicyFiles};

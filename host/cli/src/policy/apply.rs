@@ -89,6 +89,8 @@ impl ApplyFlags {
 
     /// Loads the module as the leader would, and runs its cases, to refuse it before any write.
     async fn check(&self, global: &Global, engine: &Engine) -> Result<(RawModule, Revision)> {
+        let advice = "to keep its rollout and all else, apply a Policy's YAML with `kubectl apply --server-side -f`";
+        anyhow::ensure!(!self.module.is_manifest(), crate::output::usage(advice));
         let is_pulled = matches!(self.module, ModuleArg::Oci(_));
         let found = self.source.find(&self.module, engine, (!self.dry_run).then_some(global)).await;
         let (module, given) =

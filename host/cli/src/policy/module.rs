@@ -7,20 +7,19 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use futures::future::OptionFuture;
-use reeve_cluster::policy::Oci;
+use reeve_cluster::policy::{Oci, of_manifest};
 use reeve_engine::cases::Options;
 use reeve_engine::flags::name;
 use reeve_engine::{Builtin, Engine, Kind, Module, PolicyFiles, Provenance, RawModule, Revision, Settings};
 
 use super::build;
 use crate::flags::Global;
-use crate::input;
 use crate::output::usage;
+use crate::{from, input};
 
-pub const HELP: &str =
-    "A .wasm file; a policy's folder, which is built if its source has changed; builtin:KIND; or builtin:cel";
+pub const HELP: &str = "A .wasm file; a policy's folder, which is built if its source has changed; a Policy's YAML; builtin:KIND; or builtin:cel";
 
-/// A module's bytes, and the kind and settings if the argument is a folder with a KIND.yaml.
+/// A module's bytes, and the kind and settings if the argument is a Policy, or a folder with a KIND.yaml.
 pub type Found = (RawModule, Options);
 
 /// Where a command is to find its module.
@@ -46,13 +45,26 @@ impl FromStr for ModuleArg {
     }
 }
 
+fn with_settings(PolicyFiles { kind, module, settings }: PolicyFiles) -> Found {
+    (module, Options { kind: Some(kind), settings, ..Options::default() })
+}
+
 impl ModuleArg {
+    /// Whether the argument is a file of Kubernetes objects, by its name.
+    pub fn is_manifest(&self) -> bool {
+        let Self::Path(file) = self else { return false };
+        !file.is_dir() && file.extension().is_some_and(|it| ["yaml", "yml", "json"].iter().any(|known| it == *known))
+    }
+
     pub fn find(&self, engine: &Engine) -> Result<Found> {
         let module = match self {
             Self::Builtin(builtin) => builtin.module(),
             Self::Path(folder) if folder.is_dir() && !build::makes_a_module(folder) => {
-                let PolicyFiles { kind, module, settings } = self.settings_in(engine, folder)?;
-                return Ok((module, Options { kind: Some(kind), settings, ..Options::default() }));
+                return self.settings_in(engine, folder).map(with_settings);
+            }
+            Self::Path(file) if self.is_manifest() => {
+                let files = of_manifest(&from::manifests(file)?, engine.limits.size);
+                return files.map(with_settings).with_context(|| self.to_string());
             }
             Self::Path(folder) if folder.is_dir() => engine.read(&build::up_to_date(engine, folder)?)?,
             Self::Path(name) if !name.exists() && self.to_string().parse::<Builtin>().is_ok() => {

@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 use reeve_engine::Kind;
-use reeve_engine::cases::read_yaml;
 use rust_embed::Embed;
 use serde_json::{Value, json};
 
@@ -88,7 +87,8 @@ impl NewFlags {
     fn kind(&self) -> Result<Kind> {
         let Some(example) = &self.from else { return self.kind.context("name a kind") };
         let cases = source(&format!("examples/{example}/cases.yaml")).unwrap_or_default();
-        let kind = serde_json::from_value(read_yaml::<Value>(cases.as_bytes()).map_err(usage)?["kind"].take())?;
+        let kind =
+            serde_json::from_value(reeve_engine::yaml::read::<Value>(cases.as_bytes()).map_err(usage)?["kind"].take())?;
         let other_kind = || usage(format!("{example} is of another kind; leave the kind out"));
         self.kind.is_none_or(|given| given == kind).then_some(kind).ok_or_else(other_kind)
     }

@@ -139,7 +139,7 @@ impl Specs {
         self.names.clear();
         for (file, _) in &files {
             let text = std::fs::read(file).map_err(|error| error.to_string());
-            match text.and_then(|text| reeve_engine::cases::read_yaml::<Value>(&text)) {
+            match text.and_then(|text| reeve_engine::yaml::read::<Value>(&text)) {
                 Ok(spec) if spec["kind"] == self.kind => {
                     let devices = spec["devices"].as_array().into_iter().flatten();
                     self.names.extend(devices.filter_map(|device| device["name"].as_str().map(String::from)));

@@ -65,7 +65,7 @@ impl OidcUser {
         // commands from spending the same token.
         let file = File::options().write(true).open(&self.file)?;
         let file = blocking(move || Ok(file.lock().map(|()| file))).await??;
-        let read = || -> Result<Value, Failure> { Ok(reeve_engine::cases::read_yaml(&std::fs::read(&self.file)?)?) };
+        let read = || -> Result<Value, Failure> { Ok(reeve_engine::yaml::read(&std::fs::read(&self.file)?)?) };
         let settings = Settings::deserialize(&*self.settings_in(&mut read()?)?)?;
         if let Some(newer) = settings.get(ID_TOKEN).filter(|stored| *stored != refused) {
             return Ok(newer.clone());

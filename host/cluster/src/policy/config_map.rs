@@ -76,12 +76,16 @@ impl StoredModule {
 pub(crate) async fn read(client: &Client, namespace: &str, name: &str, key: &str) -> Result<StoredModule> {
     let path = CONFIG_MAPS.within(namespace).named(name);
     let config_map: ConfigMap = client.fetch(&path).await?.decode()?;
+    stored_in(config_map, key).map_or_else(|| refuse!("{path} has no binaryData under the key {key:?}"), Ok)
+}
+
+pub(super) fn stored_in(config_map: ConfigMap, key: &str) -> Option<StoredModule> {
     let mut binary = config_map.binary_data.unwrap_or_default();
     // A signature bundle is text, so kubectl puts it under `data`.
     let text = config_map.data.unwrap_or_default().remove(&bundle_key(key)).map(String::into_bytes);
     let bundle = text.or(binary.remove(&bundle_key(key)).map(|ByteString(bundle)| bundle)).filter(|it| !it.is_empty());
-    let Some(ByteString(bytes)) = binary.remove(key) else { refuse!("{path} has no binaryData under the key {key:?}") };
-    Ok(StoredModule { is_compressed: key.ends_with(GZIP), bytes, bundle })
+    let ByteString(bytes) = binary.remove(key)?;
+    Some(StoredModule { is_compressed: key.ends_with(GZIP), bytes, bundle })
 }
 
 /// The key of the signature bundle. It has no `.gz`, since the signature is of the uncompressed module.

@@ -41,7 +41,7 @@ pub(crate) const MODULE_KEY: &str = "policy.wasm";
 pub(crate) struct Spec {
     /// Where the component comes from. Left out, it is `builtin: {}`, the policy that comes with reeve.
     pub source: ModuleSource,
-    /// The policy's settings, each a string, a number or a boolean.
+    /// The policy's settings, each a string, a number, a boolean, or a list of maps.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "any_object")]
     pub settings: BTreeMap<String, Value>,
@@ -134,7 +134,8 @@ impl Spec {
         let text = |(name, value): (&String, &Value)| match value {
             Value::String(text) => Ok((name.clone(), text.clone())),
             Value::Bool(_) | Value::Number(_) => Ok((name.clone(), value.to_string())),
-            _ => refuse!("the setting {name:?} must be a string, a number or a boolean"),
+            _ if reeve_engine::yaml::is_list_of_maps(value) => Ok((name.clone(), value.to_string())),
+            _ => refuse!("the setting {name:?} must be a string, a number, a boolean, or a list of maps"),
         };
         self.settings.iter().map(text).collect()
     }
