@@ -273,3 +273,11 @@ impl Extender {
         async { call.await.unwrap()["Error"].as_str().unwrap().to_owned() }
     }
 }
+
+/// The files of a certificate for this machine and of its key, as `openssl req -x509` makes them.
+pub async fn self_signed(folder: &Path, name: &str) -> (PathBuf, PathBuf) {
+    let openssl = Run::new("openssl").words("req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost").within(folder);
+    let files = format!("-addext subjectAltName=DNS:localhost,IP:127.0.0.1 -out {name}.crt -keyout {name}.key");
+    openssl.words(&files).finish().await.ok();
+    (folder.join(format!("{name}.crt")), folder.join(format!("{name}.key")))
+}

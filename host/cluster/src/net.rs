@@ -1,5 +1,7 @@
 //! Listening sockets, and the TLS provider of every server and client.
 
+mod self_signed;
+
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -10,6 +12,8 @@ use rustls::{SignatureAlgorithm, SignatureScheme};
 use tokio::net::TcpListener;
 
 use crate::{Error, Result};
+
+pub(crate) use self_signed::SelfSigned;
 
 pub(crate) async fn listen(what: &str, address: SocketAddr) -> Result<TcpListener> {
     let listener = TcpListener::bind(address).await;

@@ -7,14 +7,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use axum_server::tls_rustls::RustlsConfig;
-use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine as _};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 use chrono::{SecondsFormat, TimeDelta, Utc};
 use rcgen::{CertificateParams, DnType, IsCa, Issuer, KeyPair, SigningKey};
 use reeve_tests::api::{Api, NODES, PODS, http_client};
 use reeve_tests::awaited::cnrs;
 use reeve_tests::cluster::{Cluster, ControlPlane};
-use reeve_tests::objects::{node, pod};
-use reeve_tests::process::{Daemon, Finished, Run, reeve};
+use reeve_tests::objects::{node, pod, with};
+use reeve_tests::process::{Daemon, Finished, Run, reeve, self_signed};
 use reeve_tests::proxy::kubeconfig_for;
 use reeve_tests::{assert_has, until};
 use serde_json::{Value, json};
@@ -53,18 +53,27 @@ async fn one_pod() -> Cluster {
 }
 
 #[tokio::test]
-async fn the_servers_own_certificate_as_the_authority_gets_the_cause_and_a_way_round_that_works() {
-    let cluster = one_pod().await;
-    let pinned = BASE64_STANDARD.encode(read(&cluster, "server.crt"));
-    let pinned = json!({"server": cluster.url, "certificate-authority-data": pinned});
-    let failure = beside_kubectl(&cluster, &pinned, &admin(&cluster)).await;
-    failure.fails(1, "invalid peer certificate: UnknownIssuer");
-
-    let socket = TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap();
-    let _proxy =
-        run(&cluster, "kubectl", &pinned, &admin(&cluster)).words(&format!("proxy -p {}", socket.port())).start();
-    until("kubectl listens", async || TcpStream::connect(socket).await.is_ok()).await;
-    beside_kubectl(&cluster, &json!({"server": format!("http://{socket}")}), &json!({})).await.ok();
+async fn the_servers_own_certificate_can_be_the_authority() {
+    let folder = tempfile::tempdir().unwrap();
+    let [(certificate, key), (other, _)] =
+        [self_signed(folder.path(), "ours").await, self_signed(folder.path(), "other").await];
+    let plane =
+        ControlPlane::start(&format!("--tls-sni-cert-key {},{}:localhost", certificate.display(), key.display()));
+    let api = plane.api();
+    until("pods can be made", async || api.send(reqwest::Method::POST, PODS, &pod("p", 0)).await.0 == 201).await;
+    let issued = json!({"server": api.url, "certificate-authority": api.folder.join("server.crt")});
+    let trusting = |file| json!({"server": api.url, "certificate-authority": file, "tls-server-name": "localhost"});
+    for server in [&issued, &trusting(&certificate)] {
+        beside_kubectl(&api, server, &admin(&api)).await.ok();
+    }
+    let misnamed = with(issued, json!({"tls-server-name": "other.example"}));
+    for server in [misnamed, trusting(&other)] {
+        run(&api, reeve(), &server, &admin(&api))
+            .words("pod get p")
+            .finish()
+            .await
+            .fails(1, "invalid peer certificate");
+    }
 }
 
 #[tokio::test]

@@ -11,14 +11,18 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use clap::Args;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use hyper_rustls::{FixedServerNameResolver, HttpsConnectorBuilder};
 use kube::Config;
+use kube::client::ConfigExt;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use parking_lot::{Mutex, RwLock};
 use reeve_engine::flags::{default_flags, name, period};
+use rustls::pki_types::{CertificateDer, ServerName};
 use tokio::time::{Instant, sleep_until};
 
 use super::oidc::{ID_TOKEN, OidcUser};
 use super::{Client, Path, RequestClass};
+use crate::net::SelfSigned;
 use crate::objects::MANAGER;
 use crate::{Error, Result, blocking, fail, with_causes};
 
@@ -85,8 +89,38 @@ impl Connection {
 }
 
 fn build(config: &Config, server: &str) -> Result<Arc<kube::Client>> {
-    let unusable = |error| Error::Failed(format!("the credentials for {server} are unusable: {}", with_causes(&error)));
-    kube::Client::try_from(config.clone()).map(Arc::new).map_err(unusable)
+    let authorities = Vec::from_iter(config.root_cert.iter().flatten().cloned().map(CertificateDer::from));
+    let host = config.tls_server_name.as_deref().or(config.cluster_url.host()).unwrap_or_default();
+    let name = ServerName::try_from(host.trim_matches(['[', ']']));
+    let may_be_self_signed = name.is_ok_and(|name| authorities.iter().any(|it| SelfSigned::may_be(it, &name)));
+    let client = match may_be_self_signed && config.proxy_url.is_none() && !config.accept_invalid_certs {
+        true => with_self_signed(config, authorities),
+        false => kube::Client::try_from(config.clone()).map_err(Into::into),
+    };
+    client
+        .map(Arc::new)
+        .map_err(|error| Error::Failed(format!("the credentials for {server} are unusable: {}", with_causes(&*error))))
+}
+
+/// kube's own client, but for its verifier, which kube lets nobody replace.
+fn with_self_signed(
+    config: &Config,
+    authorities: Vec<CertificateDer<'static>>,
+) -> Result<kube::Client, tower::BoxError> {
+    let (mut tls, mut roots) = (config.rustls_client_config()?, rustls::RootCertStore::empty());
+    roots.add_parsable_certificates(authorities.clone());
+    let usual = rustls::client::WebPkiServerVerifier::builder_with_provider(roots.into(), crate::net::crypto().into())
+        .build()?;
+    tls.dangerous().set_certificate_verifier(Arc::new(SelfSigned { authorities, usual }));
+    let mut https = HttpsConnectorBuilder::new().with_tls_config(tls).https_or_http();
+    if let Some(name) = config.tls_server_name.clone() {
+        https = https.with_server_name_resolver(FixedServerNameResolver::new(name.try_into()?));
+    }
+    let http = hyper_util::client::legacy::Client::builder(hyper_util::rt::TokioExecutor::new())
+        .build(https.enable_http1().build());
+    let layers = tower::ServiceBuilder::new().layer(config.base_uri_layer()).option_layer(config.auth_layer()?);
+    let service = layers.layer(config.extra_headers_layer()?).map_err(tower::BoxError::from).service(http);
+    Ok(kube::Client::new(service, &config.default_namespace))
 }
 
 /// How to reach a cluster: `kubeconfig` and `context`, then `KUBECONFIG`, then in-cluster, then `~/.kube/config`.
