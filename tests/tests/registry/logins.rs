@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Redirect};
 use axum_server::tls_rustls::RustlsConfig;
 use parking_lot::Mutex;
 use reeve_tests::cluster::Cluster;
-use reeve_tests::process::unruly;
+use reeve_tests::process::{self_signed, unruly};
 use tokio::net::TcpListener;
 
 use crate::registry::{CNCF, Registry};
@@ -40,16 +40,17 @@ async fn other_host(registry: &Registry<'_>) -> (String, Arc<Mutex<Vec<String>>>
     (url, leaks)
 }
 
-/// Applies the module through a front with TLS, which answers every request by `answer`.
+/// Applies the module through a front with a self-signed certificate, which answers every request by `answer`.
 async fn apply_through(registry: &Registry<'_>, answer: Router) -> reeve_tests::process::Finished {
     let (cluster, listener) = (registry.cluster, TcpListener::bind("127.0.0.1:0").await.unwrap());
     let address = listener.local_addr().unwrap();
-    let tls = RustlsConfig::from_pem_file(cluster.folder.join("server.crt"), cluster.folder.join("server.key")).await;
+    let (certificate, key) = self_signed(cluster.scratch(), "front").await;
+    let tls = RustlsConfig::from_pem_file(&certificate, key).await;
     let server = axum_server::from_tcp_rustls(listener.into_std().unwrap(), tls.unwrap()).unwrap();
     tokio::spawn(server.serve(answer.into_make_service()));
     let secret = format!("login-{}", address.port());
     registry.pull_secret(&secret, &[(address.to_string(), "secret")]).await;
-    let access = format!("--pull-secret {secret} --ca-file {}", cluster.folder.join("ca.crt").display());
+    let access = format!("--pull-secret {secret} --ca-file {}", certificate.display());
     cluster.reeve(&format!("policy apply oci://{address}/policy:1 --kind taints {access}")).await
 }
 

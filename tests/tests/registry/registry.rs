@@ -66,7 +66,7 @@ impl<'a> Registry<'a> {
         oras.arg(self.cluster.folder.join("ca.crt")).within(self.cluster.scratch()).finish().await.ok()
     }
 
-    /// Serves plain HTTP, with bearer tokens and the referrers API. The repositories `endless-CODE` answer without end.
+    /// Serves plain HTTP, with bearer tokens and the referrers API, whose first page is empty. The repositories `endless-CODE` answer without end.
     pub async fn front(&self) -> String {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let (address, behind, http) = (listener.local_addr().unwrap(), self.address.clone(), self.cluster.http.clone());
@@ -87,6 +87,10 @@ impl<'a> Registry<'a> {
             // A registry with the referrers API has no index under such a tag.
             if uri.contains("/manifests/sha256-") && !uri.ends_with(".sig") {
                 return StatusCode::NOT_FOUND.into_response();
+            }
+            if uri.contains("/referrers/") && !uri.contains('?') {
+                let empty = json!({"schemaVersion": 2, "manifests": []}).to_string();
+                return ([(header::LINK, format!("<{uri}?page=2>; rel=\"next\""))], empty).into_response();
             }
             let url = format!("https://{behind}{}", uri.replace("/referrers/sha256:", "/manifests/sha256-"));
             let forward = http.get(url).header(header::ACCEPT, &request.headers()[header::ACCEPT]);

@@ -121,9 +121,12 @@ async fn signatures(repository: &Repository, verifier: &Verifier, manifest: &[u8
     let mut search = Search { repository, signatures: Vec::new(), failure: None };
     let digest = digest(manifest);
     let tag = digest.replace(':', "-");
-    search.bundles(repository.referrers(&digest).await).await;
+    let pages = repository.referrers(&digest).await.map_err(|error| search.failure = Some(error)).unwrap_or_default();
+    let referrers = pages.into_iter().flat_map(|page| search.parsed(Ok(Some(page))).manifests).collect();
+    search.bundles(referrers).await;
     if verifier.check_manifest(manifest, &search.signatures).is_err() {
-        search.bundles(repository.manifest(&tag).await).await;
+        let referrers = search.parsed(repository.manifest(&tag).await).manifests;
+        search.bundles(referrers).await;
         search.simple_signing(repository.manifest(&format!("{tag}.sig")).await).await;
     }
     match verifier.check_manifest(manifest, &search.signatures) {
@@ -141,8 +144,7 @@ struct Search<'a> {
 type Answer = Result<Option<Vec<u8>>>;
 
 impl Search<'_> {
-    async fn bundles(&mut self, index: Answer) {
-        let mut referrers = self.parsed(index).manifests;
+    async fn bundles(&mut self, mut referrers: Vec<Descriptor>) {
         referrers.retain(|referrer| [BUNDLE, EMPTY, ""].contains(&&*referrer.artifact_type));
         referrers.retain(|referrer| self.repository.checked(&referrer.digest).is_ok());
         for referrer in referrers.iter().rev().take(MOST) {

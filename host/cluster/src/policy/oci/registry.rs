@@ -1,15 +1,21 @@
 //! Reads from one repository of a registry. Every answer has a cap on its size, which no OCI client crate offers.
 
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::time::{Duration, SystemTime};
 
 use oci_spec::distribution::Reference;
 use reeve_engine::one_line;
-use reqwest::header::{ACCEPT, AUTHORIZATION, LOCATION, WWW_AUTHENTICATE};
-use reqwest::{Certificate, RequestBuilder, Response, StatusCode, Url, redirect};
+use reqwest::header::{ACCEPT, AUTHORIZATION, LINK, LOCATION, RETRY_AFTER, WWW_AUTHENTICATE};
+use reqwest::{RequestBuilder, Response, StatusCode, Url, redirect};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use rustls_platform_verifier::Verifier;
 use serde_json::Value;
 use sha2::{Digest, Sha256, Sha512};
+use std::sync::Arc;
 
 use super::pull_secret::Login;
+use crate::net::SelfSigned;
 use crate::policy::Oci;
 use crate::{Error, Result, refuse, with_causes};
 
@@ -17,14 +23,21 @@ use crate::{Error, Result, refuse, with_causes};
 const MAX_DOCUMENT: usize = 4 << 20;
 const SILENCE: Duration = Duration::from_secs(15);
 const MAX_REDIRECTS: usize = 10;
+const MAX_PAGES: usize = 16;
+/// Docker Hub's window. A registry that asks for more must not stop reeve for longer.
+const LONGEST_WAIT: Duration = Duration::from_secs(6 * 3600);
 const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, application/vnd.oci.image.index.v1+json, \
     application/vnd.docker.distribution.manifest.v2+json, application/vnd.docker.distribution.manifest.list.v2+json";
+
+/// By registry and user, whom a registry limits apart: until when its last `Retry-After` has asked for no request.
+static PAUSED: parking_lot::Mutex<BTreeMap<(String, String), SystemTime>> = parking_lot::Mutex::new(BTreeMap::new());
 
 pub(crate) struct Repository {
     pub reference: Reference,
     http: reqwest::Client,
     scheme: &'static str,
     credentials: Credentials,
+    user: String,
 }
 
 enum Credentials {
@@ -35,29 +48,38 @@ enum Credentials {
 
 impl Repository {
     pub fn new(artifact: &Oci) -> Result<Self> {
-        crate::net::install_crypto();
         let bundle = artifact.ca_bundle.as_deref().unwrap_or_default();
-        let authorities = Certificate::from_pem_bundle(bundle.as_bytes()).ok();
+        let authorities = CertificateDer::pem_slice_iter(bundle.as_bytes()).collect::<Result<Vec<_>, _>>().ok();
         let Some(authorities) = authorities.filter(|found| found.is_empty() == bundle.is_empty()) else {
             refuse!("the CA bundle is not certificates in PEM");
         };
+        let reference = artifact.parsed()?;
+        let usual = Verifier::new_with_extra_roots(authorities.clone(), crate::net::crypto().into());
+        let usual = Arc::new(usual.map_err(|error| cannot_pull(&reference, with_causes(&error)))?);
+        let verifier = Arc::new(SelfSigned { authorities, usual });
+        let tls = rustls::ClientConfig::builder_with_provider(crate::net::crypto().into())
+            .with_safe_default_protocol_versions();
+        let tls = tls
+            .map_err(|error| cannot_pull(&reference, with_causes(&error)))?
+            .dangerous()
+            .with_custom_certificate_verifier(verifier)
+            .with_no_client_auth();
         let http = reqwest::Client::builder()
             .user_agent(concat!("reeve/", env!("CARGO_PKG_VERSION")))
-            .tls_certs_merge(authorities)
+            .tls_backend_preconfigured(tls)
             .redirect(redirect::Policy::none())
             .connect_timeout(SILENCE)
             .read_timeout(SILENCE);
-        let reference = artifact.parsed()?;
         let http = http.build().map_err(|error| cannot_pull(&reference, with_causes(&error)))?;
         let scheme = if artifact.plain_http { "http" } else { "https" };
-        Ok(Self { reference, http, scheme, credentials: Credentials::None })
+        Ok(Self { reference, http, scheme, credentials: Credentials::None, user: String::new() })
     }
 
     /// Returns the manifest of the reference. Later requests use the same credentials.
     pub async fn log_in(&mut self, login: Option<&Login>) -> Result<Vec<u8>> {
         let name = self.reference.digest().or(self.reference.tag()).unwrap_or("latest");
         let path = format!("manifests/{name}");
-        self.credentials = Credentials::None;
+        (self.credentials, self.user) = (Credentials::None, login.map(|it| it.username.clone()).unwrap_or_default());
         let mut response = self.get(&path).await?;
         // A manifest may be public where its layer is not.
         if response.status().is_client_error() || login.is_some() {
@@ -82,13 +104,23 @@ impl Repository {
         self.document(response).await.map(Some)
     }
 
-    /// The index of the manifests that refer to `digest`. None if the registry has no such API.
-    pub async fn referrers(&self, digest: &str) -> Result<Option<Vec<u8>>> {
-        let response = self.get(&format!("referrers/{digest}")).await?;
+    /// The pages of the index of the manifests that refer to `digest`. Empty if the registry has no such API.
+    pub async fn referrers(&self, digest: &str) -> Result<Vec<Vec<u8>>> {
+        let (mut response, mut pages) = (self.get(&format!("referrers/{digest}")).await?, Vec::new());
         if response.status().is_client_error() && response.status() != StatusCode::TOO_MANY_REQUESTS {
-            return Ok(None);
+            return Ok(pages);
         }
-        self.document(response).await.map(Some)
+        loop {
+            let links = response.headers().get_all(LINK).iter().filter_map(|links| links.to_str().ok());
+            let link = links
+                .flat_map(|links| links.split('<'))
+                .filter_map(|link| link.split_once('>'))
+                .find(|(_, about)| about.contains("next"));
+            let next = link.and_then(|(url, _)| response.url().join(url).ok()).filter(|url| self.is_the_registrys(url));
+            pages.push(self.document(response).await?);
+            let Some(next) = next.filter(|_| pages.len() < MAX_PAGES) else { return Ok(pages) };
+            response = self.get_url(next.as_str()).await?;
+        }
     }
 
     /// Downloads a blob and checks its digest. None if the blob is longer than `limit` bytes.
@@ -117,8 +149,11 @@ impl Repository {
 
     /// Only the registry itself may name the token service that gets the login, and no host that it redirects to.
     fn challenge<'a>(&self, response: &'a Response) -> Option<&'a str> {
-        let is_the_registrys = Url::parse(&self.url("")).ok()?.origin() == response.url().origin();
-        response.headers().get(WWW_AUTHENTICATE).filter(|_| is_the_registrys)?.to_str().ok()
+        response.headers().get(WWW_AUTHENTICATE).filter(|_| self.is_the_registrys(response.url()))?.to_str().ok()
+    }
+
+    fn is_the_registrys(&self, url: &Url) -> bool {
+        Url::parse(&self.url("")).is_ok_and(|ours| ours.origin() == url.origin())
     }
 
     async fn answer(&self, challenge: &str, login: Option<&Login>) -> Result<Credentials> {
@@ -149,7 +184,11 @@ impl Repository {
     }
 
     async fn get(&self, path: &str) -> Result<Response> {
-        let request = self.http.get(self.url(&format!("{}/{path}", self.reference.repository())));
+        self.get_url(&self.url(&format!("{}/{path}", self.reference.repository()))).await
+    }
+
+    async fn get_url(&self, url: &str) -> Result<Response> {
+        let request = self.http.get(url);
         let request = match &self.credentials {
             Credentials::None => request,
             Credentials::Basic(login) => request.basic_auth(&login.username, Some(&login.password)),
@@ -160,6 +199,10 @@ impl Repository {
 
     /// Follows redirects. reqwest would put the credentials back on the second redirect within another host.
     async fn send(&self, request: RequestBuilder) -> Result<Response> {
+        let asker = (self.reference.resolve_registry().to_owned(), self.user.clone());
+        if let Some(until) = PAUSED.lock().get(&asker).filter(|until| **until > SystemTime::now()) {
+            return Err(self.failed(format!("it wants no request until {}", humantime::format_rfc3339_seconds(*until))));
+        }
         let request = request.build().map_err(|error| self.broken(error))?;
         let (mut url, mut headers) = (request.url().clone(), request.headers().clone());
         for _ in 0..=MAX_REDIRECTS {
@@ -167,6 +210,7 @@ impl Repository {
             let response = response.map_err(|error| self.broken(error))?;
             let location = response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
             let Some(next) = location.and_then(|location| url.join(location.to_str().ok()?).ok()) else {
+                PAUSED.lock().extend(retry_after(&response).map(|until| (asker, until)));
                 return Ok(response);
             };
             if next.origin() != url.origin() {
@@ -204,6 +248,14 @@ impl Repository {
         }
         Ok((bytes.len() <= limit).then_some(bytes))
     }
+}
+
+/// The header has seconds, or a date.
+fn retry_after(response: &Response) -> Option<SystemTime> {
+    let is_busy = [StatusCode::TOO_MANY_REQUESTS, StatusCode::SERVICE_UNAVAILABLE].contains(&response.status());
+    let (text, now) = (response.headers().get(RETRY_AFTER).filter(|_| is_busy)?.to_str().ok()?, SystemTime::now());
+    let at_date = || SystemTime::from(chrono::DateTime::parse_from_rfc2822(text).ok()?).duration_since(now).ok();
+    Some(now + text.parse().ok().map(Duration::from_secs).or_else(at_date)?.min(LONGEST_WAIT))
 }
 
 fn cannot_pull(reference: &Reference, cause: String) -> Error {
