@@ -8,6 +8,7 @@ pub(crate) mod history;
 mod manifest;
 pub(crate) mod next;
 mod oci;
+mod pulled_copy;
 pub(crate) mod reconciler;
 pub(crate) mod rollout;
 pub(crate) mod spec;
@@ -21,7 +22,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::api::{Client, POLICIES, Path, Subject, Write};
-use crate::objects::{Meta, Object, Reduced};
+use crate::objects::{MANAGER, Meta, Object, Reduced};
 use crate::{Error, Result, found, refuse};
 
 pub(crate) use backup::Backup;
@@ -115,6 +116,26 @@ impl Policy {
         };
         edit(&stored, &mut object);
         Ok([stored, Self::write(client, how, target, &object).await?])
+    }
+
+    /// The spec is atomic, so whoever has written to it last owns all of it, and Helm 4 would fail on a conflict. This gives
+    /// up reeve's ownership, but not during a suspension, which an upgrade must not end in silence.
+    pub async fn release_spec(client: &Client, kind: Kind) -> Result<()> {
+        let path = POLICIES.named(kind.name());
+        let attempt = || async {
+            let object: Value = client.read(&path).await?.decode()?;
+            let mut entries = object["metadata"]["managedFields"].as_array().cloned().unwrap_or_default();
+            if object["spec"]["suspend"] == true
+                || object["metadata"]["annotations"]["meta.helm.sh/release-name"].is_null()
+            {
+                return Ok(());
+            }
+            let ours = entries.iter_mut().filter(|entry| entry["manager"] == MANAGER);
+            ours.filter_map(|entry| entry["fieldsV1"].as_object_mut()).for_each(|fields| drop(fields.remove("f:spec")));
+            let metadata = json!({"resourceVersion": object["metadata"]["resourceVersion"], "managedFields": entries});
+            client.write(Write::Merge, &path, &json!({"metadata": metadata})).await.map(drop)
+        };
+        client.retry(attempt).await
     }
 
     /// Fails if the object has changed since it was read.

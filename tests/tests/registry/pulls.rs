@@ -1,8 +1,13 @@
-use reeve_tests::api::{NODES, POLICIES};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use axum::http::{StatusCode, header};
+use reeve_tests::api::{CONFIG_MAPS, NODES, POLICIES};
 use reeve_tests::assert_has;
 use reeve_tests::awaited::{judged, marked};
 use reeve_tests::cluster::Cluster;
-use reeve_tests::objects::{node, policy};
+use reeve_tests::objects::{name, node, policy};
 use reeve_tests::process::unruly;
 use reeve_tests::proxy::Proxy;
 use serde_json::json;
@@ -35,6 +40,14 @@ async fn a_pushed_module_goes_live_and_hosts_go_on_while_the_registry_is_down() 
     marked(&cluster, "n", "cncf").await;
 
     controller.stop().await;
+    let (controller, _) = cluster.controller("").await;
+    cluster.create(NODES, node("after-a-restart")).await;
+    marked(&cluster, "after-a-restart", "cncf").await;
+
+    controller.stop().await;
+    for copy in cluster.list(CONFIG_MAPS).await.iter().map(name).filter(|name| name.contains("-pulled-")) {
+        cluster.delete(CONFIG_MAPS, copy).await;
+    }
     let proxy = Proxy::start(&cluster, "reeve").await;
     let controller = cluster.start_controller(&proxy, "");
     assert_has(&judged(&cluster, "label-merge", "Unavailable").await, "cannot pull");
@@ -112,4 +125,21 @@ async fn each_login_that_matches_is_tried_and_no_answer_is_read_without_a_limit(
         .await
         .fails(3, &format!("is an index; name one of its manifests, such as {front}/{by_digest}"));
     apply(&by_digest, "path").await.ok();
+}
+
+#[tokio::test]
+async fn a_registry_gets_no_request_for_as_long_as_it_asks() {
+    let (cluster, requests) = (Cluster::new().await, Arc::new(AtomicUsize::new(0)));
+    let (listener, counted) = (tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(), requests.clone());
+    let reference = format!("{}/policy:1", listener.local_addr().unwrap());
+    let busy = async move || {
+        counted.fetch_add(1, Relaxed);
+        (StatusCode::TOO_MANY_REQUESTS, [(header::RETRY_AFTER, "3600")])
+    };
+    tokio::spawn(axum::serve(listener, axum::Router::new().fallback(busy)).into_future());
+    let (_controller, _) = cluster.controller("").await;
+    cluster.set_spec("taints", json!({"source": {"oci": {"reference": reference, "plainHttp": true}}})).await;
+    let is_waiting = |policy: &serde_json::Value| policy["status"].to_string().contains("wants no request until");
+    cluster.when(POLICIES, "taints", "waits for the registry", is_waiting).await;
+    assert_eq!(requests.load(Relaxed), 1);
 }

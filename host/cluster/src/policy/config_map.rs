@@ -30,7 +30,7 @@ const GZIP: &str = ".gz";
 pub(crate) struct StoredModule {
     bytes: Vec<u8>,
     is_compressed: bool,
-    bundle: Option<Vec<u8>>,
+    pub bundle: Option<Vec<u8>>,
 }
 
 impl StoredModule {

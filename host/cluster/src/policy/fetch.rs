@@ -51,9 +51,9 @@ pub(crate) async fn builtin(engine: &Engine, kind: Kind) -> Result<Arc<Revision>
     compile(engine, kind, Builtin::Of(kind).module(), Settings::new()).await
 }
 
-/// The pauses between attempts to fetch a module.
-pub(crate) fn retries() -> ExponentialBackoff {
-    backoff(Duration::from_millis(250), Duration::from_secs(15)).build()
+/// The pauses between attempts to fetch a module. A registry counts each pull against a limit, for all who share an address.
+pub(crate) fn retries(is_pulled: bool) -> ExponentialBackoff {
+    backoff(Duration::from_millis(250), Duration::from_secs(if is_pulled { 600 } else { 15 })).build()
 }
 
 /// Loads a revision that a status names. Skips the fetch if the module is in memory and, given keys, is signed.
@@ -65,7 +65,10 @@ pub async fn revision(client: &Client, engine: &Engine, kind: Kind, pinned: &Pin
     {
         return blocking(move || Ok(Arc::new(Revision::new(module, kind, settings)?))).await;
     }
-    let module = module(client, engine, kind, (&pinned.source, &pinned.namespace)).await?.module;
+    let module = match super::pulled_copy::read(client, engine, kind, pinned).await {
+        Some(copy) if digest(&copy.bytes) == expected && engine.verifier.verify(&copy).is_ok() => copy,
+        _ => module(client, engine, kind, (&pinned.source, &pinned.namespace)).await?.module,
+    };
     if digest(&module.bytes) != expected {
         // If the new bytes also lack a signature, report that instead.
         engine.verifier.verify(&module)?;

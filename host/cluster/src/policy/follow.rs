@@ -215,7 +215,7 @@ impl Follower {
         }
         // Recent revisions stay in memory, so that a rollback or a resume needs no registry.
         let mut recent = VecDeque::<Arc<Revision>>::new();
-        let mut retries = fetch::retries();
+        let mut retries = None;
         let mut last = Last::default();
         let mut remembered = Backup::default();
         loop {
@@ -247,10 +247,9 @@ impl Follower {
                 recent.push_front(revision);
                 recent.truncate(RECENT);
             }
-            if unloadable.is_none() {
-                retries = fetch::retries();
-            }
-            let retry_after = unloadable.as_ref().and_then(|_| retries.next());
+            let is_pulled = |failed: &Unloadable| matches!(failed.revision.source, super::ModuleSource::Oci(_));
+            retries = unloadable.as_ref().map(|failed| retries.unwrap_or_else(|| fetch::retries(is_pulled(failed))));
+            let retry_after = retries.as_mut().and_then(Iterator::next);
             self.note(kind, unloadable);
             let changed = changes.wait_for(|()| policy() != seen);
             let _ = tokio::time::timeout(retry_after.unwrap_or(Duration::MAX), changed).await;

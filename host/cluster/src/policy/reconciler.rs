@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep};
 use super::config_map::{self, COPY_OF, ModuleConfigMap};
 use super::fetch::{self, Fetched};
 use super::next::{Need, Observation, next, reason_for};
+use super::pulled_copy;
 use super::{
     Attribution, Backup, Condition, Follower, ModuleSource, PinnedRevision, Policy, READY, Reason, Rollout, Status,
     USED,
@@ -36,7 +37,7 @@ pub(crate) async fn run(term: &Term<'_>, follower: &Follower) -> Never {
     let changed = |_: &[&Meta]| follower.changes.send_replace(());
     let reconciler = |&kind| {
         let (loaded, last_trial, _target, undoing, backoff, backup) = Default::default();
-        let retries = fetch::retries();
+        let retries = fetch::retries(false);
         Reconciler { term, follower, kind, config_maps, loaded, retries, last_trial, _target, undoing, backoff, backup }
             .run()
     };
@@ -132,9 +133,9 @@ impl Reconciler<'_> {
         }
         self.loaded.take_if(|_| status.is_rolled_back());
         let loaded = self.loaded.as_ref().filter(|_| seen.spec.is_some());
-        let copy = loaded.and_then(|loaded| loaded.outcome.as_ref().ok()?.0.source.config_map());
-        config_map::delete_unused(client, kind, self.config_maps, |name| policy.names(name) || copy == Some(name))
-            .await?;
+        let source = loaded.and_then(|loaded| Some(&loaded.outcome.as_ref().ok()?.0.source));
+        let is_used = |name: &str| policy.names(name) || source.is_some_and(|source| source.is_in(name));
+        config_map::delete_unused(client, kind, self.config_maps, is_used).await?;
         Ok(match loaded.and_then(|loaded| loaded.retry_at) {
             _ if seen.trials.iter().any(|(_, trial)| trial.is_err()) => AFTER_FAILURE,
             _ if status.at_a_step().is_some() => DURING_A_STEP,
@@ -232,19 +233,21 @@ impl Reconciler<'_> {
             Err(_) => last.retry_at.is_none_or(|at| Instant::now() < at),
         };
         if !self.loaded.as_ref().is_some_and(is_current) {
+            let is_pulled = matches!(policy.spec.source, ModuleSource::Oci(_));
+            if policy.status.conditions.is_empty()
+                || self.loaded.as_ref().is_none_or(|last| last.key != key || last.outcome.is_ok())
+            {
+                self.retries = fetch::retries(is_pulled);
+            }
             let outcome = self.fetch_and_pin(policy).await;
             // An artifact is often signed a moment after its push, and no watch shows that.
-            let may_be_signed =
-                |error: &Error| error.is_untrusted() && matches!(policy.spec.source, ModuleSource::Oci(_));
+            let may_be_signed = |error: &Error| error.is_untrusted() && is_pulled;
             let retry_at = match &outcome {
                 Err(replaced @ Error::Superseded { .. }) => return Err(replaced.clone()),
                 Err(error) if reason_for(error) == Reason::Unavailable || may_be_signed(error) => {
                     self.retries.next().map(|pause| Instant::now() + pause)
                 }
-                _ => {
-                    self.retries = fetch::retries();
-                    None
-                }
+                _ => None,
             };
             self.loaded = Some(Loaded { key, outcome, retry_at });
         }
@@ -265,7 +268,8 @@ impl Reconciler<'_> {
             return Err(Error::Superseded { kind });
         }
         let by = Attribution::of(&metadata, &reply.managers()?, &policy.spec.digest());
-        let revision = fetch::compile(engine, kind, module, settings).await?;
+        let revision = fetch::compile(engine, kind, module.clone(), settings).await?;
+        pulled_copy::write(client, kind, source.clone(), module).await;
         if let Some(copy) = stored.map(|stored| ModuleConfigMap::new(COPY_OF, kind, stored)) {
             copy.create(client).await?;
             source = copy.source();

@@ -82,6 +82,12 @@ impl ModuleSource {
     pub fn config_map(&self) -> Option<&str> {
         if let Self::ConfigMap { name, .. } = self { Some(name) } else { None }
     }
+
+    /// Whether the ConfigMap has this source's module, or the leader's copy of an artifact.
+    pub fn is_in(&self, config_map: &str) -> bool {
+        self.config_map() == Some(config_map)
+            || super::pulled_copy::suffix(self).is_some_and(|end| config_map.ends_with(&end))
+    }
 }
 
 fn module_key() -> String {

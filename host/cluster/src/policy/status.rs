@@ -204,9 +204,7 @@ impl Status {
     pub fn names(&self, config_map: &str) -> bool {
         let Self { current, previous, rollout, history, .. } = self;
         let revisions = current.iter().chain(previous).chain(rollout.iter().map(|rollout| &rollout.revision));
-        revisions
-            .chain(history.iter().map(|entry| &entry.revision))
-            .any(|it| it.source.config_map() == Some(config_map))
+        revisions.chain(history.iter().map(|entry| &entry.revision)).any(|it| it.source.is_in(config_map))
     }
 
     pub fn is_rolled_back(&self) -> bool {
