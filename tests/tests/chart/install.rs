@@ -58,6 +58,9 @@ async fn the_chart_installs_works_swaps_upgrades_and_uninstalls() {
     the_webhook_translates_in_labelled_namespaces(api).await;
     the_agent_leaves_for_a_driver_upgrade_and_then_finds_a_pod_over_its_share(api).await;
 
+    api.reeve("policy suspend lock-expiry -n reeve-system").await.ok();
+    api.reeve("policy resume lock-expiry -n reeve-system").await.ok();
+    api.reeve("policy apply builtin:gpu-usage --set grace=1m -n reeve-system").await.ok();
     let (cnr, before) = (api.get(CNRS, NODE).await, containers(api).await);
     helm(api, &format!("upgrade {release} --set log.format=json --wait --timeout 4m")).finish().await.ok();
     until("the pods have rolled", async || containers(api).await.iter().filter(|it| before.contains(it)).count() == 1)
@@ -201,6 +204,9 @@ async fn privileges_are_narrow(api: &Api) {
     api.create(PODS, on("other", pod("theirs", 0))).await;
     let authority = reqwest::Certificate::from_pem(&std::fs::read(api.folder.join("ca.crt")).unwrap()).unwrap();
     let http = reeve_tests::api::http_client().tls_certs_only([authority]).build().unwrap();
+    let lease = http.get(format!("{}{OUR_LEASES}/reeve", api.url)).bearer_auth(&controller).send().await.unwrap();
+    let level = api.get("/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations", "leader-election").await;
+    assert_eq!(level["metadata"]["uid"], lease.headers()["x-kubernetes-pf-prioritylevel-uid"].to_str().unwrap());
     let (annotate, relabel) = (annotations(json!({"a": "b"})), labels(json!({"a": "b"})));
     let attempts = [
         (&token, format!("{NODES}/{NODE}/status"), &annotate, 200, ""),

@@ -113,6 +113,7 @@ impl NewSpec {
             status.rollout.take_if(|rollout| !rollout.is_under_way());
             written.write_status(client, &status).await?;
         }
+        Policy::release_spec(client, self.kind).await?;
         Ok(written)
     }
 }

@@ -101,6 +101,7 @@ pub async fn resume(client: &Client, kind: Kind, patience: Duration) -> Result<S
         return Ok(format!("Policy {kind} is not suspended"));
     }
     let written = set_suspend(client, kind, false).await?;
+    Policy::release_spec(client, kind).await?;
     Ok(Wait { client, kind, written: &written, patience }.ready().await?.message)
 }
 
