@@ -54,6 +54,27 @@ async fn an_agent_that_stays_down_gives_one_write_that_lasts_across_a_restart_on
 }
 
 #[tokio::test]
+async fn an_agent_is_down_while_its_sidecar_is_not_ready() {
+    let cluster = Cluster::new().await;
+    cluster.healthy_nodes(2).await;
+    cluster.create(NODES, node("n")).await;
+    let sidecar = with(container("sidecar", 0), json!({"restartPolicy": "Always"}));
+    cluster.create(PODS, with(agent("n"), json!({"spec": {"initContainers": [container("setup", 0), sidecar]}}))).await;
+    let status = |name, ready| json!({"name": name, "ready": ready, "image": "i", "imageID": "i", "restartCount": 0});
+    let with_sidecar = |ready| {
+        with(
+            readiness(true),
+            json!({"status": {"initContainerStatuses": [status("setup", false), status("sidecar", ready)]}}),
+        )
+    };
+    cluster.patch(PODS, "agent-n/status", with_sidecar(false)).await;
+    let (_controller, _) = cluster.controller(QUICK).await;
+    tainted(&cluster, "n", &[STOCK_KEY]).await;
+    cluster.patch(PODS, "agent-n/status", with_sidecar(true)).await;
+    tainted(&cluster, "n", &[]).await;
+}
+
+#[tokio::test]
 async fn with_sixty_of_a_hundred_agents_down_nothing_is_tainted_until_forty_five_are_back() {
     let cluster = Cluster::new().await;
     let nodes = cluster.healthy_nodes(100).await;

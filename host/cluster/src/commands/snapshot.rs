@@ -31,7 +31,8 @@ const POD: &str = "spec.nodeName spec.schedulerName spec.priority spec.preemptio
     spec.containers.name spec.containers.resources spec.containers.ports.hostPort spec.initContainers.name \
     spec.initContainers.resources spec.initContainers.restartPolicy status.phase status.nominatedNodeName \
     status.containerStatuses.name status.containerStatuses.ready status.containerStatuses.state.terminated.finishedAt \
-    status.initContainerStatuses.name spec.containers.env.name spec.initContainers.env.name";
+    status.initContainerStatuses.name status.initContainerStatuses.ready spec.initContainers.ports.hostPort \
+    spec.containers.env.name spec.initContainers.env.name";
 const CNR: &str = "spec.taints spec.nodeResourceProperties status.resources status.conditions status.topologyPolicy";
 
 /// A client that answers from `objects`. Without `namespace`, the controller's is the one that the files show.

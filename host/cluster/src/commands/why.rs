@@ -198,8 +198,7 @@ async fn largest_share(pod: &Pod, request: Request, states: &States, asker: &Ask
     let (mut fits, mut too_large) = (0, request.share);
     while too_large - fits > 1 {
         let share = fits.midpoint(too_large);
-        let gpu_containers =
-            vec![Container { name: String::new(), position: Some(0), gpu_amount: share * request.gpus }];
+        let gpu_containers = vec![Container::only(share * request.gpus)];
         let smaller = Pod { gpu_amount: share * request.gpus, gpu_containers, ..pod.clone() };
         let has_room = verdicts_on(&smaller, states, asker).await.iter().any(|verdict| verdict.is_ok());
         *(if has_room { &mut fits } else { &mut too_large }) = share;

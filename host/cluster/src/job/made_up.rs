@@ -13,7 +13,7 @@ pub(crate) const MINUTE: Instant = 60_000_000_000;
 /// A pod with one container, which asks for `gpu_amount` of memory.
 pub(crate) fn pod(name: &str, gpu_amount: u64, created: Instant) -> Pod {
     let facts = reeve_engine::Pod { name: name.into(), uid: name.into(), created, ..Default::default() };
-    let gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_amount }];
+    let gpu_containers = vec![Container::only(gpu_amount)];
     Pod { facts, gpu_amount, gpu_containers, ..Pod::default() }
 }
 

@@ -39,7 +39,7 @@ pub(crate) struct Pod {
     pub terminating: bool,
     /// The kubelet has admitted the pod, which happens after all of the pod's Allocate calls.
     pub admitted: bool,
-    /// Katalyst's definition: every container has a status, and is ready.
+    /// Every container and sidecar has a status, and is ready.
     pub ready: bool,
     /// A DaemonSet's pod or a static pod. Either would come straight back after an eviction.
     pub daemon_or_static: bool,
@@ -70,7 +70,15 @@ pub(crate) struct Container {
     pub name: String,
     /// The index in `spec.containers`. None for an init container.
     pub position: Option<usize>,
+    pub is_sidecar: bool,
     pub gpu_amount: u64,
+}
+
+impl Container {
+    /// The container of a pod that has no other.
+    pub fn only(gpu_amount: u64) -> Self {
+        Self { name: "main".into(), position: Some(0), is_sidecar: false, gpu_amount }
+    }
 }
 
 impl Pod {
@@ -210,6 +218,11 @@ impl ContainerSpec {
         self.resources.limits.gpu_amount().unwrap_or_default()
     }
 
+    /// Meant for an init container.
+    fn is_sidecar(&self) -> bool {
+        self.restart_policy.as_deref() == Some("Always")
+    }
+
     fn sets_own_limit(&self) -> bool {
         self.gpu_amount() > 0 && self.env.iter().any(|variable| LIMIT_VARIABLES.contains(&&*variable.name))
     }
@@ -221,7 +234,7 @@ impl Spec {
         let (mut sidecars, mut peak) = (0_u64, 0);
         for container in &self.init_containers {
             let running = sidecars.saturating_add(amount(container));
-            if container.restart_policy.as_deref() == Some("Always") {
+            if container.is_sidecar() {
                 sidecars = running;
             }
             peak = peak.max(running);
@@ -262,12 +275,16 @@ impl Reduced for Pod {
 
     fn reduce(Object { metadata, spec, status }: Object<Spec, Status>) -> Self {
         let statuses = &status.container_statuses;
+        let is_ready = |sidecar: &ContainerSpec| {
+            status.init_container_statuses.iter().any(|it| it.name == sidecar.name && it.ready)
+        };
         let recreates = |kind: &str| kind == "DaemonSet" || kind == "Node";
         let main = spec.containers.iter().enumerate().map(|(position, container)| (Some(position), container));
         let containers = spec.init_containers.iter().map(|container| (None, container)).chain(main);
         let gpu_container = |(position, spec): (_, &ContainerSpec)| Container {
             name: spec.name.clone(),
             position,
+            is_sidecar: spec.is_sidecar(),
             gpu_amount: spec.gpu_amount(),
         };
         let running = |ContainerStatus { name, id, state, .. }: &ContainerStatus| {
@@ -290,7 +307,9 @@ impl Reduced for Pod {
             ended: ["Succeeded", "Failed"].contains(&&*status.phase),
             terminating: metadata.deletion_timestamp.is_some(),
             admitted: !statuses.is_empty() || !status.init_container_statuses.is_empty() || status.phase == "Running",
-            ready: statuses.len() == spec.containers.len() && statuses.iter().all(|status| status.ready),
+            ready: statuses.len() == spec.containers.len()
+                && statuses.iter().all(|status| status.ready)
+                && spec.init_containers.iter().filter(|it| it.is_sidecar()).all(is_ready),
             daemon_or_static: metadata.owner_references.iter().any(|owner| recreates(&owner.kind)),
             owner: controller.map(|owner| intern(&format!("{} {}", owner.kind, owner.name))),
             node_selector: if spec.gpu_amount() > 0 { spec.node_selector() } else { Text::default() },

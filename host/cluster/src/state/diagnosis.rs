@@ -97,7 +97,7 @@ mod tests {
         node.facts.annotations = pairs([(BIND_KEY, "1970-01-01T00:00:00Z,default,owner")]);
         let mut owner = Pod { gpu_amount: 1, ..Pod::default() };
         (owner.facts.namespace, owner.facts.name) = ("default".into(), "owner".into());
-        owner.gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_amount: 1 }];
+        owner.gpu_containers = vec![Container::only(1)];
 
         let state = NodeState { node: node.into(), ..NodeState::default() };
         let bound = |pod: &Pod| Pod { node: Some("n".into()), ..pod.clone() }.into();

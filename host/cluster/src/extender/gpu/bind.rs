@@ -271,7 +271,7 @@ mod tests {
     use crate::objects::{Container, Node};
 
     fn pod(size: u64) -> Pod {
-        let gpu_containers = vec![Container { name: "main".into(), position: Some(0), gpu_amount: size }];
+        let gpu_containers = vec![Container::only(size)];
         Pod { gpu_amount: size, names_gpu: true, gpu_containers, resource_version: "7".into(), ..Pod::default() }
     }
 
