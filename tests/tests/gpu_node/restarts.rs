@@ -1,8 +1,10 @@
-//! What outlasts a restart of the agent.
+//! What outlasts a restart of the agent, or of the kubelet.
 
 use reeve_tests::api::{NODES, PODS};
 use reeve_tests::kubelet::{NODE, uuid};
-use reeve_tests::objects::{annotation, annotations, pod};
+use reeve_tests::objects::{annotation, annotations, on, pod, with};
+use reeve_tests::process::signal;
+use reeve_tests::{assert_has, until};
 use serde_json::{Value, json};
 
 use crate::rig::{Rig, TWO_OF_16};
@@ -41,9 +43,8 @@ async fn a_gpu_that_an_xid_took_out_stays_out_until_it_is_uncordoned_or_the_mach
 
     rig.start_agent("--health-check").await;
     rig.shows(&["0: 0/16 unhealthy, 1: 0/16 -", "GPU 0 of node node-1 is unhealthy: XID 79"]).await;
-    rig.allocatable(16, 2).await;
     rig.api.reeve("gpus uncordon node-1 0").await.ok();
-    rig.allocatable(32, 2).await;
+    rig.shows(&["0: 0/16, 1: 0/16 -"]).await;
 }
 
 #[tokio::test]
@@ -55,4 +56,26 @@ async fn the_unit_does_not_change_under_a_running_pod() {
         .finish()
         .await
         .fails(1, "pod default/p has its share in GiB; drain the node");
+}
+
+#[tokio::test]
+async fn a_container_that_restarts_gets_its_own_gpu_from_a_kubelet_that_has_lost_its_checkpoint() {
+    let rig = Rig::start(TWO_OF_16, "").await;
+    let restarting = |name| with(pod(name, 10), json!({"spec": {"restartPolicy": "Always"}}));
+    assert_eq!([rig.run(restarting("first")).await, rig.run(restarting("second")).await], ["0", "1"]);
+    rig.unlocked().await;
+    std::fs::remove_file("/var/lib/kubelet/device-plugins/kubelet_internal_checkpoint").unwrap();
+    rig.api.kill("kubelet").await;
+    let registrations = || rig.agent().log().matches("registered with the kubelet resource=aliyun.com/gpu-mem").count();
+    until("it registers again", async || registrations() > 1).await;
+    rig.api.create(PODS, on(NODE, pod("plain", 0))).await;
+    rig.api.environment("plain", "main").await.unwrap();
+
+    signal(rig.api.pid("second").await, "KILL");
+    rig.api
+        .when(PODS, "second", "has restarted", |pod| pod["status"]["containerStatuses"][0]["restartCount"] == 1)
+        .await;
+    assert_eq!(rig.api.gpu_of("second").await.unwrap(), "1");
+    assert_eq!(rig.agent().log().matches("allocated").count(), 3, "the kubelet has asked again");
+    assert_has(&rig.shows(&["second"]).await, "0: 10/16, 1: 10/16");
 }

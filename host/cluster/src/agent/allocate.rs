@@ -75,23 +75,24 @@ impl Allocator {
         let mut unconfirmed = None;
         if let Some(pods) = self.kubelets_pods().await {
             // The kubelet's pod list can lag behind our own patches, so a failure here is not final.
-            match self.serve(request, &pods, &mut unconfirmed).await {
+            match self.serve(request, &pods, true, &mut unconfirmed).await {
                 Ok(response) => return Ok(response),
                 Err(error) => tracing::debug!(%error, "asking the API server instead of the kubelet"),
             }
         }
         let (started, mut first_listed) = (std::time::Instant::now(), None);
         loop {
+            let may_lag = started.elapsed() < STATUS_LAG;
             let attempt = async {
                 let mut pods = read_gpu_pods(&self.client, &self.node).await?;
                 // The kubelet cannot mean a pod that was bound after it asked.
                 let uids =
                     first_listed.get_or_insert_with(|| Vec::from_iter(pods.iter().map(|pod| pod.facts.uid.clone())));
                 pods.retain(|pod| uids.contains(&pod.facts.uid));
-                self.serve(request, &pods, &mut unconfirmed).await
+                self.serve(request, &pods, may_lag, &mut unconfirmed).await
             };
             match attempt.await {
-                Err(Error::Refused(_)) if started.elapsed() < STATUS_LAG => {}
+                Err(Error::Refused(_)) if may_lag => {}
                 Err(error) if error.is_transient() && started.elapsed() < OUTAGE => {}
                 settled => return settled,
             }
@@ -132,6 +133,7 @@ impl Allocator {
         &self,
         (resource, request): Amount,
         pods: &[Arc<Pod>],
+        may_lag: bool,
         unconfirmed: &mut Unconfirmed,
     ) -> Result<ContainerResponse> {
         if let Some((before, response)) = unconfirmed.as_ref()
@@ -149,6 +151,8 @@ impl Allocator {
             gpus: &table.gpus,
             cordons: Cordons::of(&state.node),
             kubelet_started: self.kubelet_started(),
+            checkpoint: self.kubelet_socket.parent().and_then(super::checkpoint::read),
+            may_lag,
         };
         let ranked = self.rank(&PodOrder::new(resource, request, pods, &table.gpus), &state).await?;
         let Choice { pod, gpus, repeated } = call.choose(ranked.as_deref()).map_err(Error::Refused)?;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use reeve_engine::Instant;
 
+use super::checkpoint::Entry;
 use crate::objects::inventory::{shares, whole_units};
 use crate::objects::{Container, Cordons, GpuResource, Pod, Row};
 
@@ -18,6 +19,10 @@ pub(crate) struct AllocateCall<'a> {
     pub gpus: &'a [Row],
     pub cordons: Cordons,
     pub kubelet_started: Instant,
+    /// None if the kubelet's checkpoint cannot be read.
+    pub checkpoint: Option<Vec<Entry>>,
+    /// The pods' statuses may not show yet that a container has stopped.
+    pub may_lag: bool,
 }
 
 pub(crate) struct Choice<'a> {
@@ -39,6 +44,30 @@ impl<'a> AllocateCall<'a> {
         !pod.admitted && !pod.served().is_empty() && pod.assume_time().is_none_or(|time| time < earliest)
     }
 
+    /// The containers of a running pod that the kubelet has lost from its checkpoint. It asks for each again when that restarts.
+    fn forgotten(&self, pod: &'a Pod) -> impl Iterator<Item = &'a Container> {
+        let is_older =
+            pod.admitted && !pod.terminating && pod.assume_time().is_none_or(|time| time < self.kubelet_started);
+        let lacks =
+            |entries: &[Entry], name: &str| !entries.iter().any(|it| it.pod == *pod.facts.uid && it.container == name);
+        let entries = self.checkpoint.as_deref().filter(|_| is_older && pod.gpu_resource == self.resource);
+        let containers = pod.served().iter().filter(|container| container.gpu_amount == self.request);
+        Vec::from_iter(containers.filter(|it| entries.is_some_and(|entries| lacks(entries, &it.name)))).into_iter()
+    }
+
+    /// The running pods that the call may be for: those with a forgotten container that has stopped. All that are forgotten
+    /// count while their statuses may lag, and if no other pod is left.
+    fn restarting(&self, has_waiting: bool) -> Vec<&'a Pod> {
+        let has_stopped = |pod: &Pod, it: &Container| {
+            (it.position.is_some() || it.is_sidecar) && pod.running.iter().all(|(name, _)| *name != it.name)
+        };
+        let stopped = Vec::from_iter(self.pods().filter(|pod| self.forgotten(pod).any(|it| has_stopped(pod, it))));
+        match self.may_lag || stopped.is_empty() && !has_waiting {
+            true => self.pods().filter(|pod| self.forgotten(pod).next().is_some()).collect(),
+            false => stopped,
+        }
+    }
+
     /// `ranked` is the pod that `pod-order` put first. An error says why no GPU may be handed out.
     pub fn choose(&self, ranked: Option<&'a Pod>) -> Result<Choice<'a>, String> {
         let request = self.request;
@@ -47,9 +76,14 @@ impl<'a> AllocateCall<'a> {
         let skipper = self.pods().find(|pod| asks_next(pod) && shares(pod, self.gpus).is_empty());
         let may_ask_again =
             |pod: &&Pod| self.is_in_doubt(pod) && pod.served().iter().any(|served| is_meant(pod, served));
-        let doubtful = Vec::from_iter(self.pods().filter(may_ask_again));
+        let doubtful = Vec::from_iter(self.pods().filter(may_ask_again).chain(self.restarting(ranked.is_some())));
 
-        let Some(pod) = ranked.or(doubtful.first().copied()) else {
+        // With one GPU the agent guesses, so it may have counted a restarting container's call for this pod.
+        let is_miscounted = |pod: &&Pod| !pod.admitted && pod.served().iter().any(|served| is_meant(pod, served));
+        let miscounted =
+            self.pods().find(is_miscounted).filter(|_| self.gpus.len() == 1 && !self.may_lag && skipper.is_none());
+
+        let Some(pod) = ranked.or(doubtful.first().copied()).or(miscounted) else {
             return Err(match skipper {
                 Some(skipper) => format!(
                     "pod {skipper} skipped the GPU scheduler extender, and this node has {} GPUs; \
@@ -62,8 +96,15 @@ impl<'a> AllocateCall<'a> {
         // A pod's containers are served in one go, so no other pod can come between them.
         let is_under_way = ranked.is_some() && !pod.served().is_empty() && !self.is_in_doubt(pod);
         let skipped = skipper.map(|other| (other, "skipped the GPU scheduler extender"));
-        let unstarted = doubtful.iter().find(|other| other.facts.uid != pod.facts.uid);
-        let rival = skipped.or(unstarted.map(|other| (*other, "is marked as served and has not started")));
+        let gets_the_same =
+            |other: &Pod| ranked.is_none() && other.admitted && shares(other, self.gpus) == shares(pod, self.gpus);
+        let unstarted = doubtful.iter().find(|other| other.facts.uid != pod.facts.uid && !gets_the_same(other));
+        let rival = skipped.or(unstarted.map(|other| {
+            (
+                *other,
+                if other.admitted { "the kubelet has forgotten" } else { "is marked as served and has not started" },
+            )
+        }));
         if let Some((other, why)) = rival.filter(|_| self.gpus.len() > 1 && !is_under_way) {
             return Err(format!("cannot tell pod {pod} from pod {other}, which {why}"));
         }
@@ -153,6 +194,8 @@ mod tests {
             gpus: &gpus,
             cordons: Cordons::of(&Default::default()),
             kubelet_started: KUBELET_STARTED,
+            checkpoint: Some(Vec::new()),
+            may_lag: false,
         };
         let ranked =
             call.pods().find(|pod| pod.awaits_memory() && !shares(pod, &gpus).is_empty() && pod.gpu_amount == request);
@@ -166,6 +209,22 @@ mod tests {
         assert_eq!(allocate(2, 4, &[served("a", 4, 0, before)]), Ok(0));
         assert_eq!(allocate(2, 3, &[served("a", 4, 0, before), placed("b", 3, 1)]), Ok(1));
         assert!(allocate(2, 4, &[served("a", 4, 0, before), placed("b", 4, 1)]).unwrap_err().contains("cannot tell"));
+    }
+
+    #[test]
+    fn a_running_pod_that_the_kubelet_has_forgotten_gets_its_own_gpu_and_holds_up_no_other_while_it_runs() {
+        let stopped = |name, gpu| Pod { admitted: true, ..served(name, 4, gpu, KUBELET_STARTED - 1) };
+        let running = |name, gpu| Pod { running: vec![("main".into(), "id".into())], ..stopped(name, gpu) };
+        assert_eq!(allocate(2, 4, &[running("a", 0), stopped("b", 1)]), Ok(1));
+        assert_eq!(allocate(2, 4, &[running("a", 0), placed("b", 4, 1)]), Ok(1));
+        assert!(allocate(2, 4, &[stopped("a", 0), placed("b", 4, 1)]).unwrap_err().contains("has forgotten"));
+        assert!(allocate(2, 4, &[running("a", 0), running("b", 1)]).unwrap_err().contains("cannot tell"));
+        assert_eq!(allocate(2, 4, &[stopped("a", 1), stopped("b", 1)]), Ok(1));
+        assert_eq!(allocate(1, 4, &[served("b", 4, 0, KUBELET_STARTED + 1)]), Ok(0));
+
+        let mut with_sidecar = stopped("a", 0);
+        with_sidecar.gpu_containers[0] = Container { position: None, is_sidecar: true, ..Container::only(4) };
+        assert!(allocate(2, 4, &[with_sidecar, placed("b", 4, 1)]).unwrap_err().contains("has forgotten"));
     }
 
     #[test]

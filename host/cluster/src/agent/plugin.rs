@@ -1,6 +1,6 @@
 //! A device plugin's socket, and its registration with each new kubelet. Each resource has a plugin of its own.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -10,8 +10,6 @@ use std::time::{Duration, SystemTime};
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::stream::{BoxStream, StreamExt};
 use parking_lot::Mutex;
-use serde::Deserialize;
-use serde_json::Value;
 use tokio::net::UnixListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::{sleep, timeout};
@@ -23,6 +21,7 @@ use tonic::transport::{Endpoint, Server};
 use tonic::{Request, Response, Status};
 
 use super::allocate::Allocator;
+use super::checkpoint;
 use super::wire::device_plugin_server::{DevicePlugin, DevicePluginServer};
 use super::wire::registration_client::RegistrationClient;
 use super::wire::{self, AllocateRequest, AllocateResponse, DeviceList, Empty, RegisterRequest, device_id};
@@ -184,7 +183,7 @@ impl DevicePlugin for Plugin {
             let devices = if by_percent {
                 wire::percents(&table).collect()
             } else {
-                wire::devices(&table, &kept, true).collect()
+                wire::devices(&table, &kept, wire::is_healthy(&table)).collect()
             };
             Ok(DeviceList { devices })
         });
@@ -202,26 +201,13 @@ impl DevicePlugin for Plugin {
     }
 }
 
-#[derive(Deserialize)]
-struct Entry {
-    #[serde(rename = "PodUID")]
-    pod: String,
-    /// By NUMA node.
-    #[serde(rename = "DeviceIDs")]
-    ids: HashMap<String, Vec<String>>,
-}
-
 /// The device IDs in driver-reserved memory that the node's GPU `pods` hold or may need. gpushare's plugin lists that
 /// memory too, and a restarting kubelet fails any pod whose IDs are no longer listed.
 fn reserved_ids_in_use(folder: &Path, table: &Table, pods: &[Arc<Pod>]) -> HashSet<String> {
     let reserved = table.gpus.iter().flat_map(|gpu| (gpu.size..gpu.physical_size()).map(|unit| device_id(gpu, unit)));
     let mut reserved = HashSet::from_iter(reserved.filter(|_| !pods.is_empty()));
-    let file = std::fs::read(folder.join("kubelet_internal_checkpoint")).unwrap_or_default();
-    let checkpoint: Value = serde_json::from_slice(&file).unwrap_or_default();
-    if let Some(Ok(entries)) = checkpoint.pointer("/Data/PodDeviceEntries").map(Option::<Vec<Entry>>::deserialize)
-        && !pods.iter().any(|pod| pod.awaits_memory())
-    {
-        let live = entries.iter().flatten().filter(|entry| pods.iter().any(|pod| *pod.facts.uid == entry.pod));
+    if let Some(entries) = checkpoint::read(folder).filter(|_| !pods.iter().any(|pod| pod.awaits_memory())) {
+        let live = entries.iter().filter(|entry| pods.iter().any(|pod| *pod.facts.uid == entry.pod));
         let held = HashSet::<&String>::from_iter(live.flat_map(|entry| entry.ids.values().flatten()));
         reserved.retain(|id| held.contains(id));
     }

@@ -90,12 +90,17 @@ pub(crate) fn device_id(gpu: &Row, unit: u64) -> String {
     format!("{}-_-{unit}", gpu.uuid)
 }
 
+/// The kubelet picks a pod's IDs freely, and counts every pod against the healthy IDs. So while one GPU is healthy all IDs are,
+/// and the extender keeps pods off the others.
+pub(crate) fn is_healthy(table: &Table) -> bool {
+    table.gpus.iter().any(|gpu| gpu.healthy)
+}
+
 /// One device for each unit of memory, and for each reserved unit that is `kept`.
 pub(crate) fn devices(table: &Table, kept: &HashSet<String>, healthy: bool) -> impl Iterator<Item = Device> {
     table.gpus.iter().flat_map(move |gpu| {
         let ids = (0..gpu.physical_size()).map(|unit| (unit, device_id(gpu, unit)));
-        ids.filter(|(unit, id)| *unit < gpu.size || kept.contains(id))
-            .map(move |(_, id)| Device::new(id, gpu.healthy && healthy))
+        ids.filter(|(unit, id)| *unit < gpu.size || kept.contains(id)).map(move |(_, id)| Device::new(id, healthy))
     })
 }
 
@@ -104,7 +109,7 @@ pub(crate) fn percents(table: &Table) -> impl Iterator<Item = Device> {
     table
         .gpus
         .iter()
-        .flat_map(|gpu| (0..100).map(|percent| Device::new(format!("{}-%-{percent}", gpu.uuid), gpu.healthy)))
+        .flat_map(|gpu| (0..100).map(|percent| Device::new(format!("{}-%-{percent}", gpu.uuid), is_healthy(table))))
 }
 
 impl Device {
