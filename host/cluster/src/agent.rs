@@ -2,6 +2,7 @@
 
 mod allocate;
 mod attribution;
+mod checkpoint;
 mod choose;
 mod health;
 mod limits;
@@ -107,7 +108,8 @@ impl Agent {
         }
         let library = nvml::open(&self.nvml_library)?;
         let mut table = nvml::probe(&library, self.memory_unit)?.table()?;
-        table.links = links::links(&library, &table.gpus);
+        let driver = nvml::Driver::new(&self.nvml_library, &library);
+        table.links = links::links(&library, &driver, &table.gpus);
         wire::check_size(&table)?;
         let spec_dir = self.runtime.cdi_spec_dirs.last().cloned().unwrap_or_default();
         let limiter = Limiter::new(&self.memory, &library, self.memory_unit, spec_dir)?.map(Arc::new);
@@ -129,8 +131,7 @@ impl Agent {
         let (asked_to_retry, retries) = mpsc::channel();
         if let Some(ignored_xids) = ignored_xids {
             drop(library);
-            HealthCheck { library: self.nvml_library.clone(), ignored_xids, table: table_changes.clone(), retries }
-                .start()?;
+            HealthCheck { driver: driver.clone(), ignored_xids, table: table_changes.clone(), retries }.start()?;
         }
 
         let follower = follower(client, policies).await;
@@ -162,7 +163,7 @@ impl Agent {
         let (by_memory, by_percent) = (plugin(GpuResource::Memory)?, plugin(GpuResource::Percent)?);
         let meter = usage_period.map(|period| Meter {
             node: self.node_name.clone(),
-            library: self.nvml_library.clone(),
+            driver,
             period,
             table: table.clone(),
             limiter: limiter.filter(|_| self.memory.reads_limits_back()),

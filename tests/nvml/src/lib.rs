@@ -1,8 +1,9 @@
 //! A stand-in for `libnvidia-ml.so.1`. The file that `NVML_SCRIPT` names says what it shows:
 //!
 //! ```text
-//! gpu MINOR MIB [mig] [no-memory] [no-events] [broken-events] [lost] [reserved=MIB] [minor=MINOR] [model=NAME]
-//!     [cpu=NUMBER] [pci-switch=NUMBER]
+//! gpu MINOR MIB [mig] [no-memory] [no-events] [broken-events] [lost] [reserved=MIB] [minor=MINOR|none] [model=NAME]
+//!     [cpu=NUMBER] [pci-switch=NUMBER] [kernel=MIB]
+//! driver MAJOR MINOR
 //! nvlink MINOR COUNT to=MINOR|switch
 //! xid MINOR CODE
 //! process MINOR MIB pid=PID [graphics] [unavailable] [brief]
@@ -130,7 +131,8 @@ pub extern "C" fn nvmlDeviceGetHandleByIndex_v2(position: u32, gpu: &mut Handle)
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nvmlDeviceGetHandleByUUID(uuid: *const c_char, gpu: &mut Handle) -> Return {
     let uuid = unsafe { CStr::from_ptr(uuid) }.to_string_lossy();
-    let position = lines("gpu").iter().position(|gpu| gpu.uuid() == uuid);
+    // NVML opens one GPU after the other until it has the UUID.
+    let position = lines("gpu").iter().position(|gpu| gpu.uuid() == uuid || gpu.has("lost"));
     position.map_or(NOT_FOUND, |position| nvmlDeviceGetHandleByIndex_v2(position as u32, gpu))
 }
 
@@ -157,6 +159,19 @@ pub unsafe extern "C" fn nvmlDeviceGetName(gpu: Handle, name: *mut c_char, room:
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn nvmlSystemGetDriverVersion(version: *mut c_char, room: u32) -> Return {
+    let text = lines("driver").first().map_or("615.0.0".into(), |it| format!("{}.{}.01", it.minor, it.number)) + "\0";
+    // SAFETY: the caller vouches for `room` bytes at `version`.
+    unsafe { version.copy_from(text.as_ptr().cast(), text.len().min(room as usize)) };
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn nvmlDeviceGetIndex(gpu: Handle, position: &mut u32) -> Return {
+    answer(gpu, position, |_| Some(gpu as u32 - 1))
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn nvmlDeviceGetMinorNumber(gpu: Handle, minor: &mut u32) -> Return {
     answer(gpu, minor, |gpu| gpu.value("minor").map_or(Some(gpu.minor), |other| other.parse().ok()))
 }
@@ -166,7 +181,8 @@ pub extern "C" fn nvmlDeviceGetMemoryInfo_v2(gpu: Handle, memory: &mut Memory) -
     let version = memory.version;
     answer(gpu, memory, |gpu| {
         let (total, reserved) = (gpu.number << 20, gpu.amount("reserved") << 20);
-        let used = lines("process").iter().filter(|it| it.minor == gpu.minor).map(|it| it.number << 20).sum();
+        let used = lines("process").iter().filter(|it| it.minor == gpu.minor).map(|it| it.number << 20).sum::<u64>();
+        let used = used + (gpu.amount("kernel") << 20);
         (!gpu.has("no-memory")).then_some(Memory {
             version,
             total,

@@ -1,5 +1,7 @@
 //! How the GPUs are connected. A GPU's PCI bus is its minor number plus 1.
 
+use std::ffi::{CStr, c_char};
+
 use crate::{Handle, INVALID_ARGUMENT, Line, NOT_SUPPORTED, Return, answer, lines};
 
 #[repr(C)]
@@ -14,7 +16,17 @@ pub struct PciInfo {
 }
 
 fn address(minor: u32) -> PciInfo {
-    PciInfo { bus: minor + 1, ..PciInfo::default() }
+    let (mut info, text) =
+        (PciInfo { bus: minor + 1, ..PciInfo::default() }, format!("00000000:{:02X}:00.0", minor + 1));
+    info.bus_id[..text.len()].copy_from_slice(text.as_bytes());
+    info
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nvmlDeviceGetHandleByPciBusId_v2(bus_id: *const c_char, gpu: &mut Handle) -> Return {
+    let wanted = unsafe { CStr::from_ptr(bus_id) }.to_bytes_with_nul();
+    let position = lines("gpu").iter().position(|gpu| address(gpu.minor).bus_id.starts_with(wanted));
+    position.map_or(crate::NOT_FOUND, |position| crate::nvmlDeviceGetHandleByIndex_v2(position as u32, gpu))
 }
 
 /// The minor number at the far end of each of a GPU's links. None is an NVSwitch.

@@ -76,7 +76,7 @@ pub unsafe extern "C" fn nvmlDeviceSetMemoryLimits_v1(gpu: Handle, limits: &Limi
 pub unsafe extern "C" fn nvmlDeviceGetMemoryLimits_v1(gpu: Handle, limits: &mut Limits) -> Return {
     let cgroup = unsafe { inode(limits.cgroup) };
     answer(gpu, &mut limits.hard, |gpu| {
-        let limit = lines("limit").into_iter().find(|it| it.minor == gpu.minor && it.amount("cgroup") == cgroup);
+        let limit = lines("limit").into_iter().rfind(|it| it.minor == gpu.minor && it.amount("cgroup") == cgroup);
         Some(limit.map_or(u64::MAX, |limit| limit.number << 20))
     })
 }

@@ -1,6 +1,7 @@
 //! What the container runtime makes of the agent's answer, with NVIDIA's own toolkit.
 
 use reeve_tests::api::{CONFIG_MAPS, PODS};
+use reeve_tests::chart::shell;
 use reeve_tests::driver::{self, DRIVER_ROOT};
 use reeve_tests::kubelet::uuid;
 use reeve_tests::objects::{across, container, pod, with};
@@ -86,6 +87,26 @@ async fn the_driver_is_given_each_containers_share_and_no_pod_sets_its_own() {
     rig.submit(1, with_container("no-cdi", from)).await;
     assert_eq!(rig.api.environment("no-cdi", "main").await.unwrap()[LIMIT], "2048");
     assert_eq!(rig.api.get(PODS, "limited").await["status"]["phase"], "Running");
+}
+
+#[tokio::test]
+async fn a_limit_that_an_image_has_lifted_is_lowered() {
+    shell(&format!(
+        r#"scripts/pack-image "$CLUSTER_DIR/busybox" local/greedy:1 '{{"Env": ["{LIMIT}=16000"]}}' | ctr -n k8s.io images import -"#
+    ))
+    .await;
+    let mut rig = Rig::start(&[(0, 16)], "").await;
+    driver::install(&rig.file("script")).await;
+    driver::generate_spec().await;
+    let flags = "--cdi-kind nvidia.com/gpu --usage-period 200ms --enforce auto --cgroup-root";
+    rig.start_agent(&format!("{flags} {}", driver::cgroup_v2())).await;
+    rig.allocatable(16, 1).await;
+    rig.submit(1, with_container("p", json!({"image": "local/greedy:1"}))).await;
+    rig.api.pid("p").await;
+    rig.shows(&[" enforced"]).await;
+    let script = std::fs::read_to_string(rig.file("script")).unwrap();
+    let limits = script.lines().filter_map(|line| line.strip_prefix("limit 0 ")?.split(' ').next());
+    assert_eq!(Vec::from_iter(limits), ["16000", "2048"]);
 }
 
 #[tokio::test]

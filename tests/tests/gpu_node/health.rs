@@ -23,7 +23,6 @@ async fn unequal_gpus_are_published_kept_published_and_withdrawn_after_a_critica
     assert_eq!(rig.agents_proxy.writes(""), writes, "all was right already");
 
     rig.add_to_script("xid 3 31\nxid 0 79");
-    assert_eq!(rig.allocatable(16, 2).await["status"]["capacity"]["aliyun.com/gpu-mem"], "28");
     until("the table says so", async || rig.api.reeve("gpus").await.ok().contains("0: 0/12 unhealthy, 3: 14/16 "))
         .await;
     assert_has(&rig.agent.as_ref().unwrap().log(), &uuid("0"));
@@ -35,9 +34,9 @@ async fn one_gpus_failure_ends_no_other_check_and_after_a_reset_it_comes_back() 
     rig.edit_script("gpu 0 1124", "gpu 0 1124 no-events");
     rig.edit_script("gpu 1 2148", "gpu 1 2148 broken-events");
     rig.start_agent("--health-check --ignore-xids 200").await;
-    rig.allocatable(14, 5).await;
+    rig.allocatable(16, 5).await;
     assert_eq!(rig.run(pod("p", 6)).await, "2");
-    rig.add_to_script("xid 2 94\nxid 2 200\nxid 2 201\nxid 3 48\nxid 4 74");
+    rig.add_to_script("xid 2 14\nxid 2 66\nxid 2 161\nxid 2 94\nxid 2 200\nxid 2 201\nxid 3 48\nxid 4 74");
     rig.shows(&[
         "0: 0/1, 1: 0/2 unhealthy, 2: 6/8, 3: 0/4 unhealthy, 4: 0/1 unhealthy",
         "GPU 3 of node node-1 is unhealthy: XID 48",
@@ -53,7 +52,6 @@ async fn one_gpus_failure_ends_no_other_check_and_after_a_reset_it_comes_back() 
     rig.api.reeve("gpus uncordon node-1 2").await.fails(3, "stays unhealthy: it does not answer");
     rig.edit_script(" lost", "");
     assert_has(&rig.api.reeve("gpus uncordon node-1 2").await.ok(), "is uncordoned");
-    rig.allocatable(9, 5).await;
     assert_eq!(rig.run(pod("next", 2)).await, "2");
     assert!(!rig.api.get(NODES, NODE).await["metadata"]["annotations"].to_string().contains("retry-gpu"));
 
@@ -61,6 +59,23 @@ async fn one_gpus_failure_ends_no_other_check_and_after_a_reset_it_comes_back() 
     rig.edit_script("gpu 2 8292", "gpu 2 8292 lost");
     rig.add_to_script("xid 2 79");
     rig.shows(&["0: 0/1, 1", "GPU 2 of node node-1 is unhealthy: XID 79, and it does not answer"]).await;
+}
+
+#[tokio::test]
+async fn a_lost_gpu_takes_no_other_with_it_nor_the_others_room() {
+    let rig = Rig::start(&[(0, 16), (1, 12)], "--health-check").await;
+    assert_eq!(rig.run(pod("stays", 14)).await, "0");
+    rig.edit_script("gpu 0 16484", "gpu 0 16484 lost");
+    rig.add_to_script("xid 0 79");
+    rig.shows(&["0: 14/16 unhealthy, 1: 0/12 -"]).await;
+    // The agent has opened NVML again, and has found GPU 1.
+    rig.add_to_script("xid 1 31");
+    rig.agent().logs("XID 31 is ignored").await;
+    assert_eq!(rig.run(pod("next", 12)).await, "1");
+
+    rig.add_to_script("xid 1 109");
+    rig.shows(&["GPU 1 of node node-1 is unhealthy: XID 109"]).await;
+    rig.allocatable(0, 2).await;
 }
 
 #[tokio::test]

@@ -49,3 +49,17 @@ async fn a_pod_over_its_share_is_named_and_warned_and_with_eviction_on_it_alone_
     assert_eq!(rig.replicas[0].metric("gpu_evictions_total").await, 1.0);
     assert_eq!(rig.api.list(&format!("{PODS}?fieldSelector=status.phase=Running")).await.len(), 2);
 }
+
+#[tokio::test]
+async fn a_gpus_use_is_that_of_its_processes_and_a_driver_that_lists_them_oddly_is_named() {
+    let rig = Rig::start(&[(0, 16)], "--usage --usage-period 200ms --enforce off").await;
+    rig.run(pod("p", 4)).await;
+    rig.edit_script("gpu 0 16484", "gpu 0 16484 kernel=9000");
+    rig.add_to_script(&format!("process 0 700 pid={}\nprocess 0 77 pid=1", rig.api.pid("p").await));
+    rig.shows(&["p 4 700 MiB", "77 MiB"]).await;
+    let explained = rig.api.reeve("policy explain gpu-usage node-1").await.ok();
+    assert!(explained.contains("777") && !explained.contains("9777"), "{explained}");
+
+    rig.add_to_script("driver 535 86");
+    rig.shows(&["is not measured: the driver 535.86.01", "use 535.104 or later"]).await;
+}

@@ -1,7 +1,6 @@
 //! Marks a GPU unhealthy after a critical XID, and checks the GPU again when an operator asks.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::{Duration, SystemTime};
 
@@ -11,7 +10,7 @@ use nvml_wrapper::error::NvmlError;
 use nvml_wrapper::{Device, EventSet, Nvml};
 use tokio::sync::watch;
 
-use super::nvml::{self, describe, failed};
+use super::nvml::{self, Driver, describe, failed};
 use crate::objects::{Row, Table};
 use crate::{Error, Result};
 
@@ -19,14 +18,14 @@ use crate::{Error, Result};
 pub(super) const XID: &str = "XID";
 const WAIT: Duration = Duration::from_secs(1);
 
-/// XIDs that NVIDIA's device plugin ignores, or for which NVIDIA advises no more than restarting the application.
+/// XIDs for which NVIDIA's catalogue advises no more than restarting the application, and 45, which follows another.
 fn is_harmless(xid: u64) -> bool {
-    matches!(xid, 8 | 11 | 13 | 25 | 31 | 32 | 39..=41 | 43 | 45 | 60 | 63 | 68..=72 | 75..=77 | 80 | 82..=86 | 88 | 89)
-        || matches!(xid, 92..=94 | 96..=107 | 109 | 121 | 126..=135 | 139 | 157)
+    matches!(xid, 8 | 11 | 13 | 14 | 25 | 31 | 32 | 37..=41 | 43..=45 | 60 | 63 | 66..=72 | 75..=77 | 80 | 82..=86)
+        || matches!(xid, 88 | 89 | 92..=94 | 96..=108 | 121 | 126..=135 | 137 | 139 | 141 | 157 | 160 | 161)
 }
 
 pub(crate) struct HealthCheck {
-    pub library: PathBuf,
+    pub driver: Driver,
     pub ignored_xids: Vec<u64>,
     pub table: watch::Sender<Table>,
     /// The GPUs to check again, each as its row stood at the time of the request.
@@ -67,7 +66,7 @@ impl HealthCheck {
 
     /// Opens NVML and watches the GPUs until NVML must be reopened. An error concerns NVML as a whole, not one GPU.
     fn follow(&self, reason: &Reopen, without_xids: &mut HashSet<u32>) -> Result<Reopen, String> {
-        let library = nvml::open(&self.library).map_err(|error| error.to_string())?;
+        let library = nvml::open(&self.driver.library).map_err(|error| error.to_string())?;
         let mut events = library.create_event_set().map_err(|error| format!("NVML gives no events: {error}"))?;
         let rows = Vec::from_iter(self.table.borrow().gpus.iter().filter(|row| reason.covers(row)).cloned());
         for row in &rows {
@@ -102,7 +101,7 @@ impl HealthCheck {
     }
 
     fn find<'a>(&self, library: &'a Nvml, row: &Row) -> Result<Device<'a>, String> {
-        let gpu = library.device_by_uuid(&*row.uuid).map_err(|error| format!("it does not answer: {error}"))?;
+        let gpu = self.driver.find(library, &row.uuid)?;
         let unit = self.table.borrow().unit;
         let now = describe(&gpu, unit)?;
         match now.index == row.index && now.size >= row.size {

@@ -1,6 +1,6 @@
 //! Has NVIDIA's driver hold each container to its share, and reads back whether it does.
 //!
-//! reeve only sets two variables. A hook of NVIDIA's container toolkit turns them into a limit on the container's cgroup.
+//! reeve sets two variables. A hook of NVIDIA's container toolkit turns them into a limit on the container's cgroup.
 
 use std::collections::HashMap;
 use std::ffi::{CString, c_char, c_void};
@@ -85,14 +85,26 @@ fn function(library: &Nvml, name: &[u8]) -> Option<LimitsFunction> {
     unsafe { library.lib().__library.get::<LimitsFunction>(name) }.ok().map(|function| *function)
 }
 
-/// The cgroup's hard limit in bytes. None if there is no limit, or the limit cannot be read.
+const GET: &[u8] = b"nvmlDeviceGetMemoryLimits_v1";
+const SET: &[u8] = b"nvmlDeviceSetMemoryLimits_v1";
+const NO_LIMIT: u64 = u64::MAX;
+
+/// Calls [`GET`] or [`SET`] with a hard limit in bytes, and returns the hard limit. None if the call fails.
 #[allow(unsafe_code)]
-fn hard_limit(library: &Nvml, gpu: &Device<'_>, cgroup: &Path) -> Option<u64> {
-    let get = function(library, b"nvmlDeviceGetMemoryLimits_v1")?;
+fn hard_limit(gpu: &Device<'_>, name: &[u8], cgroup: &Path, hard: u64) -> Option<u64> {
+    let call = function(gpu.nvml(), name)?;
     let path = CString::new(cgroup.as_os_str().as_bytes()).ok()?;
-    let mut limits = MemoryLimits { cgroup: path.as_ptr(), soft: 0, hard: u64::MAX, used: 0 };
+    let mut limits = MemoryLimits { cgroup: path.as_ptr(), soft: 0, hard, used: 0 };
     // SAFETY: the library, the device and the path outlive the call, and the struct has NVML's layout.
-    (unsafe { get(gpu.handle().cast(), &raw mut limits) } == 0).then_some(limits.hard)
+    (unsafe { call(gpu.handle().cast(), &raw mut limits) } == 0).then_some(limits.hard)
+}
+
+/// Whether the driver holds the cgroup to `mebibytes`. A higher limit is lowered, since NVIDIA's hook prefers a variable of
+/// the container's image to reeve's.
+fn holds_to(gpu: &Device<'_>, cgroup: &Path, mebibytes: u64) -> bool {
+    let read = || hard_limit(gpu, GET, cgroup, NO_LIMIT).filter(|bytes| *bytes != NO_LIMIT).map(|bytes| bytes >> 20);
+    let lowered = || hard_limit(gpu, SET, cgroup, mebibytes << 20).and_then(|_| read());
+    read().is_some_and(|limit| limit <= mebibytes || lowered().is_some_and(|limit| limit <= mebibytes))
 }
 
 impl Limiter {
@@ -103,7 +115,7 @@ impl Limiter {
             return Ok(None);
         } else if !cgroup_root.join("cgroup.controllers").exists() {
             format!("{} is not cgroup v2", cgroup_root.display())
-        } else if function(library, b"nvmlDeviceSetMemoryLimits_v1").is_none() {
+        } else if function(library, SET).is_none() {
             "the driver is older than 615".into()
         } else {
             let spec_dir = flags.reads_limits_back().then_some(spec_dir);
@@ -163,14 +175,14 @@ impl Limiter {
     }
 
     /// Whether the driver holds each running container of `pod` to its share of `gpu`. None if none runs.
-    pub fn read_back(&self, library: &Nvml, (gpu, row): (&Device<'_>, &Row), pod: &Pod) -> Option<bool> {
+    pub fn read_back(&self, gpu: &Device<'_>, row: &Row, pod: &Pod) -> Option<bool> {
         let is_limited = |(name, id): &(String, String)| {
             let share =
                 self.mebibytes(pod, pod.gpu_containers.iter().find(|each| each.name == *name)?.gpu_amount, &[row]);
             let cgroup = self.cgroup(id);
             // crun puts the processes one level further down.
             let mut paths = cgroup.iter().flat_map(|cgroup| [cgroup.clone(), cgroup.join("container")]);
-            Some(paths.any(|path| hard_limit(library, gpu, &path).is_some_and(|bytes| bytes >> 20 <= share)))
+            Some(paths.any(|path| holds_to(gpu, &path, share)))
         };
         pod.running.iter().filter_map(is_limited).min()
     }

@@ -18,8 +18,8 @@ struct Ends {
 }
 
 /// The value of [`Table::links`](crate::objects::Table::links). A GPU that does not answer is left out.
-pub(crate) fn links(library: &Nvml, rows: &[Row]) -> Vec<[u32; 4]> {
-    let open = |row: &Row| library.device_by_uuid(&*row.uuid).ok();
+pub(crate) fn links(library: &Nvml, driver: &super::nvml::Driver, rows: &[Row]) -> Vec<[u32; 4]> {
+    let open = |row: &Row| driver.find(library, &row.uuid).ok();
     let gpus = Vec::from_iter(rows.iter().filter_map(|row| open(row).map(|gpu| (row, ends(&gpu), gpu))));
     let mut links = Vec::new();
     for (position, (row, own, gpu)) in gpus.iter().enumerate() {

@@ -2,7 +2,6 @@
 //!
 //! The readings are kept off the Node, because each write there goes to every client that watches Nodes.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -20,7 +19,7 @@ use crate::{Error, METRICS, Never, Result, blocking, together};
 #[derive(Clone)]
 pub(crate) struct Meter {
     pub node: String,
-    pub library: PathBuf,
+    pub driver: nvml::Driver,
     pub period: Duration,
     pub table: watch::Receiver<Table>,
     pub limiter: Option<Arc<Limiter>>,
@@ -58,7 +57,7 @@ impl Meter {
     /// Reads every GPU, and blocks. `pods` is None while the pod watch is stale.
     fn read(&self, pods: Option<&[Arc<Pod>]>, last: &[GpuReading], since: Duration) -> Vec<GpuReading> {
         // Opening is cheap while NVML is open elsewhere. A kept handle would stop the health check releasing a GPU.
-        let (library, table) = (nvml::open(&self.library), self.table.borrow().clone());
+        let (library, table) = (nvml::open(&self.driver.library), self.table.borrow().clone());
         let placed = pods.into_iter().flatten().filter(|pod| pod.uses_gpu());
         let mut placed = Vec::from_iter(placed.map(|pod| (&**pod, inventory::shares(pod, &table.gpus))));
         placed.sort_by_key(|&(pod, _)| &pod.facts.uid);
@@ -71,12 +70,11 @@ impl Meter {
                 let pods = pods.ok_or("the watch of the node's pods is stale")?;
                 let library = library.as_ref().map_err(Error::to_string)?;
                 row.failed.as_ref().map_or(Ok(()), |_| Err("it is unhealthy"))?;
-                let gpu = library.device_by_uuid(&*row.uuid).map_err(|error| format!("it does not answer: {error}"))?;
+                let gpu = self.driver.find(library, &row.uuid)?;
                 let before = (last.iter().find(|gpu| gpu.index == row.index), since.as_millis() as u64);
                 let mut reading = attribute(&sample(&gpu)?, &tenants, pods, before);
                 for (read, (pod, _)) in reading.pods.iter_mut().zip(&tenants) {
-                    read.limited =
-                        self.limiter.as_ref().and_then(|limiter| limiter.read_back(library, (&gpu, row), pod));
+                    read.limited = self.limiter.as_ref().and_then(|limiter| limiter.read_back(&gpu, row, pod));
                 }
                 Ok::<_, String>(reading)
             };
