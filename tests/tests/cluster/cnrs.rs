@@ -82,6 +82,44 @@ async fn an_orphan_is_swept_only_after_a_live_404_and_a_selector_leaves_other_no
 }
 
 #[tokio::test]
+async fn copied_labels_go_when_a_node_leaves_the_selector() {
+    let cluster = Cluster::new().await;
+    cluster
+        .create_all(
+            NODES,
+            ["live", "meanwhile"].map(|name| with(node(name), labels(json!({"pool": "batch", "a": "b"})))),
+        )
+        .await;
+    let (controller, _) = cluster.controller("--label-selector pool=batch").await;
+    for name in ["live", "meanwhile"] {
+        labelled(&cluster, name, json!({"pool": "batch", "a": "b"})).await;
+        cluster.patch(CNRS, name, labels(json!({"theirs": "kept"}))).await;
+    }
+    cluster.patch(NODES, "live", labels(json!({"pool": null}))).await;
+    labelled(&cluster, "live", json!({"theirs": "kept"})).await;
+    controller.stop().await;
+    cluster.patch(NODES, "meanwhile", labels(json!({"pool": "other"}))).await;
+    let (_controller, _) = cluster.controller("--label-selector pool=batch").await;
+    labelled(&cluster, "meanwhile", json!({"theirs": "kept"})).await;
+}
+
+#[tokio::test]
+async fn five_thousand_long_labels_are_copied_and_pruned_and_a_refused_cnr_gets_an_event() {
+    let cluster = Cluster::new().await;
+    let key = |number: usize| format!("example.com/{number:0>50}");
+    let all = |from| Value::from_iter((from..5000).map(|number| (key(number), "v")));
+    cluster.create(NODES, with(node("n"), labels(all(0)))).await;
+    let (_controller, proxy) = cluster.controller("").await;
+    labelled(&cluster, "n", all(0)).await;
+    cluster.patch(NODES, "n", labels(json!({key(0): null}))).await;
+    labelled(&cluster, "n", all(1)).await;
+
+    proxy.always("POST customnoderesources", Fault::Status(422));
+    cluster.create(NODES, node("refused")).await;
+    assert_has(&cluster.event("CnrRefused").await, "422");
+}
+
+#[tokio::test]
 async fn the_sweep_spares_a_cnr_that_a_new_node_adopts_meanwhile() {
     let cluster = Cluster::new().await;
     let uid = cluster.create(CNRS, cnr("n")).await["metadata"]["uid"].take();

@@ -16,7 +16,7 @@ use crate::objects::cnr::taints::MARK_PREFIX;
 use crate::objects::cnr::{COPIED, KIND};
 use crate::objects::{Cnr, Meta, Node, OwnerReference, Pod};
 use crate::state::{NodeState, Part, Scope, Source};
-use crate::{Never, Result, found, together};
+use crate::{Error, Never, Result, found, together};
 
 /// The labels of one CNR.
 pub(crate) struct LabelMerge(Input);
@@ -115,6 +115,10 @@ const POLL: Duration = Duration::from_secs(1);
 
 async fn reconcile(term: &Term<'_>, backoff: &WriteBackoff, name: Text) -> Result<Option<Duration>> {
     let Term { client, source, .. } = term;
+    let outside = source.nodes.get(&name).filter(|node| !source.scope.selects(node));
+    if let Some((node, cnr)) = outside.zip(source.cnrs.cache.get(&name).filter(|cnr| !cnr.copied_keys().is_empty())) {
+        return remove_copied(term, backoff, node, &cnr).await;
+    }
     let node = source.nodes.get(&name).filter(|node| LabelMerge::skips(&source.scope, node).is_none());
     let Some(node) = node.filter(|_| source.cnrs.are_installed()) else {
         backoff.forget(&name);
@@ -141,9 +145,34 @@ async fn reconcile(term: &Term<'_>, backoff: &WriteBackoff, name: Text) -> Resul
         pause.warn(term, subject, &name, "the CNR, its labels or its owner").await;
         return Ok(Some(pause.left));
     }
-    source.cnrs.write(client, &name, state.cnr.as_deref(), patch).await?;
+    source.cnrs.write(client, &name, state.cnr.as_deref(), patch).await.inspect_err(|error| {
+        if matches!(error, Error::Api { code: 400 | 403 | 413 | 422, .. }) {
+            term.events.warn(Subject::node(node), "CnrRefused", &error.to_string());
+        }
+    })?;
     backoff.wrote(client, &name, attempt);
     again
+}
+
+/// For a Node outside the selector, whose CNR would otherwise keep the labels that it had when it left.
+async fn remove_copied(
+    term: &Term<'_>,
+    backoff: &WriteBackoff,
+    node: Arc<Node>,
+    cnr: &Cnr,
+) -> Result<Option<Duration>> {
+    let (Term { client, source, .. }, name) = (term, &cnr.name);
+    // While the kind is suspended, nothing is written.
+    term.asker::<LabelMerge>().revision(&source.watched(node, LabelMerge::PARTS).await?)?;
+    let labels = Value::from_iter(cnr.copied_keys().into_iter().map(|key| (key, Value::Null)));
+    let patch = json!({"metadata": {"labels": labels, "annotations": {COPIED: null}}});
+    let attempt = Attempt::new(&patch, ());
+    let wait = backoff.pause(name, attempt).map(|pause| pause.left).or((!source.nodes.is_fresh()).then_some(POLL));
+    if wait.is_none() {
+        source.cnrs.write(client, name, Some(cnr), patch).await?;
+        backoff.wrote(client, name, attempt);
+    }
+    Ok(wait)
 }
 
 /// Deletes the CNRs whose Node is gone.
@@ -214,14 +243,17 @@ fn adoption(cnr: &Cnr, change: &Change) -> Option<Value> {
     Some(json!({"kind": KIND, "metadata": {"labels": labels, "annotations": {COPIED: copied_keys(cnr, change, &[])}}}))
 }
 
-/// The value of the annotation that names reeve's labels.
+/// Half of what an object's annotations may have in all.
+const MAX_COPIED: usize = 128 << 10;
+
+/// The value of the annotation that names reeve's labels. Empty if that is too long: `managedFields` names them too.
 fn copied_keys(cnr: &Cnr, change: &Change, removed: &[Text]) -> String {
     let mut keys = cnr.copied_keys();
     keys.extend(change.set.iter().map(|(key, _)| &**key));
     for key in removed {
         keys.remove(&**key);
     }
-    Vec::from_iter(keys).join(",")
+    Some(Vec::from_iter(keys).join(",")).filter(|keys| keys.len() <= MAX_COPIED).unwrap_or_default()
 }
 
 /// The CNR's new owners, unless the Node is an owner already. The entry equals Katalyst's, so neither rewrites it.
