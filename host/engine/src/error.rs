@@ -67,6 +67,8 @@ pub enum CallError {
     Nonsense(String),
     #[error("it read the fact {0}")]
     Fact(String),
+    #[error("it read the fact {0}, which is not in its input, or was not recorded")]
+    MissingFact(String),
 }
 
 impl CallError {
@@ -74,7 +76,7 @@ impl CallError {
     pub fn label(&self) -> &'static str {
         match self {
             Self::Fuel(_) | Self::Time(_) | Self::Memory(_) | Self::Stack => "limit",
-            Self::Denied(_) | Self::Trap(_) | Self::Fact(_) => "trap",
+            Self::Denied(_) | Self::Trap(_) | Self::Fact(_) | Self::MissingFact(_) => "trap",
             Self::Declined(_) => "error",
             Self::Unreadable(_) | Self::Nonsense(_) => "invalid",
         }

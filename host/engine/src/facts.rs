@@ -237,7 +237,7 @@ impl Reader {
         if !self.allowed.contains(&fact) {
             return Err(failure("is not for its kind, or not among its requirements"));
         }
-        let missing = || failure("is not in its input, or was not recorded");
+        let missing = || CallError::MissingFact(format!("`{fact}` of node {:?}", one_line(node)));
         // A policy most often goes through its nodes in order, so the search begins at the last node that it read.
         let (nodes, is_named) = (&self.snapshot.nodes, |at: &usize| *self.snapshot.nodes[*at].name == *node);
         self.last = (self.last..nodes.len()).chain(0..self.last).find(is_named).ok_or_else(missing)?;

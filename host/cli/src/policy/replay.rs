@@ -1,22 +1,25 @@
 //! `reeve policy replay`.
 
+mod tally;
+
 use std::collections::{HashMap, VecDeque};
 use std::io::{BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use clap::Args;
-use reeve_engine::{Kind, Record, Revision, Settings, cases, format_instant, one_line};
-use serde::Serialize;
+use reeve_engine::{CallError, Kind, Record, Revision, Settings, cases, format_instant};
 use serde_json::{Value, json};
 
 use super::module::{Choices, HELP, ModuleArg};
 use crate::flags::Global;
 use crate::input::{self, MAX_FILE};
 use crate::output::{count, refused, remark};
+use tally::{Difference, Tally};
 
 /// How much of the log `--save-cases` keeps. Records grow as YAML, and `test` reads at most [`MAX_FILE`].
 const SAVED_BYTES: usize = MAX_FILE / 8;
+const REVISIONS_KEPT: usize = 16;
 
 #[derive(Args)]
 pub struct ReplayFlags {
@@ -34,28 +37,12 @@ pub struct ReplayFlags {
     save_cases: Option<PathBuf>,
 }
 
-#[derive(Serialize)]
-struct Replayed {
-    kind: Kind,
-    replayed: usize,
-    differences: Vec<Difference>,
-}
-
-#[derive(Serialize)]
-struct Difference {
-    line: usize,
-    subject: String,
-    now: String,
-    recorded: Value,
-    replayed: Value,
-}
-
 impl ReplayFlags {
     pub fn run(self, global: &Global) -> Result<()> {
         let loaded = self.module.load(&global.engine()?)?;
         let chosen = self.choices.revision(&self.module, &loaded)?;
         let (module, kind) = (&loaded.0, chosen.kind);
-        let mut outcome = Replayed { kind, replayed: 0, differences: Vec::new() };
+        let mut outcome = Tally::new(kind)?;
         let (mut revisions, mut saved, mut saved_bytes) = (HashMap::new(), VecDeque::new(), 0);
         each_record(&self.log, |line, bytes, record| {
             if record.kind != kind {
@@ -66,19 +53,18 @@ impl ReplayFlags {
             settings.retain(|name, _| module.description.settings.iter().any(|known| known.name == *name));
             settings.extend(chosen.settings.clone());
             if !revisions.contains_key(&settings) {
+                // A log has one revision after the other.
+                if revisions.len() == REVISIONS_KEPT {
+                    revisions.clear();
+                }
                 revisions.insert(settings.clone(), Revision::new(module.clone(), kind, settings.clone())?);
             }
             let answer = cases::replay(&revisions[&settings], &record).map_err(Error::msg)?.answer;
-            let [recorded, replayed] = if self.effects {
-                differing_effects(&record, answer.map_err(|error| error.to_string()))?
+            if matches!(&answer, Err(error @ CallError::MissingFact(_)) if record.error != Some(error.to_string())) {
+                outcome.unrecorded += 1;
             } else {
-                let recorded = record.answer.clone().unwrap_or_else(|| json!({"error": record.error}));
-                [recorded, answer.unwrap_or_else(|error| json!({"error": error.to_string()}))]
-            };
-            outcome.replayed += 1;
-            if replayed != recorded {
-                let (subject, now) = (record.subject.clone(), format_instant(record.now));
-                outcome.differences.push(Difference { line, subject, now, recorded, replayed });
+                outcome.replayed += 1;
+                self.compare(line, &record, answer.map_err(|error| error.to_string()), &mut outcome)?;
             }
             saved.push_back((bytes, record));
             saved_bytes += bytes;
@@ -87,13 +73,33 @@ impl ReplayFlags {
             }
             Ok(())
         })?;
-        ensure!(outcome.replayed > 0, "{} has no {kind} decision", self.log.display());
+        ensure!(outcome.replayed + outcome.unrecorded > 0, "{} has no {kind} decision", self.log.display());
         if let Some(file) = &self.save_cases {
             save_cases(file, kind, saved.into_iter().map(|(_, record)| record).collect())?;
         }
-        global.output.show(&outcome, describe)?;
-        let how = if self.effects { "the module would write differently" } else { "the module answers differently" };
-        if outcome.differences.is_empty() { Ok(()) } else { Err(refused(how)) }
+        outcome.show(global.output)?;
+        match outcome {
+            Tally { different: 1.., .. } if self.effects => Err(refused("the module would write differently")),
+            Tally { different: 1.., .. } => Err(refused("the module answers differently")),
+            Tally { unrecorded: 1.., .. } => Err(refused("the log lacks facts that the module reads; try `plan`")),
+            _ => Ok(()),
+        }
+    }
+
+    fn compare(&self, line: usize, record: &Record, answer: Result<Value, String>, tally: &mut Tally) -> Result<()> {
+        let recorded = record.answer.clone().unwrap_or_else(|| json!({"error": record.error}));
+        let replayed = answer.clone().unwrap_or_else(|error| json!({"error": error}));
+        if recorded == replayed {
+            return Ok(());
+        }
+        let effects = differing_effects(record, answer)?;
+        let [recorded, replayed] = if self.effects { effects.clone() } else { [recorded, replayed] };
+        let (subject, now) = (record.subject.clone(), format_instant(record.now));
+        if recorded == replayed {
+            Ok(())
+        } else {
+            tally.add(&Difference { line, subject, now, recorded, replayed }, &effects)
+        }
     }
 }
 
@@ -142,13 +148,4 @@ fn each_record(log: &Path, mut visit: impl FnMut(usize, usize, Record) -> Result
         }
     }
     Ok(())
-}
-
-fn describe(outcome: &Replayed) -> String {
-    let each = |Difference { line, subject, now, recorded, replayed }: &Difference| {
-        format!("line {line}: {} at {now}\n  recorded: {recorded}\n  replayed: {replayed}\n\n", one_line(subject))
-    };
-    let Replayed { kind, replayed, differences } = outcome;
-    let totals = format!("{} of {kind}: {}", count(*replayed, "decision"), count(differences.len(), "difference"));
-    format!("{}Replayed {totals}.", String::from_iter(differences.iter().map(each)))
 }
