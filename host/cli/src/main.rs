@@ -83,6 +83,9 @@ async fn run(command: Command, global: &Global) -> Result<()> {
     if global.output == output::Format::Junit && !matches!(command, Command::Policy(policy::Command::Test(_))) {
         return Err(output::usage("only `reeve policy test` has -o junit"));
     }
+    if global.output != output::Format::Table && matches!(command, Command::Completions { .. } | Command::Reference) {
+        return Err(output::usage("a completion script has only one form; leave -o out"));
+    }
     match command {
         Command::Controller(flags) => flags.run(global).await,
         Command::Agent(flags) => flags.run(global).await,
@@ -97,9 +100,9 @@ async fn run(command: Command, global: &Global) -> Result<()> {
             format.show(&snapshot, |_| String::new())
         }
         Command::Crds { cnr } => {
-            let mut crds = vec![serde_saphyr::to_string(&reeve_cluster::policy::crd())?];
-            crds.extend(cnr.then(|| reeve_cluster::CNR_CRD.into()));
-            output::print(&crds.join("---\n"))
+            let of_cnrs = cnr.then(|| reeve_engine::yaml::read(reeve_cluster::CNR_CRD.as_bytes()));
+            let of_cnrs = of_cnrs.transpose().map_err(anyhow::Error::msg)?;
+            global.output.show_objects(&Vec::from_iter([reeve_cluster::policy::crd()].into_iter().chain(of_cnrs)))
         }
         Command::Certificates(flags) => {
             let (has_changed, outcome) = flags.run(&global.client().await?).await?;

@@ -22,8 +22,17 @@ impl Format {
         print(&match self {
             Self::Table | Self::Junit => for_people(value),
             Self::Json => serde_json::to_string_pretty(value)?,
-            Self::Yaml => serde_saphyr::to_string(value)?,
+            Self::Yaml => reeve_engine::yaml::write(value)?,
         })
+    }
+
+    /// Prints objects for kubectl: as a `List` in JSON, or else as YAML documents.
+    pub fn show_objects(self, objects: &[serde_json::Value]) -> Result<()> {
+        if self == Self::Json {
+            return self
+                .show(&serde_json::json!({"apiVersion": "v1", "kind": "List", "items": objects}), |_| String::new());
+        }
+        print(&objects.iter().map(reeve_engine::yaml::write).collect::<Result<Vec<_>, _>>()?.join("---\n"))
     }
 }
 

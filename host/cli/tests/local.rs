@@ -167,7 +167,9 @@ fn the_probe_skips_what_cannot_be_shared_and_the_agent_refuses_a_unit_that_does_
     desk.says(1, &format!("{agent} --enforce required --cgroup-root ."), "is not cgroup v2");
     desk.says(2, &format!("{agent} --cdi-kind gpu"), "such as nvidia.com/gpu");
     desk.says(0, &format!("{agent} --probe"), "GPU 1 is skipped: it is in MIG mode");
-    desk.says(0, &format!("{agent} --probe"), "GPU 2 is skipped: its memory cannot be read");
+    desk.says(0, &format!("{agent} --probe"), "GPU 2 is skipped: NVML reports no memory for it, as for a GB10");
+    // As under WSL2.
+    desk.write("nvml", "gpu 5 8192 minor=none\n").says(0, &format!("{agent} --probe -o json"), "\"index\": 0");
 
     // 66,752 such devices, all unhealthy, are the most that fit.
     for (mib, message) in [(81_920, "use --memory-unit=GiB"), (66_753, "limit of 4 MiB"), (66_752, "no kubeconfig")] {
@@ -239,8 +241,8 @@ fn each_cel_template_and_example_passes_its_cases_with_no_toolchain() {
             &format!("policy new --from {name} {name} --language cel"),
         );
     }
-    let folders = "lock-expiry taints label-merge gpu-placement gpu-usage gpu-model mirror-taint reclaimed-cpu separate-training size-label";
-    desk.says(0, &format!("policy test {folders}"), "22 of 22 cases passed");
+    let folders = "lock-expiry taints label-merge gpu-placement gpu-preemption gpu-usage gpu-model mirror-taint reclaimed-cpu separate-training size-label";
+    desk.says(0, &format!("policy test {folders}"), "23 of 23 cases passed");
     desk.says(0, "policy apply size-label --dry-run", "name: cel");
     desk.says(2, "policy new pod-order none --language cel", "pod-order comes only in rust and python");
     desk.says(2, "policy new taints none --from gpu-model", "another kind");
@@ -276,7 +278,65 @@ fn replay_with_effects_passes_over_answers_that_differ_only_in_form() {
         "recorded: {\"label b\":\"2\"}\n  replayed: {}",
     );
     // The log has no facts, and they must not pass for empty ones.
-    desk.says(3, "policy replay repo/policies/examples/size-label/cel log --effects", "was not recorded");
+    let unrecorded = "0 differences. For 1 more, the module reads a fact that was not recorded";
+    desk.says(3, "policy replay repo/policies/examples/size-label/cel log --effects", unrecorded);
+
+    desk.write("log", format!("{record}\n").repeat(30));
+    let replay = "policy replay builtin:label-merge log --set exclude=b";
+    desk.says(3, replay, "And 10 more; `-o json` lists them.\n\nChanges:\n  label b: 2 → none, in 30 decisions\n");
+    let printed = desk.run(3, &format!("{replay} -o json"));
+    let report = serde_json::Deserializer::from_str(&printed).into_iter::<Value>().next().unwrap().unwrap();
+    assert_eq!((report["differences"].as_array().unwrap().len(), &report["replayed"]), (30, &json!(30)));
+}
+
+#[test]
+fn an_anchor_can_serve_many_cases() {
+    let labels = String::from_iter((0..30).map(|number| format!("k{number}: v, ")));
+    let first =
+        format!("- {{name: first, input: &input {{node: {{labels: {{{labels}}}}}}}, expect: {{remove: []}}}}\n");
+    let others = (0..500).map(|number| format!("- {{name: c{number}, input: *input, expect: {{remove: []}}}}\n"));
+    let cases = format!("version: 1\nkind: label-merge\ncases:\n{first}{}", String::from_iter(others));
+    Desk::new().write("cases.yaml", cases).says(0, "policy test builtin:label-merge cases.yaml", "501 of 501");
+}
+
+#[test]
+fn each_command_prints_json_for_o_json_or_says_that_it_cannot() {
+    let desk = Desk::new();
+    desk.write("input", "{}");
+    let commands = [
+        "crds --cnr",
+        "policy new taints made --language cel",
+        "policy test made",
+        "policy inspect made",
+        "policy eval made input",
+        "policy apply made --dry-run",
+        "policy simulate --from example --seeds 1 --load 10%",
+    ];
+    for command in commands {
+        let printed = desk.run(0, &format!("{command} -o json"));
+        let first = serde_json::Deserializer::from_str(&printed).into_iter::<Value>().next();
+        assert!(first.is_some_and(|it| it.is_ok()), "{command}: {printed}");
+    }
+    desk.says(2, "completions bash -o json", "leave -o out");
+    desk.says(2, "crds -o junit", "only `reeve policy test`");
+}
+
+#[test]
+fn a_policy_as_git_holds_it_is_tested_planned_and_simulated() {
+    let desk = Desk::new();
+    let rules = "  settings:\n    rules:\n      - {name: closed, allow: false, reason: no room today}\n";
+    let head = "apiVersion: reeve.dev/v1alpha1\nkind: Policy\nmetadata: {name: gpu-placement}\n";
+    desk.write("policy.yaml", format!("{head}spec:\n  source: {{builtin: {{name: cel}}}}\n{rules}"));
+    let case = "{name: c, input: {request: 1, offers: [{gpus: [{total: 8}]}]}, expect: [refused: 'Rule closed: no room today']}";
+    desk.write("cases.yaml", format!("cases: [{case}]")).says(0, "policy test policy.yaml cases.yaml", "1 of 1");
+    desk.says(3, "policy plan policy.yaml --from example", "refuse");
+    desk.says(3, "policy simulate policy.yaml --from example --seeds 1 --min-gain 0", "0.0");
+    desk.write("typo.yaml", format!("{head}spec: {{setings: {{}}}}")).says(
+        3,
+        "policy plan typo.yaml --from example",
+        "setings",
+    );
+    desk.says(2, "policy apply policy.yaml", "kubectl apply");
 }
 
 #[test]

@@ -226,5 +226,5 @@ pub fn save(kind: Kind, records: Vec<Record>) -> Result<String, String> {
         error: record.error,
     };
     let file = File { version: Some(VERSION), kind: Some(kind), cases: Some(records.into_iter().map(case).collect()) };
-    serde_saphyr::to_string(&file).map_err(|error| error.to_string())
+    crate::yaml::write(&file).map_err(|error| error.to_string())
 }

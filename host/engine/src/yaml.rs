@@ -30,6 +30,15 @@ pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     serde_saphyr::from_slice_with_options(bytes, options(MAX_VALUES)).map_err(message)
 }
 
+/// YAML that kubectl reads too. Its parser refuses a block of text with a tab where the indentation could be.
+pub fn write(value: &impl serde::Serialize) -> Result<String, serde_saphyr::ser::Error> {
+    let text = serde_saphyr::to_string(value)?;
+    match text.contains('\t') {
+        true => serde_saphyr::to_string_with_options(value, serde_saphyr::ser_options! { prefer_block_scalars: false }),
+        false => Ok(text),
+    }
+}
+
 /// Whether a setting is a list of maps, which a policy gets as JSON.
 pub fn is_list_of_maps(setting: &Value) -> bool {
     setting.as_array().is_some_and(|items| items.iter().all(Value::is_object))

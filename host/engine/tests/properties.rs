@@ -150,7 +150,7 @@ proptest! {
         });
         let file = cases::save(Kind::LabelMerge, vec![Record::parse(line.to_string().as_bytes()).unwrap()]).unwrap();
         prop_assert!(cases::run(&builtin(Kind::LabelMerge), file.as_bytes(), &Default::default()).unwrap()[0].passed, "{file}");
-        let read: BTreeMap<String, serde_json::Value> = yaml::read(file.as_bytes()).unwrap();
+        let read: BTreeMap<String, serde_json::Value> = reeve_engine::yaml::read(file.as_bytes()).unwrap();
         prop_assert_eq!(&read["cases"][0]["input"]["node"], &node);
     }
 

@@ -56,3 +56,17 @@ async fn a_policy_that_no_controller_has_seen_has_an_observed_generation_behind_
     let stored = cluster.get(POLICIES, "taints").await;
     assert_eq!([&stored["status"]["observedGeneration"], &stored["metadata"]["generation"]], [0, 1]);
 }
+
+#[tokio::test]
+async fn kubectl_reads_a_rule_that_is_indented_with_tabs_and_the_crds_as_json() {
+    let cluster = Cluster::new().await;
+    let rule = "\ttrue &&\n\t\tkey != 'a'";
+    let file = cluster.write("rule.cel", rule);
+    let apply = format!("policy apply builtin:cel --kind label-merge --set-file copy={file} --dry-run");
+    cluster.apply(&cluster.reeve(&apply).await.ok()).await;
+    assert_eq!(
+        cluster.get(POLICIES, "label-merge").await["spec"]["settings"]["copy"].as_str().unwrap().trim(),
+        rule.trim()
+    );
+    cluster.apply(&cluster.reeve("crds -o json").await.json().to_string()).await;
+}

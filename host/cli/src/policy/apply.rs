@@ -11,12 +11,11 @@ use reeve_cluster::commands::{self, NewSpec};
 use reeve_cluster::policy::{self, Bound, RolloutSpec, Step};
 use reeve_engine::flags::{duration, period};
 use reeve_engine::{Engine, LoadError, Policies, RawModule, Revision};
-use serde_json::json;
 
 use super::folder;
 use super::module::{Choices, HELP, ModuleArg, Source};
 use crate::flags::Global;
-use crate::output::{Format, print, refused, remark};
+use crate::output::{refused, remark};
 
 #[derive(Args)]
 pub struct ApplyFlags {
@@ -64,10 +63,7 @@ impl ApplyFlags {
         };
         spec.reason = self.reason;
         if self.dry_run {
-            let objects = spec.objects(global.access.namespace.as_deref());
-            let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
-            let yaml = serde_saphyr::to_string_multiple(&objects)?;
-            return if global.output == Format::Json { global.output.show(&list, |_| yaml) } else { print(&yaml) };
+            return global.output.show_objects(&spec.objects(global.access.namespace.as_deref()));
         }
         let (client, kind) = (global.client().await?, spec.kind);
         if spec.has_stored_rollout(&client).await? && rollout.is_none() {

@@ -2,18 +2,26 @@
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use reeve_engine::{Builtin, Kind, PolicyFiles};
+use serde_json::Value;
 
 use super::config_map::stored_in;
 use super::{ModuleSource, PolicyObject};
 use crate::api::SavedObjects;
 use crate::{Error, Result, refuse};
 
+const FIELDS: [&str; 4] = ["source", "settings", "rollout", "suspend"];
+
 /// What the spec of the one Policy among `objects` names. `limit` is the size of the largest module.
 pub fn of_manifest(objects: &SavedObjects, limit: usize) -> Result<PolicyFiles> {
     let [policy] = Vec::from_iter(objects.all("policies"))[..] else {
         refuse!("it must have one Policy, and has {}", objects.all("policies").count())
     };
-    let policy: PolicyObject = serde_json::from_str(policy).map_err(|error| Error::Refused(error.to_string()))?;
+    let policy: Value = policy.parse().unwrap_or_default();
+    let mut fields = policy["spec"].as_object().into_iter().flat_map(|spec| spec.keys());
+    if let Some(unknown) = fields.find(|field| !FIELDS.contains(&field.as_str())) {
+        refuse!("its spec has the unknown field {unknown:?}; there are {}", FIELDS.join(", "));
+    }
+    let policy: PolicyObject = serde_json::from_value(policy).map_err(|error| Error::Refused(error.to_string()))?;
     let kind: Kind = policy.metadata.name.unwrap_or_default().parse().map_err(Error::Refused)?;
     policy.spec.check_size().and(policy.spec.rollout())?;
     let module = match &policy.spec.source {
