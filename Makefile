@@ -13,7 +13,7 @@ IMAGE ?= reeve:0.2.0
 SEED ?= 1
 MINUTES ?= 20
 
-.PHONY: demo test test-registry test-templates test-node test-gpu test-simulator test-neighbours test-upgrade cluster lint generate image dist bench soak soak-planted record-release build components release
+.PHONY: demo test test-registry test-templates test-node test-gpu test-cel test-simulator test-neighbours test-upgrade cluster lint generate image dist bench soak soak-planted record-release build components release
 
 demo: build
 	$(call with,rust) "$(debug)/reeve" policy build policies/examples/annotation-label
@@ -36,12 +36,15 @@ test-templates: build
 
 # On a real kubelet, which needs root.
 test-node: components
-	$(call with,cluster deploy debian peers rust nvidia) cargo test --workspace --locked --no-fail-fast --test gpu-node --test chart \
+	$(call with,cluster deploy $(HELM) debian peers rust nvidia) cargo test --workspace --locked --no-fail-fast --test gpu-node --test chart \
 	  $(on-a-real-node) -- --test-threads 1 $(ONLY)
 
 # On a real GPU. The test of the limit needs root, cgroup v2 and driver 615; ONLY=measured leaves it out.
 test-gpu: build
 	$(call with,cluster peers rust nvidia) cargo test --workspace --locked --no-fail-fast --test real-gpu -- --test-threads 1 $(ONLY)
+
+test-cel: build
+	EXPRESSIONS=10000 SEED=$(SEED) $(call with,cluster rust) cargo test --workspace --locked --test cluster -- --nocapture generated_expressions
 
 # `simulate` beside the published results and the real kube-scheduler. OPENB is a folder with the trace: see docs/performance.md.
 test-simulator: components release

@@ -13,6 +13,8 @@ commonLabels: {}
 openshift: false
 # The ResourceQuota without which GKE admits no pod of a system-*-critical priority class, such as the agent.
 criticalPodsQuota: true
+# A FlowSchema that has the API server serve the leaders' Leases ahead of other requests.
+flowSchema: true
 
 log:
   level: info
@@ -73,9 +75,8 @@ reapLocks: []
 healthz:
   # Watch Katalyst's agents, and taint CNRs as the taints policy says.
   enabled: false
-  # Each agent's name, and the labels of its pods. To drop the default entry, set katalyst-agent to null.
-  agents:
-    katalyst-agent: app=katalyst-agent
+  # Each agent's name, and the labels of its pods. Empty for katalyst-agent: app=katalyst-agent.
+  agents: {}
   nodeSelector: ""
   unhealthyPeriod: 10m
   taintQps: 0.2
@@ -180,7 +181,8 @@ gpu:
       requests: {cpu: 20m, memory: 64Mi}
       limits: {memory: 1Gi}
     priorityClassName: system-node-critical
-    nodeSelector: {gpushare: "true"}
+    # Empty for gpushare: "true". Null for all nodes.
+    nodeSelector: {}
     tolerations:
       - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
       - {key: sku, value: gpu, effect: NoSchedule}

@@ -49,7 +49,7 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               settings:
-                description: The policy's settings, each a string, a number or a boolean.
+                description: The policy's settings, each a string, a number, a boolean, or a list of maps.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               source:

@@ -96,3 +96,20 @@ metadata:
 {{- define "reeve.webhook" -}}
 {{- if and .Values.gpu.enabled (dig "webhook" "enabled" false .Values.gpu) }}{{ .Values.gpu.webhook.port | default 10250 }}{{ end }}
 {{- end }}
+
+{{/*
+Takes a part of the values, the name of a map in it, and the map's default. Gives JSON without the entries that are null. The default
+is not in values.yaml, since Helm would keep its entries beside the user's. Helm removes a map that the user has set to null.
+*/}}
+{{- define "reeve.mapOr" -}}
+{{- $map := dict }}
+{{- $given := index (first .) (index . 1) }}
+{{- range $key, $value := kindIs "map" $given | ternary ($given | default (last .)) dict }}
+{{- if not (kindIs "invalid" $value) }}{{ $_ := set $map $key $value }}{{ end }}
+{{- end }}
+{{- toJson $map }}
+{{- end }}
+
+{{- define "reeve.agentNodes" -}}
+{{ include "reeve.mapOr" (list .Values.gpu.agent "nodeSelector" (dict "gpushare" "true")) }}
+{{- end }}

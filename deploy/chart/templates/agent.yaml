@@ -1,5 +1,6 @@
 {{- if .Values.gpu.enabled }}
 {{- $agent := deepCopy .Values.gpu.agent }}
+{{- $_ := set $agent "nodeSelector" (include "reeve.agentNodes" . | fromJson) }}
 {{- $operator := dig "operator" (dict) .Values.gpu }}
 {{- $enforce := include "reeve.enforce" . }}
 {{- if $operator.enabled }}
@@ -112,7 +113,7 @@ spec:
             - {name: cdi, mountPath: /host/cdi, readOnly: {{ not $enforce }}}
             {{- end }}
             {{- if $enforce }}
-            - {name: cgroup, mountPath: /host/cgroup, readOnly: true}
+            - {name: cgroup, mountPath: /host/cgroup}
             {{- end }}
             {{- with include "reeve.policyMounts" . | trim }}{{ . | nindent 12 }}{{ end }}
             {{- with $agent.extraVolumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}

@@ -44,6 +44,20 @@ rules:
 {{ include "reeve.binding" (list . "certificates" "Role" "reeve-certificates") }}
   annotations: {{ toJson $hook.annotations }}
 ---
+{{- if dig "enabled" false (.Values.networkPolicy | default dict) }}
+# The Job runs before the chart's other NetworkPolicy exists.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- $first := merge (dict "annotations" (dict "helm.sh/hook-weight" "-1")) (deepCopy $hook) }}
+  {{- include "reeve.metadata" (list . "certificates" "reeve-certificates" "namespaced" $first) | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels: {{ include "reeve.selector" "certificates" | fromYaml | toJson }}
+  policyTypes: [Egress]
+  egress: {{ toJson .Values.networkPolicy.egress }}
+---
+{{- end }}
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -49,7 +49,7 @@ spec:
             {{- with .Values.healthz }}
             {{- if .enabled }}
             - --healthz-enabled
-            {{- range $name, $selector := .agents }}
+            {{- range $name, $selector := include "reeve.mapOr" (list . "agents" (dict "katalyst-agent" "app=katalyst-agent")) | fromJson }}
             - {{ printf "--healthz-agent-selector=\"%s=%s\"" $name $selector | quote }}
             {{- else }}
             - --healthz-agent-selector=

@@ -52,7 +52,7 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               settings:
-                description: The policy's settings, each a string, a number or a boolean.
+                description: The policy's settings, each a string, a number, a boolean, or a list of maps.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               source:
@@ -351,3 +351,26 @@ spec:
           readinessProbe: {httpGet: {path: /readyz, port: metrics}, periodSeconds: 2, timeoutSeconds: 5}
           securityContext: {"allowPrivilegeEscalation":false,"capabilities":{"drop":["ALL"]},"readOnlyRootFilesystem":true,"runAsNonRoot":true,"runAsUser":65532,"seccompProfile":{"type":"RuntimeDefault"}}
           resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"100m","memory":"128Mi"}}
+---
+# Source: reeve/templates/flow-schema.yaml
+# Otherwise a renewal waits behind reeve's own writes when the API server is busy, and the leader stops.
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: reeve-leader-election
+  labels:
+    app.kubernetes.io/name: reeve
+    app.kubernetes.io/component: controller
+spec:
+  priorityLevelConfiguration: {name: leader-election}
+  matchingPrecedence: 200
+  distinguisherMethod: {type: ByUser}
+  rules:
+    - subjects:
+        - {kind: ServiceAccount, serviceAccount: {name: reeve-controller, namespace: "reeve-system"}}
+        - {kind: ServiceAccount, serviceAccount: {name: reeve-scheduler, namespace: "reeve-system"}}
+      resourceRules:
+        - apiGroups: [coordination.k8s.io]
+          resources: [leases]
+          verbs: [get, create, update]
+          namespaces: ["reeve-system"]

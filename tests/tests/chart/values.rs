@@ -114,6 +114,48 @@ async fn every_workload_takes_what_a_review_asks_for() {
 }
 
 #[tokio::test]
+async fn a_map_of_the_users_replaces_the_default() {
+    let rows = [
+        (json!({}), json!({}), json!({"gpushare": "true"}), "katalyst-agent=app=katalyst-agent"),
+        (json!({"pool": "gpu"}), json!({"own": "a=b"}), json!({"pool": "gpu"}), "own=a=b"),
+        (
+            json!({"gpushare": null, "a": "b"}),
+            json!({"katalyst-agent": null, "own": "a=b"}),
+            json!({"a": "b"}),
+            "own=a=b",
+        ),
+        (json!({"gpushare": null}), json!({"katalyst-agent": null}), Value::Null, ""),
+        (Value::Null, Value::Null, Value::Null, ""),
+    ];
+    for (selector, agents, expected, flag) in rows {
+        let values =
+            json!({"healthz": {"enabled": true, "agents": agents}, "gpu": {"agent": {"nodeSelector": selector}}});
+        let found = workloads(ALL, values).await;
+        let pod = |wanted| &found.iter().find(|(it, _)| name(it) == wanted).unwrap().1["spec"];
+        assert_eq!(pod("reeve-agent")["nodeSelector"], expected);
+        let flags = pod("reeve-controller")["containers"][0]["args"].as_array().unwrap().iter();
+        let flags =
+            flags.filter_map(|it| Some(it.as_str()?.strip_prefix("--healthz-agent-selector=")?.trim_matches('"')));
+        assert_eq!(Vec::from_iter(flags), [flag]);
+    }
+}
+
+#[tokio::test]
+async fn the_install_hook_has_a_network_policy_before_it_runs() {
+    let objects = objects(ALL, json!({"networkPolicy": {"enabled": true}})).await;
+    let of = |kind| objects.iter().find(|it| it["kind"] == kind && name(it) == "reeve-certificates").unwrap();
+    let (job, policy) = (of("Job"), of("NetworkPolicy"));
+    let hook = |object: &Value, key: &str| object["metadata"]["annotations"][key].as_str().unwrap_or("0").to_owned();
+    assert_eq!(hook(policy, "helm.sh/hook"), hook(job, "helm.sh/hook"));
+    let weight = |object| hook(object, "helm.sh/hook-weight").parse::<i32>().unwrap();
+    assert!(weight(policy) < weight(job));
+    let (selector, labels) =
+        (&policy["spec"]["podSelector"]["matchLabels"], &job["spec"]["template"]["metadata"]["labels"]);
+    assert!(selector.as_object().unwrap().iter().all(|(key, value)| labels[key] == *value));
+    assert_eq!(policy["spec"]["egress"][1]["ports"][0]["port"], 443);
+}
+
+#[tokio::test]
 async fn on_openshift_only_the_agent_names_a_user() {
     for (object, template) in workloads(ALL, json!({"openshift": true})).await {
         let context = &template["spec"]["containers"][0]["securityContext"];
