@@ -17,7 +17,8 @@ pub fn read<'a>(noun: &str, text: &'a str, known: &[&str]) -> Result<Vec<Item<'a
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
-    let no_list = || format!("{noun}s must be a list, in YAML or JSON, whose items have name, {}", known.join(", "));
+    let no_list =
+        || format!("{noun}s must be a list whose items have name, {}. With --set, write it as JSON", known.join(", "));
     let list =
         crate::language::parse(text).ok().and_then(|list| crate::language::evaluate(list, Record::default()).ok());
     let Some(Value::List(list)) = list else { return Err(no_list()) };

@@ -113,3 +113,22 @@ async fn labels_wait_for_a_backoff_or_a_step_and_a_panic_is_shown_with_its_line(
     cluster.reeve("policy suspend label-merge").await.ok();
     explains(&cluster, "label-merge n0", "Nothing is decided").await;
 }
+
+#[tokio::test]
+async fn the_extender_and_explain_name_the_rule_that_refuses() {
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, reeve_tests::objects::gpu_node("n", 2, 16)).await;
+    let (_controller, _, extender) = crate::extender::replica(&cluster, "").await;
+    let settings = json!({
+        "variables": [{"name": "is_large", "expression": "request > 4"}],
+        "rules": [{"name": "small", "when": "variables.is_large", "allow": false, "reason": "up to 4"}, {"name": "any", "score": 5}],
+    });
+    let spec = json!({"source": {"builtin": {"name": "cel"}}, "settings": settings, "rollout": {"maxChanged": "100%"}});
+    cluster.set_spec("gpu-placement", spec).await;
+    reeve_tests::awaited::judged(&cluster, "gpu-placement", "Running").await;
+    let large = cluster.create(PODS, pod("large", 8)).await;
+    let is_named = async || extender.filter(&large, &["n"]).await.to_string().contains("Rule small: up to 4");
+    reeve_tests::until("the filter names the rule", is_named).await;
+    assert_has(&cluster.reeve("policy explain gpu-placement n --pod default/large").await.ok(), "Rule small: up to 4");
+    assert_eq!(extender.filter(&pod("small", 4), &["n"]).await["NodeNames"], json!(["n"]));
+}
