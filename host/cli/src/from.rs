@@ -98,6 +98,7 @@ fn text(file: &Path) -> Result<String> {
 }
 
 fn add_documents(objects: &mut SavedObjects, text: &str) -> Result<()> {
+    yaml::refuse_tags(text.as_bytes()).map_err(|flaw| anyhow!(flaw))?;
     // The file's size bounds its values.
     let documents: Vec<Spanned<Document>> = serde_saphyr::from_multiple_with_options(text, yaml::options(usize::MAX))
         .map_err(|error| anyhow!(yaml::message(error)))?;

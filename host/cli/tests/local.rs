@@ -327,9 +327,9 @@ fn a_policy_as_git_holds_it_is_tested_planned_and_simulated() {
     let rules = "  settings:\n    rules:\n      - {name: closed, allow: false, reason: no room today}\n";
     let head = "apiVersion: reeve.dev/v1alpha1\nkind: Policy\nmetadata: {name: gpu-placement}\n";
     desk.write("policy.yaml", format!("{head}spec:\n  source: {{builtin: {{name: cel}}}}\n{rules}"));
-    let case = "{name: c, input: {request: 1, offers: [{gpus: [{total: 8}]}]}, expect: [refused: 'Rule closed: no room today']}";
+    let case = "{name: c, input: {request: 1, offers: [{gpus: [{index: 0, total: 8}]}]}, expect: [refused: 'Rule closed: no room today']}";
     desk.write("cases.yaml", format!("cases: [{case}]")).says(0, "policy test policy.yaml cases.yaml", "1 of 1");
-    desk.says(3, "policy plan policy.yaml --from example", "refuse");
+    desk.says(3, "policy plan policy.yaml --from example", "to `none` on 24 nodes");
     desk.says(3, "policy simulate policy.yaml --from example --seeds 1 --min-gain 0", "0.0");
     desk.write("typo.yaml", format!("{head}spec: {{setings: {{}}}}")).says(
         3,
@@ -337,6 +337,36 @@ fn a_policy_as_git_holds_it_is_tested_planned_and_simulated() {
         "setings",
     );
     desk.says(2, "policy apply policy.yaml", "kubectl apply");
+}
+
+#[test]
+fn rules_are_read_alike_from_a_folder_a_policy_and_a_case() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.0.path().join("own")).unwrap();
+    let rules = |allow: &str, indent: &str| {
+        format!("rules:\n  - name: a\n    allow: {allow}\n    score: 5\n    weight: 3\n").replace('\n', indent)
+    };
+    let head = "apiVersion: reeve.dev/v1alpha1\nkind: Policy\nmetadata: {name: gpu-placement}\nspec:\n  source: {builtin: {name: cel}}";
+    let input = "input: {request: 1, offers: [{gpus: [{index: 0, total: 8}, {index: 1, total: 8}]}]}";
+    let write = |allow: &str| {
+        desk.write("own/gpu-placement.yaml", format!("builtin: cel\n{}", rules(allow, "\n")));
+        desk.write("policy.yaml", format!("{head}\n  settings:\n    {}", rules(allow, "\n    ")));
+        let case =
+            format!("- name: c\n  {input}\n  expect: [fits: {{gpu: 1}}]\n  settings:\n    {}", rules(allow, "\n    "));
+        desk.write("cases.yaml", format!("kind: gpu-placement\ncases:\n{case}"));
+    };
+    let commands = ["apply own --dry-run", "plan policy.yaml --from example", "test builtin:cel cases.yaml"];
+    for dropped in ["! (gpu.index == 0)", "!gpu.healthy && gpu.index == 1"] {
+        write(dropped);
+        commands.iter().for_each(|command| desk.says(1, &format!("policy {command}"), "as a tag"));
+    }
+    write("'!(gpu.index == 0)'");
+    desk.says(0, "policy test builtin:cel cases.yaml", "1 of 1");
+    let printed: Value = desk.run(0, "policy apply own --dry-run -o json").parse().unwrap();
+    let list = serde_json::json!([{"name": "a", "allow": "!(gpu.index == 0)", "score": 5, "weight": 3}]);
+    assert_eq!(printed["items"][0]["spec"]["settings"]["rules"], list);
+    desk.write("own/gpu-placement.yaml", "{builtin: cel, rules: [{name: a, allow: true, weight: 2}]}");
+    desk.says(3, "policy apply own --dry-run", "weight has no effect without score");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::facts::Snapshot;
 use crate::readable::{self, As, Time};
+use crate::yaml::SettingsOutline;
 use crate::{Call, Decision, Effects, Instant, Kind, Module, NodeFacts, Record, Revision, Settings, with_decision};
 
 pub use crate::readable::DEFAULT_NOW;
@@ -103,12 +104,12 @@ struct File<C> {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Case<I, A, F = NodeFacts> {
+struct Case<I, A, F, S> {
     name: String,
     #[serde(default, with = "As::<Option<Time>>")]
     now: Option<Instant>,
-    #[serde(default, skip_serializing_if = "Settings::is_empty")]
-    settings: Settings,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    settings: Option<S>,
     input: Option<I>,
     #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
     facts: Vec<F>,
@@ -120,7 +121,8 @@ struct Case<I, A, F = NodeFacts> {
 }
 
 /// A case as it is written, before its kind is known.
-type Outline = Case<IgnoredAny, Value, IgnoredAny>;
+type Outline = Case<IgnoredAny, Value, IgnoredAny, SettingsOutline>;
+type Typed<D> = AtItsTime<Case<D, <D as Decision>::Answer, NodeFacts, CaseSettings>>;
 
 /// How one case went. `expected` and `actual` are an answer, or `{"error": message}`.
 #[derive(Serialize)]
@@ -148,6 +150,7 @@ pub struct Options {
 type Results = Result<Vec<CaseResult>, String>;
 
 pub fn run(module: &Arc<Module>, text: &[u8], options: &Options) -> Results {
+    crate::yaml::refuse_tags(text)?;
     // The file is parsed twice: here for the kind and each case's time and written fields, then with the kind's types.
     let outline =
         crate::yaml::read::<Option<File<Outline>>>(text)?.filter(|file| file.cases.iter().flatten().count() > 0);
@@ -167,10 +170,10 @@ pub fn run(module: &Arc<Module>, text: &[u8], options: &Options) -> Results {
 
 fn run_as<D: Decision>(module: &Arc<Module>, text: &[u8], outlines: &[Outline], options: &Options) -> Results {
     let now = |time: Option<Instant>| time.unwrap_or(DEFAULT_NOW);
-    UPCOMING.set(outlines.iter().rev().map(|case| now(case.now)).collect());
-    let file: File<AtItsTime<Case<D, D::Answer>>> = crate::yaml::read(text)?;
+    UPCOMING.set(outlines.iter().rev().map(|case| (now(case.now), case.settings.clone())).collect());
+    let file: File<Typed<D>> = crate::yaml::read(text)?;
 
-    let run_case = |(AtItsTime(case), outline): (AtItsTime<Case<D, D::Answer>>, &Outline)| {
+    let run_case = |(AtItsTime(case), outline): (Typed<D>, &Outline)| {
         let expected = match (case.expect.zip(outline.expect.as_ref()), &case.error) {
             (Some((_, written)), None) if *written == json!({}) => Err("expects nothing; name a field of the answer"),
             (Some((answer, written)), None) => Ok(only_written(json!(answer), written)),
@@ -181,7 +184,8 @@ fn run_as<D: Decision>(module: &Arc<Module>, text: &[u8], outlines: &[Outline], 
         let expected = expected.map_err(in_the_case)?;
         let input = case.input.unwrap_or_else(|| readable::at(now(outline.now), D::default));
         let facts = Snapshot::of_case(&case.facts, &Vec::from_iter(input.nodes())).map_err(|why| in_the_case(&why))?;
-        let settings = options.settings.clone().into_iter().chain(case.settings).collect();
+        let settings =
+            options.settings.clone().into_iter().chain(case.settings.into_iter().flat_map(|own| own.0)).collect();
         let revision = Revision::new(module.clone(), D::KIND, settings).map_err(|refusal| refusal.to_string());
         let call = revision.map(|revision| decide(&revision, now(outline.now), &input, &facts));
         let cost = call.as_ref().map(|call| (call.took.as_micros(), call.fuel, call.printed.clone()));
@@ -200,8 +204,8 @@ fn run_as<D: Decision>(module: &Arc<Module>, text: &[u8], outlines: &[Outline], 
 }
 
 thread_local! {
-    /// The times of the cases still to be read, last first.
-    static UPCOMING: RefCell<Vec<Instant>> = const { RefCell::new(Vec::new()) };
+    /// The time and the settings of each case that is still to be read, last first.
+    static UPCOMING: RefCell<Vec<(Instant, Option<SettingsOutline>)>> = const { RefCell::new(Vec::new()) };
 }
 
 /// A case whose relative times count from its own `now`, even if `now` is the case's last field.
@@ -209,8 +213,19 @@ struct AtItsTime<C>(C);
 
 impl<'de, C: Deserialize<'de>> Deserialize<'de> for AtItsTime<C> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let now = UPCOMING.with_borrow_mut(Vec::pop).unwrap_or(DEFAULT_NOW);
-        readable::at(now, || C::deserialize(deserializer)).map(Self)
+        let now = UPCOMING.with_borrow(|cases| cases.last().map_or(DEFAULT_NOW, |(now, _)| *now));
+        let case = readable::at(now, || C::deserialize(deserializer));
+        UPCOMING.with_borrow_mut(Vec::pop);
+        case.map(Self)
+    }
+}
+
+struct CaseSettings(Settings);
+
+impl<'de> Deserialize<'de> for CaseSettings {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let outline = UPCOMING.with_borrow_mut(|cases| cases.last_mut()?.1.take());
+        deserializer.deserialize_map(outline.unwrap_or_default()).map(Self)
     }
 }
 
@@ -219,7 +234,7 @@ pub fn save(kind: Kind, records: Vec<Record>) -> Result<String, String> {
     let case = |record: Record| Case {
         name: format!("{} at {}", record.subject, readable::format_instant(record.now)),
         now: Some(record.now),
-        settings: record.settings,
+        settings: Some(record.settings).filter(|settings| !settings.is_empty()),
         input: Some(record.input),
         facts: record.facts,
         expect: record.answer,

@@ -173,5 +173,5 @@ impl PolicyFiles {
 fn read_settings(file: &Path) -> Result<Settings, LoadError> {
     let text = read_at_most(file, 1 << 20, "it is larger than the limit of 1 MiB")?;
     let expected = "expected lines of `name: value`, where a value with `: ` or brackets is quoted or follows `|-`";
-    crate::yaml::settings(&text).map_err(|cause| LoadError::in_file(file, format!("{expected}: {cause}")))
+    crate::yaml::settings(&text).map_err(|cause| LoadError::in_file(file, format!("{cause}; {expected}")))
 }

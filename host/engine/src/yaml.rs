@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::de::{DeserializeOwned, Deserializer, MapAccess, Visitor};
-use serde_json::{Value, json};
-use serde_saphyr::{Options, Tagged, UserMessageFormatter};
+use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::Value;
+use serde_saphyr::granit_parser::Parser;
+use serde_saphyr::{Options, UserMessageFormatter};
 
 use crate::Settings;
 
@@ -44,40 +45,50 @@ pub fn is_list_of_maps(setting: &Value) -> bool {
     setting.as_array().is_some_and(|items| items.iter().all(Value::is_object))
 }
 
-/// Reads a `KIND.yaml` twice, since a value keeps its spelling only if it is known to be a scalar.
-pub(crate) fn settings(bytes: &[u8]) -> Result<Settings, String> {
-    let Some(outline) = read::<Option<BTreeMap<String, Value>>>(bytes)? else { return Ok(Settings::new()) };
-    let visit = |deserializer: serde_saphyr::Deserializer<'_, '_>| deserializer.deserialize_map(SettingsFile(outline));
-    serde_saphyr::with_deserializer_from_slice_with_options(bytes, options(MAX_VALUES), visit).map_err(message)?
-}
-
-struct SettingsFile(BTreeMap<String, Value>);
-
-fn untagged((name, Tagged(value, tag)): (String, Tagged<String>)) -> Result<(String, String), String> {
-    match tag.filter(|tag| tag.starts_with('!')) {
-        Some(tag) => Err(format!("{name}: YAML drops {tag:?}, as a tag; quote the value")),
-        None => Ok((name, value)),
+/// YAML takes the `!` that starts an unquoted expression for a tag, and drops it. The rule then means the opposite.
+pub fn refuse_tags(bytes: &[u8]) -> Result<(), String> {
+    let text = String::from_utf8_lossy(bytes);
+    for (event, span) in Parser::new_from_str(text.trim_start_matches('\u{feff}')).map_while(Result::ok) {
+        if let Some(tag) = event.tag().filter(|tag| !tag.is_yaml_core_schema()) {
+            return Err(format!(
+                "line {}: YAML drops {:?}, as a tag; quote the value",
+                span.start.line(),
+                tag.original()
+            ));
+        }
     }
+    Ok(())
 }
 
-impl<'de> Visitor<'de> for SettingsFile {
-    type Value = Result<Settings, String>;
+/// Reads a `KIND.yaml`.
+pub(crate) fn settings(bytes: &[u8]) -> Result<Settings, String> {
+    refuse_tags(bytes)?;
+    let Some(outline) = read::<Option<SettingsOutline>>(bytes)? else { return Ok(Settings::new()) };
+    let visit = |deserializer: serde_saphyr::Deserializer<'_, '_>| deserializer.deserialize_map(outline);
+    serde_saphyr::with_deserializer_from_slice_with_options(bytes, options(MAX_VALUES), visit).map_err(message)
+}
+
+/// Settings as they were first read. A second reading keeps the spelling of each that is now known to be a scalar.
+#[derive(Clone, Default, serde::Deserialize)]
+#[serde(transparent)]
+pub(crate) struct SettingsOutline(BTreeMap<String, Value>);
+
+impl<'de> Visitor<'de> for SettingsOutline {
+    type Value = Settings;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("settings")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
-        let mut settings = Vec::new();
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Settings, A::Error> {
+        let mut settings = Settings::new();
         while let Some(name) = entries.next_key::<String>()? {
-            settings.push(if self.0.get(&name).is_some_and(is_list_of_maps) {
-                let items = entries.next_value::<Vec<BTreeMap<String, Tagged<String>>>>()?.into_iter();
-                let items = items.map(|fields| fields.into_iter().map(untagged).collect::<Result<Settings, _>>());
-                items.collect::<Result<Vec<_>, _>>().map(|items| (name, json!(items).to_string()))
-            } else {
-                untagged((name, entries.next_value()?))
-            });
+            let value = match self.0.get(&name).filter(|value| is_list_of_maps(value)) {
+                Some(list) => entries.next_value().map(|IgnoredAny| list.to_string())?,
+                None => entries.next_value()?,
+            };
+            settings.insert(name, value);
         }
-        Ok(settings.into_iter().collect())
+        Ok(settings)
     }
 }

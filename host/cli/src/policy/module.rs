@@ -53,7 +53,10 @@ impl ModuleArg {
     /// Whether the argument is a file of Kubernetes objects, by its name.
     pub fn is_manifest(&self) -> bool {
         let Self::Path(file) = self else { return false };
-        !file.is_dir() && file.extension().is_some_and(|it| ["yaml", "yml", "json"].iter().any(|known| it == *known))
+        !file.is_dir()
+            && file
+                .extension()
+                .is_some_and(|it| ["yaml", "yml", "json"].iter().any(|known| it.eq_ignore_ascii_case(known)))
     }
 
     pub fn find(&self, engine: &Engine) -> Result<Found> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::future::Either;
 use kube::Resource;
-use reeve_engine::{Builtin, Kind, Provenance, RawModule, Settings, one_line};
+use reeve_engine::{Builtin, Kind, Provenance, RawModule, Settings, one_line, yaml};
 use serde_json::{Map, Value, json};
 
 use super::wait::{Wait, user};
@@ -57,6 +57,13 @@ impl NewSpec {
         let mut config_map = self.upload.as_ref().map(ModuleConfigMap::object);
         config_map.iter_mut().for_each(|config_map| config_map.metadata.namespace = namespace.map(String::from));
         let mut policy = PolicyObject::new(self.kind.name(), self.spec.clone());
+        for setting in policy.spec.settings.values_mut() {
+            // A list is easier to review than its JSON, and gives the policy the same text.
+            let list = setting.as_str().and_then(|text| text.parse::<Value>().ok()).filter(yaml::is_list_of_maps);
+            if let Some(list) = list.filter(|list| setting.as_str() == Some(&list.to_string())) {
+                *setting = list;
+            }
+        }
         policy.metadata.annotations =
             (!self.reason.is_empty()).then(|| [(CHANGE_CAUSE.into(), one_line(&self.reason))].into());
         config_map.map(|config_map| json!(config_map)).into_iter().chain([json!(policy)]).collect()
