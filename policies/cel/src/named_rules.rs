@@ -28,6 +28,11 @@ impl<'a> NamedRule<'a> {
                 score: item.rule("score")?,
                 weight: weight.ok_or_else(|| format!("{}: weight must be a number from 0 to 1000000", item.place))?,
             };
+            for (field, needed) in [("weight", "score"), ("reason", "allow"), ("reasonExpression", "allow")] {
+                if item.text(field)?.is_some() && item.text(needed)?.is_none() {
+                    return Err(format!("{}: {field} has no effect without {needed}", item.place));
+                }
+            }
             match (rule.allow.or(rule.score), rule.reason.and(rule.reason_expression)) {
                 (None, _) => Err(format!("{} has neither allow nor score", item.place)),
                 (_, Some(_)) => Err(format!("{}: give reason or reasonExpression, not both", item.place)),

@@ -130,7 +130,8 @@ impl<'a, 'd> Checker<'a, 'd> {
 
     fn definition(&mut self, name: &str) -> Result<Type<'a>, String> {
         let Some(definition) = self.definitions.iter().find(|definition| definition.name == name) else {
-            return Err(format!("unknown variable `variables.{name}`; a variable can read only those before it"));
+            let known = Vec::from_iter(self.definitions.iter().map(|definition| definition.name)).join(", ");
+            return Err(format!("unknown variable `variables.{name}`; those before it are [{known}]"));
         };
         (self.outermost_read, self.depth_read) = (0, self.depth_read.max(definition.depth));
         self.facts.extend(&definition.facts);
