@@ -105,6 +105,7 @@ impl Cluster {
             cluster.delete(collection, "").await;
         }
         cluster.install_crds().await;
+        std::fs::write(cluster.folder.join("audit.log"), "").unwrap();
         cluster
     }
 

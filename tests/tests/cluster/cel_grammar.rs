@@ -1,5 +1,6 @@
 //! Makes random expressions in the CEL of Kubernetes, each of which gives a string or an error. They leave out
-//! CEL's list extension, which an API server of 1.34 has but refuses in a new expression.
+//! CEL's list extension, which an API server of 1.34 has but refuses in a new expression, and a sum of quantities on the
+//! right of `==`, which that server cannot compare.
 
 use fastrand::Rng;
 
@@ -36,7 +37,7 @@ const GRAMMAR: [(&str, &[&str], &[&str]); 14] = [
         "<ints>.all(x, 6 / x > <int>)", "<ints>.exists(x, 6 / x == <int>)", "<ints>.exists_one(x, x > <int>)",
         "<ints>.all(i, x, x >= i)", "<map>.exists(k, v, size(k) == v)", "<ints>.existsOne(i, x, x == i + <int>)",
         "sets.contains(<ints>, <ints>)", "sets.equivalent(<ints>, <ints>)", "sets.intersects(<strings>, <strings>)",
-        "<quantity>.isInteger()", "(<quantity> == <quantity>)", "<quantity>.isLessThan(<quantity>)",
+        "<quantity>.isInteger()", "(<quantity> == quantity('4100k'))", "<quantity>.isLessThan(<quantity>)",
         "<quantity>.isGreaterThan(<quantity>)", "(type(dyn(<int>)) == type(dyn(<double>)))",
     ]),
     ("string", &["''", "'a'", "'b'", "'ab'", "\"a,b,,c\"", "' Ab\\t'", "'é😀'", "r'a\\b'", "'''x\"y'''", "'\\u00e9\\101\\x42'"], &[

@@ -114,7 +114,7 @@ async fn a_bind_that_fails_leaves_no_lock_and_no_annotation() {
         assert_has(&extender.bind(&cluster.create(PODS, pod(name, size)).await, "n").await, error);
         assert_eq!((cluster.lock_value("n", BIND_LOCK).await, gpu_of(&cluster, name).await), (None, None));
     };
-    refused("none", 0, "asks for no aliyun.com/gpu-mem").await;
+    refused("none", 0, "asks for no GPU").await;
     refused("large", 9, "does not fit").await;
     for code in [403, 500] {
         proxy.times(1, "POST binding", Fault::Status(code));

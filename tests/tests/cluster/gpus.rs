@@ -144,7 +144,8 @@ async fn a_resource_quota_limits_the_gpu_memory_of_a_namespace() {
     cluster.create(&team("serviceaccounts"), json!({"metadata": {"name": "default"}})).await;
     // This cluster has no quota controller to fill the status in.
     let hard = cluster.get(&team("resourcequotas"), "gpu-memory").await["spec"]["hard"].take();
-    let status = json!({"status": {"hard": hard, "used": {"requests.aliyun.com/gpu-mem": "0"}}});
+    let used = Value::from_iter(hard.as_object().unwrap().keys().map(|resource| (resource.clone(), "0")));
+    let status = json!({"status": {"hard": hard, "used": used}});
     cluster.patch(&team("resourcequotas"), "gpu-memory/status", status).await;
     let create =
         async |size| cluster.send(reqwest::Method::POST, &(team("pods") + "?dryRun=All"), &pod("p", size)).await;

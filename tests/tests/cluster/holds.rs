@@ -119,7 +119,7 @@ async fn refusing_pods_is_held_and_choosing_other_gpus_is_not() {
 async fn a_rule_that_errs_is_held_with_no_pod_pending_and_before_its_canary() {
     let cluster = gpu_fleet(1).await;
     let _replica = replica(&cluster, "").await;
-    let broken = cel(json!({"allow": "gpu.total > '16'"}));
+    let broken = cel(json!({"allow": "dyn(gpu.total) > '16'"}));
     held(&cluster, "gpu-placement", broken.clone(), "errs on 1 of 1 nodes").await;
     cluster.create(PODS, tenant("running", "n0", 0, 4)).await;
     held(&cluster, "gpu-placement", with(broken, json!({"rollout": {"steps": [{"percent": 10}]}})), "errs on 1 of 1")

@@ -123,6 +123,6 @@ async fn an_urgent_half_takes_the_place_of_one_half_and_a_whole_gpu_that_of_memo
     until("only the other half has gone", async || left().await == ["half", "memory", "peer"]).await;
     assert_eq!(gpu_of(with_priority(10, percent_pod("whole", 100))).await, "1");
 
-    let simulated = cluster.reeve("policy simulate --replay --seeds 1 -o json").await.json();
+    let simulated = cluster.reeve("policy simulate --set strategy=binpack --replay --seeds 1 -o json").await.json();
     assert_eq!(simulated["candidate"]["allocated"]["peak"], 100.0);
 }

@@ -120,7 +120,7 @@ async fn the_mix_follows_running_and_pending_pods_outlasts_them_and_is_the_same_
     let facts = cluster.reeve("policy explain gpu-placement b --pod default/probe -o json").await.json()["decisions"]
         [0]["facts"][0]
         .take();
-    let shape = |share, cpu, weight, fleet, selector| json!({"gpus": 1, "share": share, "cpu": cpu, "memory": "0", "weight": weight, "fleet": fleet, "selector": selector});
+    let shape = |share, cpu, weight, fleet, selector| json!({"gpus": 1, "share": share, "percent": 0, "cpu": cpu, "memory": "0", "weight": weight, "fleet": fleet, "selector": selector});
     assert_eq!(facts["mix"], json!([shape(12, "2", 0.75, 1.0, 0), shape(4, "0", 0.25, 0.5, 1)]));
     assert_eq!(facts["excluded"], json!([1]));
 

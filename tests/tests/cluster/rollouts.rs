@@ -316,7 +316,7 @@ async fn a_rule_that_runs_out_of_fuel_only_in_a_batch_is_not_undone() {
     let names = Vec::from_iter((0..125).map(|number| format!("n{number}")));
     cluster.create_all(NODES, names.iter().map(|name| gpu_node(name, 2, 8))).await;
     let (controller, _, extender) = crate::extender::replica(&cluster, "").await;
-    let rule = "--set allow=!node.name.matches('^([a-z0-9]{1,63}[.]){1,100}spare')";
+    let rule = "--set allow=lists.range(80).all(a,lists.range(80).all(b,a+b>=gpu.index-1))";
     cluster.reeve(&format!("policy apply builtin:cel --kind gpu-placement {rule} --canary 100%")).await.ok();
     let answer = extender.filter(&pod("p", 2), &Vec::from_iter(names.iter().map(String::as_str))).await;
     assert_eq!(answer["NodeNames"].as_array().unwrap().len(), 125);
