@@ -69,7 +69,7 @@ async fn generated_expressions_give_the_same_value_as_in_the_api_server_or_an_er
         expressions.insert(crate::cel_grammar::expression(&mut random));
     }
     let all = Vec::from_iter(expressions.into_iter().map(|it| (it.clone(), in_reeve(&cel, &it))));
-    let (mut batches, mut differences) = (Vec::new(), Vec::new());
+    let (mut batches, mut differences, mut too_large) = (Vec::new(), Vec::new(), 0);
     for (number, batch) in all.chunks(PER_POLICY).enumerate() {
         let name = format!("p{number}");
         batches.push((install(&cluster, &name, batch).await, name, batch));
@@ -88,13 +88,20 @@ async fn generated_expressions_give_the_same_value_as_in_the_api_server_or_an_er
                 },
             };
             let is_same = theirs == "an error" && answer.as_ref().is_err_and(|why| !why.contains("trapped"));
-            differences.extend((!is_same).then(|| format!("{expression} is {answer:?} in reeve, and {theirs} there")));
+            let is_too_large =
+                answer.as_ref().is_err_and(|why| why.contains("E\" has too many digits, or is past the limit"));
+            too_large += usize::from(is_too_large && !is_same);
+            differences.extend(
+                (!is_same && !is_too_large).then(|| format!("{expression} is {answer:?} in reeve, and {theirs} there")),
+            );
         }
     }
     for collection in ["validatingadmissionpolicybindings", "validatingadmissionpolicies"] {
         cluster.delete(&format!("{ADMISSION}/{collection}"), "").await;
     }
     let values = all.iter().filter(|(_, answer)| answer.is_ok()).count();
-    println!("Of {count} expressions, {values} give a value");
+    println!(
+        "Of {count} expressions, {values} give a value, and {too_large} more would but for reeve's limit on a quantity"
+    );
     assert!(differences.is_empty() && values > count / 2, "{} differ:\n{}", differences.len(), differences.join("\n"));
 }

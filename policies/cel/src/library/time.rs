@@ -85,9 +85,9 @@ pub fn call<'a>(name: &str, arguments: &[Value<'a>]) -> Outcome<'a> {
         },
         ("timestamp", [Int(seconds)]) => Timestamp::at(i128::from(*seconds) * SECOND)?,
         ("int", [Value::Timestamp(time)]) => Int(time.0.div_euclid(SECOND) as i64),
-        ("getHours", [Duration(nanos)]) => Int(nanos / 3_600_000_000_000),
-        ("getMinutes", [Duration(nanos)]) => Int(nanos / 60_000_000_000),
-        ("getSeconds", [Duration(nanos)]) => Int(nanos / 1_000_000_000),
+        ("getHours", [Duration(nanos)]) => whole_units(*nanos, 3_600_000_000_000),
+        ("getMinutes", [Duration(nanos)]) => whole_units(*nanos, 60_000_000_000),
+        ("getSeconds", [Duration(nanos)]) => whole_units(*nanos, 1_000_000_000),
         ("getMilliseconds", [Duration(nanos)]) => Int(nanos / 1_000_000),
         (_, [Value::Timestamp(time)]) => part(name, time.on_the_clock(0)?)?,
         (_, [Value::Timestamp(time), Text(zone)]) => match time.offset_in(zone) {
@@ -112,6 +112,11 @@ fn part<'a>(getter: &str, time: DateTime) -> Outcome<'a> {
         "getMilliseconds" => time.millisecond().into(),
         _ => return Err(Error::NoOverload),
     }))
+}
+
+/// Kubernetes goes by way of a double, which rounds a long duration up when it is a nanosecond short.
+fn whole_units<'a>(nanos: i64, unit: i64) -> Value<'a> {
+    Int(((nanos / unit) as f64 + (nanos % unit) as f64 / unit as f64) as i64)
 }
 
 /// The seconds of an offset such as `-02:30`.
