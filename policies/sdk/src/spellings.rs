@@ -184,7 +184,7 @@ impl Reader<'_> {
             (Some(total), None) => {
                 let total = mebibytes(total, self.unit);
                 self.warnings.extend(
-                    (total % gpus != 0)
+                    (!total.is_multiple_of(gpus))
                         .then(|| format!("container {name}'s memory is rounded up, to divide by {gpus} GPUs")),
                 );
                 Share::Mebibytes(total.div_ceil(gpus))
