@@ -340,6 +340,15 @@ fn a_policy_as_git_holds_it_is_tested_planned_and_simulated() {
 }
 
 #[test]
+fn a_copy_of_the_built_in_placement_gets_every_input() {
+    let desk = Desk::new();
+    desk.run(0, "policy new gpu-placement own");
+    let [original, copy] = ["repo/policies/gpu-placement", "own"]
+        .map(|folder| std::fs::read_to_string(desk.0.path().join(folder).join("src/lib.rs")).unwrap());
+    assert!(original.contains("\"without-") && !copy.contains("\"without-"));
+}
+
+#[test]
 fn rules_are_read_alike_from_a_folder_a_policy_and_a_case() {
     let desk = Desk::new();
     std::fs::create_dir(desk.0.path().join("own")).unwrap();

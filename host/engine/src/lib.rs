@@ -20,6 +20,7 @@ mod sandbox;
 pub mod signature;
 pub mod syntax;
 mod wasi;
+mod without;
 pub mod yaml;
 
 pub use decision::*;
@@ -35,6 +36,7 @@ pub use records::{Description, Instant, Lookup, Node, Pairs, Pod, Setting, Setti
 pub use revision::{Call, Revision, RevisionInfo};
 pub use signature::{Provenance, PublicKey, Verifier};
 pub use syntax::one_line;
+pub use without::Without;
 
 pub(crate) use engine::{CALLS_PER_KIND, TABLE_ELEMENTS, TICK, read_at_most};
 pub(crate) use records::{Context, wit_records};

@@ -11,7 +11,7 @@ use wasmtime::component::{Component, ComponentNamedList, Instance, InstancePre, 
 use crate::facts::{self, Reader};
 use crate::gpu_placement::{self, v1};
 use crate::{
-    Call, Decision, Description, Engine, Fact, Kind, Limits, LoadError, Pairs, Provenance, Sandbox, digest, one_line,
+    Call, Decision, Description, Engine, Fact, Kind, Limits, LoadError, Pairs, Provenance, Sandbox, Without, digest, one_line,
     wasi, with_decision,
 };
 
@@ -114,23 +114,26 @@ impl Module {
         facts::imported(self.component.component())
     }
 
-    /// Checks that the module accepts `settings`, and returns the facts that it then reads as a policy of `kind`.
-    pub(crate) fn accept(&self, kind: Kind, settings: &Pairs) -> Result<Vec<Fact>, LoadError> {
+    /// Checks that the module accepts `settings`, and returns what it then reads, and does without, as a policy of `kind`.
+    pub(crate) fn accept(&self, kind: Kind, settings: &Pairs) -> Result<(Vec<Fact>, Without), LoadError> {
         let known: Vec<_> = self.description.settings.iter().map(|setting| setting.name.as_str()).collect();
         if let Some((name, _)) = settings.iter().find(|(name, _)| !known.contains(&&**name)) {
             let known = if known.is_empty() { "none".into() } else { one_line(&known.join(", ")) };
             return Err(LoadError::UnknownSetting { name: one_line(name), known });
         }
         let () = self.ask_about(&self.check_settings, (settings,))?;
-        let mut facts = self.facts();
+        let (mut facts, mut without) = (self.facts(), Without::default());
         facts.retain(|fact| fact.is_for(kind));
         if let Some(check) = &self.requirements {
             let named: Vec<String> = self.ask_about(check, (kind.name(), settings))?;
             facts.retain(|fact| named.contains(&fact.to_string()));
+            if kind == Kind::GpuPlacement {
+                without = Without::named_in(&named);
+            }
         }
         // `excluded` follows from the mix.
         facts.extend((facts.contains(&Fact::Excluded) && !facts.contains(&Fact::Mix)).then_some(Fact::Mix));
-        Ok(facts)
+        Ok((facts, without))
     }
 
     pub(crate) fn decision(&self, kind: Kind) -> Result<Export, LoadError> {

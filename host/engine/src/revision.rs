@@ -11,7 +11,7 @@ use wasmtime::component::{ComponentExportIndex, ComponentNamedList, Lift, Lower}
 use crate::facts::{Reader, Snapshot};
 use crate::{
     CallError, Context, Decision, Description, Fact, Instant, Kind, LoadError, Module, NodeFacts, Pairs, Settings,
-    one_line, pairs, short_digest,
+    Without, one_line, pairs, short_digest,
 };
 
 /// A module as the policy of one kind, with settings that the module has accepted.
@@ -21,6 +21,7 @@ pub struct Revision {
     pub settings: Settings,
     /// The facts that each call must be given.
     pub reads: Arc<[Fact]>,
+    pub without: Without,
     /// Twelve hex digits, the same wherever the same bytes run with the same settings.
     pub id: String,
     function: ComponentExportIndex,
@@ -64,9 +65,9 @@ impl Revision {
     pub fn new(module: Arc<Module>, kind: Kind, settings: Settings) -> Result<Self, LoadError> {
         let function = module.decision(kind)?;
         let lowered_settings = pairs(settings.clone());
-        let reads = module.accept(kind, &lowered_settings)?.into();
-        let id = Self::id_of(&module.digest, &settings);
-        Ok(Self { module, kind, function, settings, lowered_settings, reads, id, largest_batch: usize::MAX.into() })
+        let (reads, without) = module.accept(kind, &lowered_settings)?;
+        let (id, largest_batch) = (Self::id_of(&module.digest, &settings), usize::MAX.into());
+        Ok(Self { module, kind, function, settings, lowered_settings, reads: reads.into(), without, id, largest_batch })
     }
 
     /// Computes a revision's [`id`](Self::id) without compiling its module.
@@ -91,6 +92,7 @@ impl Revision {
     /// Decides in a new instance, on this thread. Async code goes through [`Policies`](crate::Policies).
     pub fn decide<D: Decision>(&self, now: Instant, input: &D, facts: &Snapshot) -> Call<D::Answer> {
         let started = std::time::Instant::now();
+        let now = if self.without.now { 0 } else { now };
         let context = Context { now, settings: self.lowered_settings.clone(), extra: Pairs::default() };
         let reader = Reader::new(facts.clone(), self.reads.clone());
         let run = input.call(self, &context, reader);

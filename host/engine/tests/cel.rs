@@ -293,3 +293,25 @@ fn a_rule_can_protect_a_pod_from_preemption_or_have_it_go_first() {
     );
     assert_eq!(with(json!({"name": "r", "allow": false, "reason": "a freeze"}))["refused"], "Rule r: a freeze");
 }
+
+#[test]
+fn a_rule_does_without_only_the_inputs_that_it_cannot_read() {
+    let input = json!({"request": 1, "pod": {"name": "p", "uid": "u", "labels": {"a": "b"}}, "offers": [{"gpus": [{"index": 0, "total": 8}]}]});
+    let rules = [
+        "pod.name == 'p'",
+        "pod .uid == 'u' && pod.created == now",
+        "pod.labels.a == 'b'",
+        "[pod].all(it, it.name == 'p' && 'a' in it.labels)",
+        "context.now > timestamp(0)",
+    ];
+    for rule in rules {
+        let variable = json!([{"name": "v", "expression": rule}]).to_string();
+        for settings in [&[("allow", rule)][..], &[("allow", "variables.v"), ("variables", &variable)]] {
+            let placed = answer(&cel(Kind::GpuPlacement, settings).unwrap(), &input).unwrap();
+            assert!(placed[0]["fits"].is_object(), "{settings:?}: {placed}");
+        }
+    }
+    let pod: reeve_engine::Pod = serde_json::from_value(input["pod"].clone()).unwrap();
+    let without = cel(Kind::GpuPlacement, &[("allow", "pod.namespace == 'a'")]).unwrap().without;
+    assert!(without.now && without.seen(&pod).name.is_empty() && without.seen(&pod).labels.is_empty());
+}

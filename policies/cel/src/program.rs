@@ -112,6 +112,23 @@ impl<'a> Program<'a> {
             .then_some(WHEN_TIME_PASSES)
     }
 
+    /// The inputs that no expression can read, as `requirements` names them. A word in a string counts as read, which
+    /// costs only speed.
+    pub fn unread_inputs(&self) -> impl Iterator<Item = &'static str> {
+        let reads_now = self.all().any(|rule| rule.reads(|name| name == "now" || name == "context"));
+        let reads_pod_beyond = |fields: &[&str]| {
+            let mut after_pod = self.all().flat_map(|rule| rule.source.split("pod").skip(1));
+            after_pod.any(|rest| !fields.iter().any(|field| rest.starts_with(field)))
+        };
+        let others = [".labels", ".namespace", ".priority", ".annotations", ".extra"];
+        let inputs = [
+            ("without-now", reads_now),
+            ("without-pod-name", reads_pod_beyond(&others)),
+            ("without-pod-labels", reads_pod_beyond(&others[1..])),
+        ];
+        inputs.into_iter().filter(|(_, is_read)| !is_read).map(|(name, _)| name)
+    }
+
     /// Checks each expression against the variables that it will see, and names the facts that they read.
     pub fn check(&self, samples: &Samples<'a>) -> Result<BTreeSet<&'static str>, String> {
         let mut facts = BTreeSet::new();

@@ -37,11 +37,15 @@ impl SettingValue for Strategy {
     }
 }
 
+/// The host leaves these inputs blank, and can so reuse answers. Name only what the policy never reads: see `requirements`
+/// in the WIT.
+const WITHOUT: &[&str] = &["without-now", "without-pod-name", "without-pod-labels"];
+
 /// The host watches only these facts. Add any other that the policy comes to read.
 fn requirements(_kind: &str, settings: &Pairs) -> Result<Vec<String>, String> {
     let reads_the_mix = Settings::parse(settings)?.strategy == Strategy::LeastWaste;
     let facts = ["gpu", "links"].into_iter().chain(["free", "mix", "excluded"].into_iter().filter(|_| reads_the_mix));
-    Ok(facts.map(String::from).collect())
+    Ok(facts.chain(WITHOUT.iter().copied()).map(String::from).collect())
 }
 
 /// How to choose among nodes, and among a node's GPUs. A pod's annotations win over the setting.

@@ -1,5 +1,6 @@
 //! reeve against a real etcd and kube-apiserver.
 
+mod answers;
 mod apply;
 mod cel;
 mod cel_grammar;

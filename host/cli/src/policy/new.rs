@@ -15,6 +15,7 @@ use crate::flags::Global;
 use crate::output::usage;
 
 const WIT: &str = include_str!("../../../../wit/policy.wit");
+const WITHOUT: &str = "const WITHOUT: &[&str] = ";
 
 /// The templates, the examples and the SDK, embedded so that `new` needs no checkout of reeve.
 #[derive(Embed)]
@@ -106,6 +107,9 @@ impl NewFlags {
             Language::Python => "policy.py".into(),
         };
         let text = source(&format!("{folder}/{file}")).or_else(|| source(&format!("{folder}/{language}/{file}")))?;
+        // A copy will be changed, and may come to read an input that its original does without.
+        let blanks = text.lines().find(|line| line.starts_with(WITHOUT));
+        let text = blanks.map_or(text.clone(), |line| text.replace(line, &format!("{WITHOUT}&[];")));
         let paths = Sources::iter().filter_map(|path| Some(path.strip_prefix(&folder)?.strip_prefix('/')?.to_owned()));
         let more = paths.filter(|path| path == "cases.yaml" || language == Language::Rust && path.starts_with("src/"));
         let more =

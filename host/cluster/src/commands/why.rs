@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::api::{Client, NODES, Path};
+use crate::extender::gpu::answers::Answers;
 use crate::extender::gpu::filter::verdicts_on;
 use crate::extender::gpu::reasons;
 use crate::job::{Asker, Job, Purpose, Report};
@@ -87,7 +88,7 @@ pub async fn why(client: &Client, policies: &Policies, id: &PodId) -> Result<Why
     asker.purpose = Purpose::Trial(client.now());
     asker.in_force.revision.as_ref().ok_or_else(|| asker.suspended())?;
     let (passed, mut refused) = by_the_scheduler(source, &asker, pod).await?;
-    let verdicts = verdicts_on(pod, &passed, &asker).await;
+    let verdicts = verdicts_on(pod, &passed, &asker, &Answers::default()).await;
     for (state, verdict) in passed.iter().flatten().zip(&verdicts) {
         let is_locked = Obstacle::on(state).is_some_and(|obstacle| obstacle.holds_up(pod));
         let fits = if is_locked { FITS_BEHIND_LOCK } else { FITS };
@@ -200,7 +201,7 @@ async fn largest_share(pod: &Pod, request: Request, states: &States, asker: &Ask
         let share = fits.midpoint(too_large);
         let gpu_containers = vec![Container::only(share * request.gpus)];
         let smaller = Pod { gpu_amount: share * request.gpus, gpu_containers, ..pod.clone() };
-        let has_room = verdicts_on(&smaller, states, asker).await.iter().any(|verdict| verdict.is_ok());
+        let has_room = verdicts_on(&smaller, states, asker, &Answers::default()).await.iter().any(|verdict| verdict.is_ok());
         *(if has_room { &mut fits } else { &mut too_large }) = share;
     }
     fits

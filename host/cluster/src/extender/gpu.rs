@@ -1,5 +1,6 @@
 //! The scheduler extender for GPU pods, which every replica serves.
 
+pub(crate) mod answers;
 mod bind;
 mod evict;
 pub(crate) mod filter;
@@ -17,7 +18,7 @@ use std::time::{Duration, Instant};
 
 use governor::DefaultDirectRateLimiter;
 use parking_lot::Mutex;
-use reeve_engine::{Kind, Policies, Text};
+use reeve_engine::{Fact, Kind, Policies, Text};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -28,6 +29,7 @@ use crate::objects::{Node, Pod, Row};
 use crate::server::DRAIN;
 use crate::state::{LargestGpu, NodeState, Part, Source};
 use crate::{Error, METRICS, Never, Result};
+use answers::Answers;
 use queue::BindQueues;
 use retry::Retry;
 
@@ -39,8 +41,9 @@ pub(crate) struct GpuExtender {
     client: Client,
     policies: Policies,
     source: Arc<Source>,
-    /// A cache by node. An entry is dropped when the node, its pods or its reservations change.
+    /// A cache by node. An entry is dropped when the node, its pods, its facts or its reservations change.
     states: Mutex<HashMap<Text, Arc<NodeState>>>,
+    answers: Answers,
     /// When each node last refused the bind lock, as a Node does whose annotations are full.
     unwritable: Mutex<HashMap<Text, Instant>>,
     queues: BindQueues,
@@ -56,7 +59,7 @@ pub(crate) struct GpuExtender {
 
 impl GpuExtender {
     pub fn new(source: &Arc<Source>, policies: &Policies) -> Arc<Self> {
-        let (states, unwritable, queues, retry, recent, refusals, binds, stopping) = Default::default();
+        let (states, answers, unwritable, queues, retry, recent, refusals, binds, stopping) = Default::default();
         let (client, policies, source) = (source.client.clone(), policies.clone(), source.clone());
         let (preemption_rate, events) = (limiter(source.scope.gpu_preempt_qps, 1), Events::new(&client));
         Arc::new(Self {
@@ -64,6 +67,7 @@ impl GpuExtender {
             policies,
             source,
             states,
+            answers,
             unwritable,
             queues,
             retry,
@@ -86,6 +90,9 @@ impl GpuExtender {
         if part == Part::GpuPods || part == Part::Node {
             self.forget_state(node);
             self.queues.wake(node);
+        }
+        if matches!(part, Part::Import(Fact::Node | Fact::Free)) {
+            self.forget_state(node);
         }
         if part == Part::Node {
             self.retry.node_changed(node, self.source.nodes.get(node).as_deref());

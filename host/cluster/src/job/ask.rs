@@ -62,7 +62,7 @@ impl<'a> Asker<'a> {
 
     /// Uses `mix`, unless that is None.
     pub fn with_mix(self, mix: Option<Arc<Mix>>) -> Self {
-        Self { mix: OnceCell::new_with(mix).into(), ..self }
+        Self { mix: mix.map_or(self.mix.clone(), |mix| OnceCell::from(mix).into()), ..self }
     }
 
     /// Asks the revisions in force of another kind, for the same purpose.

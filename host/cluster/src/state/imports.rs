@@ -85,6 +85,12 @@ impl Imports {
         self.nodes.is_stale(in_force) || self.cnrs.is_stale(in_force) || self.pods.is_stale(in_force)
     }
 
+    /// While this count stays the same, each change to a Node's or its pods' facts has been reported. None until the
+    /// watches that `in_force` needs have listed.
+    pub fn lists(&self, in_force: &InForce) -> Option<u64> {
+        Some(self.nodes.lists(in_force)? + self.pods.lists(in_force)?)
+    }
+
     /// None unless the mix has been listed.
     pub fn mix(&self) -> Option<Arc<Mix>> {
         let stored = || self.mix.cache.all().pop().map(|mix| mix.value.clone()).unwrap_or_default();
@@ -155,6 +161,10 @@ where
 
     fn is_stale(&self, in_force: &InForce) -> bool {
         in_force.reads(self.fact) && !self.demands.is_closed() && !self.cache.is_fresh()
+    }
+
+    fn lists(&self, in_force: &InForce) -> Option<u64> {
+        (!in_force.reads(self.fact) || self.cache.phase() == Phase::Listed).then(|| self.cache.lists())
     }
 
     fn get(&self, name: &str) -> Option<Arc<T>> {

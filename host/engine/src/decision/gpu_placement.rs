@@ -131,10 +131,11 @@ impl Decision for Input {
     }
 
     fn call(&self, revision: &Revision, context: &Context, facts: Reader) -> Call<Result<Self::Answer, String>> {
+        let ((_, _, request, offers), pod) = (self.parameters(context), &revision.without.seen(&self.pod));
         if !revision.module.is_placement_v2 {
-            return v1::call(self, revision, context, facts);
+            return v1::call((context, pod, self.request, offers), revision, facts);
         }
-        let mut call = revision.call::<_, Self::Answer>(self.parameters(context), facts);
+        let mut call = revision.call::<_, Self::Answer>((context, pod, request, offers), facts);
         for placement in call.answer.iter_mut().flatten().flatten() {
             if let Placement::Fits(Choice { score, .. }) = placement {
                 // So that a score reads back exactly from the decision log. Adding 0 turns -0 into 0.

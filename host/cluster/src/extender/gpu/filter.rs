@@ -7,10 +7,11 @@ use futures::future::join_all;
 use reeve_engine::Text;
 use tokio::time::timeout;
 
+use super::answers::Answers;
 use super::score::{Candidate, SLOW};
 use super::{GpuExtender, UNWRITABLE_FOR, with_reserved};
 use crate::job::{Asker, Job};
-use crate::jobs::gpu_placement::{MAX_SCORE, NO_GPUS, place};
+use crate::jobs::gpu_placement::{MAX_SCORE, NO_GPUS};
 use crate::jobs::{GpuPlacement, Unschedulable};
 use crate::objects::Pod;
 use crate::state::{LargestGpu, NodeState};
@@ -34,11 +35,11 @@ impl GpuExtender {
         self.queues.await_earlier_binds(pod).await;
         self.release_overdue();
         let mut states = Vec::from_iter(nodes.iter().map(|name| self.state(name)));
-        let mut verdicts = verdicts_on(pod, &states, &asker).await;
+        let mut verdicts = verdicts_on(pod, &states, &asker, &self.answers).await;
         if verdicts.iter().all(Result::is_err) {
             // The scheduler may have seen a pod end before the watch did, and would now park this pod for minutes.
             self.refresh_some(nodes, &mut states).await;
-            verdicts = verdicts_on(pod, &states, &asker).await;
+            verdicts = verdicts_on(pod, &states, &asker, &self.answers).await;
         }
         if verdicts.iter().all(Result::is_err) {
             return self.explained(pod, verdicts);
@@ -55,7 +56,7 @@ impl GpuExtender {
             return Ok(None);
         }
         let states = Vec::from_iter(nodes.iter().map(|name| self.state(name)));
-        Ok(Some(verdicts_on(pod, &states, &asker).await.into_iter().map(Result::ok).collect()))
+        Ok(Some(verdicts_on(pod, &states, &asker, &self.answers).await.into_iter().map(Result::ok).collect()))
     }
 
     /// Refuses the nodes that have lately refused the bind lock. If no other node has room, only the node that did so
@@ -100,25 +101,25 @@ impl GpuExtender {
     }
 }
 
-pub(crate) async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], asker: &Asker<'_>) -> Vec<Verdict> {
-    let (offered, now) = (Vec::from_iter(states.iter().flatten().map(Arc::as_ref)), asker.now());
-    let mut fits = place(pod, &offered, asker).await.into_iter();
+pub(crate) async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], asker: &Asker<'_>, answers: &Answers) -> Vec<Verdict> {
+    let (offered, now) = (Vec::from_iter(states.iter().flatten()), asker.now());
+    let mut scores = answers.scores(pod, &offered, asker).await.into_iter();
     let verdict = |state: &Option<Arc<NodeState>>| {
-        let placed = state.as_ref().and_then(|state| Some((state, fits.next()?)));
+        let placed = state.as_ref().and_then(|state| Some((state, scores.next()?)));
         if pod.gpu_amount == 0 {
             // Such a pod waits in no queue, and strands no GPU on a node that has none.
             return Ok(Candidate {
-                score: placed.map_or(Ok(MAX_SCORE), |(_, fit)| fit.map(|fit| fit.score))?,
+                score: placed.map_or(Ok(MAX_SCORE), |(_, score)| score)?,
                 ..Candidate::default()
             });
         }
-        let (state, fit) = placed.ok_or_else(|| Unschedulable::Unresolvable(NO_GPUS.into()))?;
+        let (state, score) = placed.ok_or_else(|| Unschedulable::Unresolvable(NO_GPUS.into()))?;
         if let Some(why) = state.stuck(Some(pod), now) {
             return Err(Unschedulable::Unresolvable(format!("The node is {why}")));
         }
         // The kubelet has to serve these pods before a new one.
         let queue_length = state.gpu_pods().iter().filter(|pod| pod.node.is_none() || pod.awaits_memory()).count();
-        let score = fit?.score;
+        let score = score?;
         let is_slow = state.obstacle(Some(pod)).is_some_and(|obstacle| obstacle.is_older_than(SLOW, now));
         Ok(Candidate { score, queue_length, is_slow })
     };

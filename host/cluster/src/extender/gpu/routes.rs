@@ -8,7 +8,7 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use bytes::Bytes;
 use reeve_engine::Text;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::filter::Verdict;
@@ -85,12 +85,19 @@ async fn prioritize_others(extender: Shared, body: Bytes) -> Response {
     prioritized(counted("prioritize-others", work.await))
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct HostPriority {
+    host: Text,
+    score: u8,
+}
+
 /// The response has no error field. After an HTTP error the scheduler goes on without the scores.
 fn prioritized(outcome: Result<(Vec<Text>, Vec<Option<Candidate>>)>) -> Response {
     match outcome {
         Ok((names, nodes)) => {
             let scored = names.into_iter().zip(scores(&nodes));
-            Json(Value::from_iter(scored.map(|(name, score)| json!({"Host": name, "Score": score})))).into_response()
+            Json(Vec::from_iter(scored.map(|(host, score)| HostPriority { host, score }))).into_response()
         }
         Err(error @ Error::Invalid(_)) => (http::StatusCode::BAD_REQUEST, error.to_string()).into_response(),
         Err(error) => (http::StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response(),

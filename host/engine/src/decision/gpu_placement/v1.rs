@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wasmtime::component::{ComponentType, Lift};
 
-use super::{Input, Offer};
+use super::Offer;
 use crate::facts::Reader;
 use crate::{Call, Context, Pod, Revision};
 
@@ -27,12 +27,10 @@ pub(crate) enum Placement {
 }
 
 pub(super) fn call(
-    input: &Input,
+    parameters: Parameters<'_>,
     revision: &Revision,
-    context: &Context,
     facts: Reader,
 ) -> Call<Result<Vec<super::Placement>, String>> {
-    let parameters: Parameters = (context, &input.pod, input.request, &input.offers);
     let Call { answer, fuel, took, printed, facts } = revision.call::<_, Vec<Placement>>(parameters, facts);
     let converted = |placement| match placement {
         Placement::Fits(Choice { gpu, score }) => {
