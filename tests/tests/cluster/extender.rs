@@ -80,6 +80,26 @@ async fn a_pod_that_has_just_ended_frees_its_gpu_although_the_watch_lags() {
 }
 
 #[tokio::test]
+async fn a_backlog_is_refused_without_live_reads_and_is_woken_when_the_watch_shows_a_pod_go() {
+    let cluster = Cluster::new().await;
+    cluster.create(NODES, gpu_node("n", 1, 8)).await;
+    cluster.create(PODS, tenant("a", "n", 0, 8)).await;
+    let (_controller, proxy, extender) = replica(&cluster, "").await;
+    let waiting = cluster.create(PODS, pod("b", 8)).await;
+    let reads_of_a_refusal = async |pod: &Value| {
+        let before = proxy.count("GET nodes/n");
+        assert_eq!(extender.filter(pod, &["n"]).await["NodeNames"], json!([]));
+        proxy.count("GET nodes/n") - before
+    };
+    until("a refusal costs no read", async || reads_of_a_refusal(&waiting).await == 0).await;
+    assert_eq!(reads_of_a_refusal(&with(waiting, json!({"status": {"nominatedNodeName": "n"}}))).await, 1);
+    let woken = |node: &Value| annotation(node, "reeve.dev/retry-pods").map(String::from);
+    let before = woken(&cluster.get(NODES, "n").await);
+    cluster.delete(PODS, "a").await;
+    cluster.when(NODES, "n", "wakes the scheduler", |node| woken(node) != before).await;
+}
+
+#[tokio::test]
 async fn a_bind_is_one_write_to_the_pod_and_the_next_waits_until_that_one_has_its_memory() {
     let cluster = Cluster::new().await;
     let table = json!({"unit": "GiB", "gpus": [

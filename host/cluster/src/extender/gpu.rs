@@ -52,6 +52,8 @@ pub(crate) struct GpuExtender {
     refusals: Mutex<evict::Refusals>,
     /// None: the extender starts no preemption.
     preemption_rate: Option<DefaultDirectRateLimiter>,
+    /// How often a refused pod has nodes read live. Each bind's lock makes the scheduler try all waiting pods again.
+    live_read_rate: Option<DefaultDirectRateLimiter>,
     events: Events,
     binds: TaskTracker,
     stopping: CancellationToken,
@@ -74,6 +76,7 @@ impl GpuExtender {
             recent,
             refusals,
             preemption_rate,
+            live_read_rate: limiter(0.5, 4),
             events,
             binds,
             stopping,
@@ -86,6 +89,8 @@ impl GpuExtender {
             // A pod enters the cache before its reservation is released, so it never goes uncounted.
             let pods = self.source.gpu_pods.on_node(node);
             self.queues.release(node, |uid| pods.iter().any(|pod| pod.node.is_some() && pod.facts.uid == *uid));
+            self.forget_state(node);
+            self.retry.pods_changed(node, pods.len());
         }
         if part == Part::GpuPods || part == Part::Node {
             self.forget_state(node);

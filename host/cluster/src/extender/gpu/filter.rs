@@ -34,11 +34,14 @@ impl GpuExtender {
         }
         self.queues.await_earlier_binds(pod).await;
         self.release_overdue();
+        let departures = self.retry.departures();
         let mut states = Vec::from_iter(nodes.iter().map(|name| self.state(name)));
         let mut verdicts = verdicts_on(pod, &states, &asker, &self.answers).await;
         if verdicts.iter().all(Result::is_err) {
             // The scheduler may have seen a pod end before the watch did, and would now park this pod for minutes.
-            self.refresh_some(nodes, &mut states).await;
+            if self.refresh_some(pod, nodes, &mut states).await < nodes.len() {
+                self.retry.after_a_departure(departures);
+            }
             verdicts = verdicts_on(pod, &states, &asker, &self.answers).await;
         }
         if verdicts.iter().all(Result::is_err) {
@@ -71,16 +74,22 @@ impl GpuExtender {
         }
     }
 
-    async fn refresh_some(&self, nodes: &[Text], states: &mut [Option<Arc<NodeState>>]) {
-        let picked = fastrand::choose_multiple(nodes.iter().zip(states), LIVE_READS);
+    /// Replaces some states by live reads, and returns how many. The pod's nominated node is always read, since a refusal
+    /// there makes the scheduler preempt again.
+    async fn refresh_some(&self, pod: &Pod, nodes: &[Text], states: &mut [Option<Arc<NodeState>>]) -> usize {
+        let (mut picked, others): (Vec<_>, Vec<_>) =
+            nodes.iter().zip(states).partition(|(name, _)| pod.nominated_node.as_ref() == Some(name));
+        if !others.is_empty() && self.live_read_rate.iter().all(|rate| rate.check().is_ok()) {
+            picked.extend(fastrand::choose_multiple(others, LIVE_READS));
+        }
         let refreshed = picked.into_iter().map(|(name, state)| async move {
             let pods = state.iter().flat_map(|state| state.gpu_pods());
             let queued = pods.filter(|pod| pod.node.is_none()).cloned().collect();
-            if let Ok(Ok(live)) = timeout(LIVE_DEADLINE, self.source.live(name, GpuPlacement::PARTS)).await {
-                *state = with_reserved(&live, queued).map(Arc::new);
-            }
+            let live = timeout(LIVE_DEADLINE, self.source.live(name, GpuPlacement::PARTS)).await.ok()?.ok()?;
+            *state = with_reserved(&live, queued).map(Arc::new);
+            Some(())
         });
-        join_all(Vec::from_iter(refreshed)).await;
+        join_all(Vec::from_iter(refreshed)).await.into_iter().flatten().count()
     }
 
     /// The answer for a pod that fits nowhere. If the policy fails on all nodes it is an error, so the scheduler soon

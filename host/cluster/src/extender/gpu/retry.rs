@@ -17,12 +17,42 @@ use crate::{Never, all_of, together};
 pub(super) struct Retry {
     /// The index of each healthy, uncordoned GPU, by node.
     usable: Mutex<HashMap<Text, Vec<u32>>>,
+    departures: Mutex<Departures>,
     is_due: Notify,
+}
+
+/// GPU pods that the watch has shown leaving their nodes.
+#[derive(Default)]
+struct Departures {
+    pods_by_node: HashMap<Text, usize>,
+    count: u64,
+    /// The filter has refused a pod by the watch alone, which may have been behind the scheduler's.
+    is_awaited: bool,
 }
 
 impl Retry {
     pub fn soon(&self) {
         self.is_due.notify_one();
+    }
+
+    pub fn departures(&self) -> u64 {
+        self.departures.lock().count
+    }
+
+    /// Wakes the scheduler once the count of [`departures`](Self::departures) is past `seen`.
+    pub fn after_a_departure(&self, seen: u64) {
+        let mut departures = self.departures.lock();
+        if departures.count > seen { self.soon() } else { departures.is_awaited = true }
+    }
+
+    pub fn pods_changed(&self, node: &Text, pods: usize) {
+        let mut departures = self.departures.lock();
+        let before = departures.pods_by_node.remove(node).unwrap_or(0);
+        departures.pods_by_node.extend((pods > 0).then(|| (node.clone(), pods)));
+        departures.count += u64::from(pods < before);
+        if pods < before && std::mem::take(&mut departures.is_awaited) {
+            self.soon();
+        }
     }
 
     /// `node` is None if the Node is gone.
