@@ -27,8 +27,8 @@ pub async fn beside_opa(report: &Report) {
         ("A lock decision", "builtin:lock-expiry", "lock", &lock, Some(0.12)),
         ("A lock decision, with OPA's times parsed", "builtin:lock-expiry", "parsed_lock", &parsed, None),
         ("A merge of 30 labels", "builtin:label-merge", "labels", &merge, Some(0.6)),
-        ("A lock decision in CEL", ttl, "lock", &lock, Some(1.0)),
-        ("A rule in CEL for each of 30 labels", copy, "chosen", &merge, Some(1.0)),
+        ("A lock decision in CEL", ttl, "lock", &lock, Some(0.5)),
+        ("A rule in CEL for each of 30 labels", copy, "chosen", &merge, Some(0.6)),
     ];
     for (work, policy, rule, [ours, theirs], target) in works {
         let mut runs = Vec::new();

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use reeve_tests::api::{Api, CNRS, NODES, PODS};
-use reeve_tests::objects::{across, on, pod, reclaimed, tenant, with};
+use reeve_tests::objects::{across, on, pod, reclaimed, tenant, with, with_cpus};
 use reeve_tests::process::reeve;
 use reeve_tests::proxy::{Fault, Proxy};
 use reeve_tests::until;
@@ -15,6 +15,8 @@ use crate::{Report, median};
 
 const MODES: [(&str, &str); 2] =
     [("CNRs alone", ""), ("with taints and the extender", "--healthz-enabled --extender-listen 127.0.0.1:0")];
+
+const CALLS: usize = 101;
 
 const TLS: &str = "--extender-tls-cert server.crt --extender-tls-key server.key --extender-client-ca ca.crt";
 
@@ -57,32 +59,38 @@ pub async fn filter(api: &Api, report: &Report) {
     let controller = api.run(reeve()).words(flags).words(TLS).within(&api.folder).start().ready().await;
     // One client, with TLS, for both sides.
     let url = controller.extender().await.url.replace("http:", "https:");
-    let filter = |nodes| {
-        let body = json!({"Pod": pod("new", 4), "NodeNames": Value::from_iter((0..nodes).map(node_name))});
-        api.http.post(format!("{url}/filter")).body(body.to_string())
+    let ask = |verb: &str, pod: &Value, nodes| {
+        let body = json!({"Pod": pod, "NodeNames": Value::from_iter((0..nodes).map(node_name))});
+        api.http.post(format!("{url}/{verb}")).body(body.to_string())
     };
-    let answer: Value = filter(FLEET).send().await.unwrap().json().await.unwrap();
+    // Each pod has a name of its own. A new shape also has a CPU request that no pod before it had.
+    let shape = |number: usize, cpu: usize| with_cpus(&format!("{cpu}m"), pod(&format!("new-{number}"), 4));
+    let both = |pod: Value| vec![ask("filter", &pod, FLEET), ask("prioritize", &pod, FLEET)];
+    let answer: Value = ask("filter", &shape(0, 1), FLEET).send().await.unwrap().json().await.unwrap();
     assert_eq!(answer["NodeNames"].as_array().unwrap().len(), FLEET);
 
-    let [get, few, all] = median_milliseconds([get_node(api), filter(FLEET / 10), filter(FLEET)]).await;
-    report.add("A filter over 500 nodes of 8 busy GPUs", "ms", few, ("One GET of a Node", get), Some(1.0));
-    report.add("A filter over 5,000", "ms", all, ("Over 500", few), Some(12.0));
+    let [get, seen, new] = median_milliseconds([
+        &|_| vec![get_node(api)],
+        &|number| both(shape(number, 1)),
+        &|number| both(shape(number, 2 + number)),
+    ])
+    .await;
+    let work = "Filter and prioritize over 5,000 nodes of 8 busy GPUs";
+    report.add(&format!("{work}, a shape seen before"), "ms", seen, ("One GET of a Node", get), Some(4.0));
+    report.add(&format!("{work}, a new shape"), "ms", new, ("One GET of a Node", get), Some(25.0));
 
-    let two = |nodes| {
-        let body = json!({"Pod": across(2, pod("new", 8)), "NodeNames": Value::from_iter((0..nodes).map(node_name))});
-        api.http.post(format!("{url}/filter")).body(body.to_string())
-    };
+    let two = |nodes: usize, number: usize| ask("filter", &across(2, shape(number, nodes + number)), nodes);
     let preempt = |nodes| {
         let victims = Value::from_iter((0..nodes).map(|number| (node_name(number), json!({}))));
         let body =
             json!({"Pod": with(pod("new", 16), json!({"spec": {"priority": 10}})), "NodeNameToMetaVictims": victims});
         api.http.post(format!("{url}/preempt")).body(body.to_string())
     };
-    let answer: Value = two(FLEET).send().await.unwrap().json().await.unwrap();
+    let answer: Value = two(FLEET, CALLS).send().await.unwrap().json().await.unwrap();
     assert_eq!(answer["NodeNames"].as_array().unwrap().len(), FLEET);
     let answer: Value = preempt(100).send().await.unwrap().json().await.unwrap();
     assert!(!answer["NodeNameToMetaVictims"].as_object().unwrap().is_empty(), "{answer}");
-    let [few, all, ten, hundred] = median_milliseconds([two(FLEET / 10), two(FLEET), preempt(10), preempt(100)]).await;
+    let [few, all, ten, hundred] = median_milliseconds([&|number| vec![two(FLEET / 10, number)], &|number| vec![two(FLEET, number)], &|_| vec![preempt(10)], &|_| vec![preempt(100)]]).await;
     report.add("Ten times the Nodes: a filter for two GPUs", "ms", all, ("500 Nodes", few), Some(12.0));
     report.add("Ten times the Nodes: a preemption", "ms", hundred, ("10 Nodes", ten), Some(12.0));
     let (in_policy, calls) =
@@ -111,7 +119,7 @@ pub async fn cnr_filter(api: &Api, report: &Report) {
     let passed =
         async || filter.try_clone().unwrap().send().await.unwrap().json::<Value>().await.unwrap()["NodeNames"].take();
     until("it knows each taint", async || passed().await.as_array().unwrap().len() == FLEET - FLEET / 100).await;
-    let [get, filter] = median_milliseconds([get_node(api), filter]).await;
+    let [get, filter] = median_milliseconds([&|_| vec![get_node(api)], &|_| vec![filter.try_clone().unwrap()]]).await;
     report.add("A filter by CNR taints over 5,000 nodes", "ms", filter, ("One GET of a Node", get), Some(1.0));
 }
 
@@ -119,12 +127,14 @@ fn get_node(api: &Api) -> RequestBuilder {
     api.http.get(format!("{}{NODES}/{}", api.url, node_name(0)))
 }
 
-/// They are sent in turn.
-async fn median_milliseconds<const N: usize>(requests: [RequestBuilder; N]) -> [f64; N] {
+/// Each work is the requests of one round, given the round's number. The works are timed in turn.
+async fn median_milliseconds<const N: usize>(works: [&dyn Fn(usize) -> Vec<RequestBuilder>; N]) -> [f64; N] {
     let mut samples = [const { Vec::new() }; N];
-    for (position, request) in requests.iter().enumerate().cycle().take(N * 101) {
-        let started = Instant::now();
-        request.try_clone().unwrap().send().await.unwrap().error_for_status().unwrap().bytes().await.unwrap();
+    for (round, (position, work)) in works.iter().enumerate().cycle().take(N * CALLS).enumerate() {
+        let (requests, started) = (work(round / N), Instant::now());
+        for request in requests {
+            request.send().await.unwrap().error_for_status().unwrap().bytes().await.unwrap();
+        }
         samples[position].push(started.elapsed().as_secs_f64() * 1e3);
     }
     samples.map(median)
