@@ -46,7 +46,7 @@ fn what_is_not_given_out_is_stranded_with_its_cause() {
 
 #[test]
 fn a_better_policy_passes_the_least_gain_and_the_same_seeds_give_the_same_result() {
-    let (desk, better) = (Desk::new(), format!("policy simulate --from example builtin:gpu-placement"));
+    let (desk, better) = (Desk::new(), "policy simulate --from example builtin:gpu-placement");
     let printed = desk.run(0, &format!("{better} {BINPACK} --min-gain 5 --plot curves.svg"));
     assert!(printed.trim_end().ends_with("more GPUs."), "{printed}");
     assert_eq!(desk.run(0, &format!("{better} {BINPACK}")), printed);

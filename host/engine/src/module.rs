@@ -11,8 +11,8 @@ use wasmtime::component::{Component, ComponentNamedList, Instance, InstancePre, 
 use crate::facts::{self, Reader};
 use crate::gpu_placement::{self, v1};
 use crate::{
-    Call, Decision, Description, Engine, Fact, Kind, Limits, LoadError, Pairs, Provenance, Sandbox, Without, digest, one_line,
-    wasi, with_decision,
+    Call, Decision, Description, Engine, Fact, Kind, Limits, LoadError, Pairs, Provenance, Sandbox, Without, digest,
+    one_line, wasi, with_decision,
 };
 
 /// A compiled and type-checked policy, without settings.

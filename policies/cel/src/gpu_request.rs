@@ -80,12 +80,12 @@ pub fn read(
     let program = Program::new(&context.settings, samples)?;
     let seen =
         |request: &Option<Request>| program.scope(variables(context.now, namespace, pod, containers, request.as_ref()));
-    if let Some(rule) = program.get("request") {
-        if let Some(own) = amounts(rule.value(seen(&request))?).map_err(|why| rule.failure(why))? {
-            match replaced(request, own, containers) {
-                Ok(own) => request = Some(own),
-                Err(why) => return Ok(Verdict::Refused(why)),
-            }
+    if let Some(rule) = program.get("request")
+        && let Some(own) = amounts(rule.value(seen(&request))?).map_err(|why| rule.failure(why))?
+    {
+        match replaced(request, own, containers) {
+            Ok(own) => request = Some(own),
+            Err(why) => return Ok(Verdict::Refused(why)),
         }
     }
     let variables = seen(&request);

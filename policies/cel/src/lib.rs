@@ -87,5 +87,11 @@ fn requirements(kind: &str, settings: &Pairs) -> Result<Vec<String>, String> {
     }
     // A pod's choice of GPUs holds under any rule.
     let of_the_choice = matches!(kind, "gpu-placement" | "gpu-preemption").then_some("gpu");
-    Ok(program.check(&samples)?.into_iter().chain(of_the_choice).chain(program.unread_inputs()).map(String::from).collect())
+    Ok(program
+        .check(&samples)?
+        .into_iter()
+        .chain(of_the_choice)
+        .chain(program.unread_inputs())
+        .map(String::from)
+        .collect())
 }

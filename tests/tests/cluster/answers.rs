@@ -22,10 +22,15 @@ async fn pods_that_are_alike_share_one_call_unless_the_policy_reads_what_tells_t
         controller.decisions("gpu-placement").await - before
     };
     assert_eq!([calls_for_two_pods().await, calls_for_two_pods().await], [1.0, 0.0]);
-    for (rule, calls) in [("pod.priority==0", 1.0), ("pod.name!=''", 2.0), ("'copy'in(pod.labels)", 2.0), ("now>timestamp(0)", 4.0)] {
+    for (rule, calls) in
+        [("pod.priority==0", 1.0), ("pod.name!=''", 2.0), ("'copy'in(pod.labels)", 2.0), ("now>timestamp(0)", 4.0)]
+    {
         cluster.reeve(&format!("policy apply builtin:cel --kind gpu-placement --set allow={rule}")).await.ok();
         assert_eq!(calls_for_two_pods().await, calls, "{rule}");
-        assert_eq!(extender.filter(&with(pod("p", 4), labels(json!({"copy": ""}))), &["a"]).await["NodeNames"], json!(["a"]));
+        assert_eq!(
+            extender.filter(&with(pod("p", 4), labels(json!({"copy": ""}))), &["a"]).await["NodeNames"],
+            json!(["a"])
+        );
     }
 }
 
@@ -48,11 +53,12 @@ async fn a_remembered_score_is_that_of_a_new_call_whatever_has_changed() {
         match random.u8(..20) {
             0..5 => running.push(cluster.create(PODS, tenant(&name, node, 0, random.u64(1..4))).await),
             5..10 => running.push(cluster.create(PODS, on(node, with_cpus("1", pod(&name, 0)))).await),
-            10..13 if let Some(pod) = running.pop() => drop(cluster.delete(PODS, reeve_tests::objects::name(&pod)).await),
+            10..13 if let Some(pod) = running.pop() => cluster.delete(PODS, reeve_tests::objects::name(&pod)).await,
             13..16 => drop(cluster.patch(NODES, node, labels(json!({name: ""}))).await),
             19 => apply(step).await,
             _ => {
-                let taints = Value::from_iter((0..step % 5).map(|it| json!({"key": format!("k{it}"), "effect": "NoSchedule"})));
+                let taints =
+                    Value::from_iter((0..step % 5).map(|it| json!({"key": format!("k{it}"), "effect": "NoSchedule"})));
                 cluster.patch(NODES, node, json!({"spec": {"taints": taints}})).await;
             }
         }

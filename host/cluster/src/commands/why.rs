@@ -201,7 +201,8 @@ async fn largest_share(pod: &Pod, request: Request, states: &States, asker: &Ask
         let share = fits.midpoint(too_large);
         let gpu_containers = vec![Container::only(share * request.gpus)];
         let smaller = Pod { gpu_amount: share * request.gpus, gpu_containers, ..pod.clone() };
-        let has_room = verdicts_on(&smaller, states, asker, &Answers::default()).await.iter().any(|verdict| verdict.is_ok());
+        let has_room =
+            verdicts_on(&smaller, states, asker, &Answers::default()).await.iter().any(|verdict| verdict.is_ok());
         *(if has_room { &mut fits } else { &mut too_large }) = share;
     }
     fits

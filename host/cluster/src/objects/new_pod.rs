@@ -83,7 +83,7 @@ impl NewPod {
     }
 
     /// A stored pod as its owner would create it again.
-    pub fn as_first_written(mut self) -> Result<Self, String> {
+    pub fn into_first_written(mut self) -> Result<Self, String> {
         self.json["spec"]["nodeName"] = "".into();
         if let Some(Written { limits, count, .. }) = Written::of(&self.reduced) {
             for container in containers_mut(&mut self.json) {

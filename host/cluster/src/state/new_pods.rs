@@ -23,7 +23,7 @@ pub(super) async fn read(client: &Client, namespace: &str, reads: Reads) -> Resu
         let has_gpus = pod.containers().iter().flat_map(|it| it.limits.iter()).any(|(name, _)| is_gpu_resource(name));
         let seen = &mut workloads[usize::from(has_gpus)];
         if reads == Reads::Live || seen.len() < WORKLOADS_TRIED && seen.insert(pod.reduced.workload()) {
-            pods.extend(pod.as_first_written().ok().map(Arc::new));
+            pods.extend(pod.into_first_written().ok().map(Arc::new));
         }
         Ok(())
     };

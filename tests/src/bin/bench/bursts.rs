@@ -46,8 +46,9 @@ async fn schedule(api: &Api, count: usize, unit: u64, mode: Mode) -> Outcome {
     let (scheduler, kubelets) = (api.scheduler(extender.as_ref()).await, Kubelets::start(api));
     let mut random = fastrand::Rng::with_seed(1);
     let pods = (0..count).map(|number| {
- let pod = pod(&format!("p{number}"), unit * random.u64(1..5));
- if unit == 0 { with_cpus("1", pod) } else { pod } });
+        let pod = pod(&format!("p{number}"), unit * random.u64(1..5));
+        if unit == 0 { with_cpus("1", pod) } else { pod }
+    });
     // What has just started is still busy for a moment.
     tokio::time::sleep(Duration::from_secs(1)).await;
 
@@ -81,7 +82,9 @@ async fn schedule(api: &Api, count: usize, unit: u64, mode: Mode) -> Outcome {
 }
 
 pub async fn run(api: &Api, report: &Report) {
-    for (work, pods, nodes, target) in [("80 GPU pods on 20 nodes", 80, 20, 2.5), ("1,000 GPU pods on 200 nodes", 1000, 200, 1.2)] {
+    for (work, pods, nodes, target) in
+        [("80 GPU pods on 20 nodes", 80, 20, 2.5), ("1,000 GPU pods on 200 nodes", 1000, 200, 1.2)]
+    {
         api.schedulable_nodes(&Vec::from_iter((0..nodes).map(|number| format!("gpu-{number}"))), 4, 16).await;
         let (mut alone, mut bursts) = (Vec::new(), Vec::new());
         for _ in 0..RUNS {
@@ -112,7 +115,13 @@ async fn without_gpus(api: &Api, report: &Report) {
         alone.push(schedule(api, 1000, 0, Mode::SchedulerAlone).await.seconds);
         scored.push(schedule(api, 1000, 0, Mode::Burst).await.seconds);
     }
-    report.add("1,000 pods with no GPU on 200 nodes: time", "s", median(scored), ("Scheduler alone", median(alone)), Some(1.1));
+    report.add(
+        "1,000 pods with no GPU on 200 nodes: time",
+        "s",
+        median(scored),
+        ("Scheduler alone", median(alone)),
+        Some(1.1),
+    );
 }
 
 /// Every GPU has 6 left, so a pod of 12 fits each node's sum and no GPU.

@@ -69,12 +69,11 @@ pub async fn filter(api: &Api, report: &Report) {
     let answer: Value = ask("filter", &shape(0, 1), FLEET).send().await.unwrap().json().await.unwrap();
     assert_eq!(answer["NodeNames"].as_array().unwrap().len(), FLEET);
 
-    let [get, seen, new] = median_milliseconds([
-        &|_| vec![get_node(api)],
-        &|number| both(shape(number, 1)),
-        &|number| both(shape(number, 2 + number)),
-    ])
-    .await;
+    let [get, seen, new] =
+        median_milliseconds([&|_| vec![get_node(api)], &|number| both(shape(number, 1)), &|number| {
+            both(shape(number, 2 + number))
+        }])
+        .await;
     let work = "Filter and prioritize over 5,000 nodes of 8 busy GPUs";
     report.add(&format!("{work}, a shape seen before"), "ms", seen, ("One GET of a Node", get), Some(4.0));
     report.add(&format!("{work}, a new shape"), "ms", new, ("One GET of a Node", get), Some(25.0));
@@ -90,7 +89,13 @@ pub async fn filter(api: &Api, report: &Report) {
     assert_eq!(answer["NodeNames"].as_array().unwrap().len(), FLEET);
     let answer: Value = preempt(100).send().await.unwrap().json().await.unwrap();
     assert!(!answer["NodeNameToMetaVictims"].as_object().unwrap().is_empty(), "{answer}");
-    let [few, all, ten, hundred] = median_milliseconds([&|number| vec![two(FLEET / 10, number)], &|number| vec![two(FLEET, number)], &|_| vec![preempt(10)], &|_| vec![preempt(100)]]).await;
+    let [few, all, ten, hundred] = median_milliseconds([
+        &|number| vec![two(FLEET / 10, number)],
+        &|number| vec![two(FLEET, number)],
+        &|_| vec![preempt(10)],
+        &|_| vec![preempt(100)],
+    ])
+    .await;
     report.add("Ten times the Nodes: a filter for two GPUs", "ms", all, ("500 Nodes", few), Some(12.0));
     report.add("Ten times the Nodes: a preemption", "ms", hundred, ("10 Nodes", ten), Some(12.0));
     let (in_policy, calls) =

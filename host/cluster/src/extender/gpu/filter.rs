@@ -110,17 +110,19 @@ impl GpuExtender {
     }
 }
 
-pub(crate) async fn verdicts_on(pod: &Pod, states: &[Option<Arc<NodeState>>], asker: &Asker<'_>, answers: &Answers) -> Vec<Verdict> {
+pub(crate) async fn verdicts_on(
+    pod: &Pod,
+    states: &[Option<Arc<NodeState>>],
+    asker: &Asker<'_>,
+    answers: &Answers,
+) -> Vec<Verdict> {
     let (offered, now) = (Vec::from_iter(states.iter().flatten()), asker.now());
     let mut scores = answers.scores(pod, &offered, asker).await.into_iter();
     let verdict = |state: &Option<Arc<NodeState>>| {
         let placed = state.as_ref().and_then(|state| Some((state, scores.next()?)));
         if pod.gpu_amount == 0 {
             // Such a pod waits in no queue, and strands no GPU on a node that has none.
-            return Ok(Candidate {
-                score: placed.map_or(Ok(MAX_SCORE), |(_, score)| score)?,
-                ..Candidate::default()
-            });
+            return Ok(Candidate { score: placed.map_or(Ok(MAX_SCORE), |(_, score)| score)?, ..Candidate::default() });
         }
         let (state, score) = placed.ok_or_else(|| Unschedulable::Unresolvable(NO_GPUS.into()))?;
         if let Some(why) = state.stuck(Some(pod), now) {

@@ -137,7 +137,9 @@ impl SimulatedExtender {
     pub async fn scores(&self, SimulatedPod(pod): &SimulatedPod, nodes: &[usize]) -> Result<Vec<Option<f64>>> {
         let (states, mut scores) =
             (Vec::from_iter(nodes.iter().map(|node| Some(self.states[*node].clone()))), Vec::new());
-        for (state, verdict) in states.iter().flatten().zip(verdicts_on(pod, &states, &self.asker(), &Answers::default()).await) {
+        for (state, verdict) in
+            states.iter().flatten().zip(verdicts_on(pod, &states, &self.asker(), &Answers::default()).await)
+        {
             if let Err(Unschedulable::Failed(error)) = &verdict {
                 fail!("{error} (for a pod like {pod}, on node {})", state.name());
             }
