@@ -340,6 +340,16 @@ fn a_policy_as_git_holds_it_is_tested_planned_and_simulated() {
 }
 
 #[test]
+fn a_cases_setting_keeps_its_spelling_beside_a_merge_tag() {
+    let case = |name: &str, value: &str| {
+        format!("- {{!!merge <<: *first, name: {name}, settings: {{ttl: {value}}}, error: '{value}'}}\n")
+    };
+    let first = "- &first {name: a, input: {}, settings: {ttl: 1.10}, error: '1.10'}\n";
+    let cases = format!("cases:\n{first}{}{}", case("b", "12e4567"), case("c", ".inf"));
+    Desk::new().write("cases.yaml", cases).says(0, "policy test builtin:lock-expiry cases.yaml", "3 of 3");
+}
+
+#[test]
 fn a_copy_of_the_built_in_placement_gets_every_input() {
     let desk = Desk::new();
     desk.run(0, "policy new gpu-placement own");

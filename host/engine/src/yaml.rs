@@ -6,12 +6,15 @@ use std::fmt;
 use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::granit_parser::Parser;
-use serde_saphyr::{Options, UserMessageFormatter};
+use serde_saphyr::{NonFiniteFloatPolicy, Options, UserMessageFormatter};
 
 use crate::Settings;
 
 /// Enough for the largest file of cases that reeve writes. It counts what aliases repeat too, so those need no other limit.
 const MAX_VALUES: usize = 1_000_000;
+
+/// YAML's own tags beyond its core schema.
+const MORE_TAGS: [&str; 3] = ["!!merge", "!!binary", "!!timestamp"];
 
 /// For a file of at most `values` values.
 pub fn options(values: usize) -> Options {
@@ -19,7 +22,9 @@ pub fn options(values: usize) -> Options {
         max_nodes: values, max_events: values.saturating_mul(2), max_documents: values, max_aliases: values,
         max_anchors: values, max_merge_keys: values, max_total_scalar_bytes: usize::MAX, enforce_alias_anchor_ratio: false,
     };
-    serde_saphyr::options! { with_snippet: false, strict_booleans: true, budget: budget }
+    serde_saphyr::options! {
+        with_snippet: false, strict_booleans: true, non_finite_float_policy: NonFiniteFloatPolicy::AsString, budget: budget,
+    }
 }
 
 pub fn message(error: serde_saphyr::Error) -> String {
@@ -49,7 +54,9 @@ pub fn is_list_of_maps(setting: &Value) -> bool {
 pub fn refuse_tags(bytes: &[u8]) -> Result<(), String> {
     let text = String::from_utf8_lossy(bytes);
     for (event, span) in Parser::new_from_str(text.trim_start_matches('\u{feff}')).map_while(Result::ok) {
-        if let Some(tag) = event.tag().filter(|tag| !tag.is_yaml_core_schema()) {
+        if let Some(tag) =
+            event.tag().filter(|tag| !tag.is_yaml_core_schema() && !MORE_TAGS.contains(&&*tag.original()))
+        {
             return Err(format!(
                 "line {}: YAML drops {:?}, as a tag; quote the value",
                 span.start.line(),
