@@ -1,6 +1,8 @@
 use reeve_tests::api::{NODES, PODS, http_client};
 use reeve_tests::cluster::Cluster;
-use reeve_tests::objects::{ASSIGNED, BIND_LOCK, INDEX, annotation, annotations, gpu_node, node, pod, tenant, with};
+use reeve_tests::objects::{
+    ASSIGNED, BIND_LOCK, INDEX, annotation, annotations, gpu_node, labels, node, pod, tenant, with,
+};
 use reeve_tests::process::{Daemon, Extender, unruly};
 use reeve_tests::proxy::{Fault, Proxy};
 use reeve_tests::{assert_has, until};
@@ -80,7 +82,7 @@ async fn a_pod_that_has_just_ended_frees_its_gpu_although_the_watch_lags() {
 }
 
 #[tokio::test]
-async fn a_backlog_is_refused_without_live_reads_and_is_woken_when_the_watch_shows_a_pod_go() {
+async fn a_backlog_is_refused_without_live_reads_and_is_woken_when_the_watches_show_a_change() {
     let cluster = Cluster::new().await;
     cluster.create(NODES, gpu_node("n", 1, 8)).await;
     cluster.create(PODS, tenant("a", "n", 0, 8)).await;
@@ -94,7 +96,12 @@ async fn a_backlog_is_refused_without_live_reads_and_is_woken_when_the_watch_sho
     until("a refusal costs no read", async || reads_of_a_refusal(&waiting).await == 0).await;
     assert_eq!(reads_of_a_refusal(&with(waiting, json!({"status": {"nominatedNodeName": "n"}}))).await, 1);
     let woken = |node: &Value| annotation(node, "reeve.dev/retry-pods").map(String::from);
-    let before = woken(&cluster.get(NODES, "n").await);
+    let before = woken(&cluster.patch(NODES, "n", labels(json!({"pool": "a"}))).await);
+    let before =
+        woken(&cluster.when(NODES, "n", "wakes the scheduler for a label", |node| woken(node) != before).await);
+    // This pod is not stored, so the watch shows no pod that waits.
+    cluster.delete(PODS, "b").await;
+    until("a refusal costs no read", async || reads_of_a_refusal(&pod("c", 8)).await == 0).await;
     cluster.delete(PODS, "a").await;
     cluster.when(NODES, "n", "wakes the scheduler", |node| woken(node) != before).await;
 }

@@ -89,15 +89,14 @@ impl GpuExtender {
             // A pod enters the cache before its reservation is released, so it never goes uncounted.
             let pods = self.source.gpu_pods.on_node(node);
             self.queues.release(node, |uid| pods.iter().any(|pod| pod.node.is_some() && pod.facts.uid == *uid));
-            self.forget_state(node);
-            self.retry.pods_changed(node, pods.len());
         }
         if part == Part::GpuPods || part == Part::Node {
             self.forget_state(node);
             self.queues.wake(node);
         }
-        if matches!(part, Part::Import(Fact::Node | Fact::Free)) {
+        if matches!(part, Part::GpuPods | Part::Import(Fact::Node | Fact::Free)) {
             self.forget_state(node);
+            self.retry.changed(node);
         }
         if part == Part::Node {
             self.retry.node_changed(node, self.source.nodes.get(node).as_deref());
@@ -145,6 +144,7 @@ impl GpuExtender {
         for (node, overdue) in self.queues.overdue() {
             self.queues.release(&node, |uid| *uid == overdue);
             self.forget_state(&node);
+            self.retry.changed(&node);
         }
     }
 

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::api::{Client, NODES, Write};
 
-const ANNOTATION: &str = "reeve.dev/retry-pods";
+pub(super) const ANNOTATION: &str = "reeve.dev/retry-pods";
 /// Further changes in this time share one write.
 const PAUSE: Duration = Duration::from_secs(1);
 const NODES_TRIED: usize = 8;

@@ -17,6 +17,8 @@ use crate::state::NodeState;
 /// Past either limit, the question that was asked longest ago is forgotten.
 const MAX_QUESTIONS: usize = 64;
 const MAX_SCORES: usize = 100_000;
+/// A refusal with a longer reason, in bytes, is not kept.
+const MAX_REASON: usize = 200;
 
 type Score = Result<f64, Unschedulable>;
 /// By node. A state is replaced when anything about its node changes, so a score is for that very state.
@@ -51,6 +53,16 @@ impl Question {
     }
 }
 
+/// A nomination ends with time. A failure may have been a timeout, and the score for another size of GPU would hide it.
+fn is_kept(pod: &Pod, state: &NodeState, score: &Score) -> bool {
+    let is_small = match score {
+        Ok(_) => true,
+        Err(Unschedulable::Refused(why) | Unschedulable::Unresolvable(why)) => why.len() <= MAX_REASON,
+        Err(Unschedulable::Failed(_)) => return false,
+    };
+    is_small && state.nominated.is_empty() && (pod.gpu_resource == GpuResource::Memory || state.gpu_sizes(1).len() < 2)
+}
+
 /// The question that was asked last comes first.
 #[derive(Default)]
 pub(crate) struct Answers(Mutex<VecDeque<(Question, Scores)>>);
@@ -71,8 +83,7 @@ impl Answers {
         let fits = place(pod, &Vec::from_iter(open.iter().map(|(state, _)| state.as_ref())), &asker).await;
         for ((state, score), fit) in open.into_iter().zip(fits) {
             let score = score.insert(fit.map(|fit| fit.score));
-            // A nomination ends with time, and a call may have failed by a timeout.
-            if question.is_some() && state.nominated.is_empty() && !matches!(score, Err(Unschedulable::Failed(_))) {
+            if question.is_some() && is_kept(pod, state, score) {
                 known.insert(state.name().clone(), (Arc::downgrade(state), score.clone()));
             }
         }

@@ -34,13 +34,13 @@ impl GpuExtender {
         }
         self.queues.await_earlier_binds(pod).await;
         self.release_overdue();
-        let departures = self.retry.departures();
+        let changes = self.retry.changes();
         let mut states = Vec::from_iter(nodes.iter().map(|name| self.state(name)));
         let mut verdicts = verdicts_on(pod, &states, &asker, &self.answers).await;
         if verdicts.iter().all(Result::is_err) {
             // The scheduler may have seen a pod end before the watch did, and would now park this pod for minutes.
             if self.refresh_some(pod, nodes, &mut states).await < nodes.len() {
-                self.retry.after_a_departure(departures);
+                self.retry.after_a_change(changes);
             }
             verdicts = verdicts_on(pod, &states, &asker, &self.answers).await;
         }
