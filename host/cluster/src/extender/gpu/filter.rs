@@ -39,10 +39,13 @@ impl GpuExtender {
         let mut verdicts = verdicts_on(pod, &states, &asker, &self.answers).await;
         if verdicts.iter().all(Result::is_err) {
             // The scheduler may have seen a pod end before the watch did, and would now park this pod for minutes.
-            if self.refresh_some(pod, nodes, &mut states).await < nodes.len() {
+            let refreshed = self.refresh_some(pod, nodes, &mut states).await;
+            if refreshed < nodes.len() {
                 self.retry.after_a_change(changes);
             }
-            verdicts = verdicts_on(pod, &states, &asker, &self.answers).await;
+            if refreshed > 0 {
+                verdicts = verdicts_on(pod, &states, &asker, &self.answers).await;
+            }
         }
         if verdicts.iter().all(Result::is_err) {
             return self.explained(pod, verdicts);
