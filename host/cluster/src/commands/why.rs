@@ -21,7 +21,7 @@ use crate::objects::mix::AnyOf;
 use crate::objects::new_pod::Written;
 use crate::objects::quota::is_gpu_resource;
 use crate::objects::{Allowances, Compute, Container, NewPod, Pod, PodId, Request};
-use crate::state::{LargestGpu, NodeState, Obstacle, Source};
+use crate::state::{LargestGpu, NodeState, Source};
 use crate::{Error, Result};
 
 const REASONS_SHOWN: usize = 8;
@@ -90,8 +90,7 @@ pub async fn why(client: &Client, policies: &Policies, id: &PodId) -> Result<Why
     let (passed, mut refused) = by_the_scheduler(source, &asker, pod).await?;
     let verdicts = verdicts_on(pod, &passed, &asker, &Answers::default()).await;
     for (state, verdict) in passed.iter().flatten().zip(&verdicts) {
-        let is_locked = Obstacle::on(state).is_some_and(|obstacle| obstacle.holds_up(pod));
-        let fits = if is_locked { FITS_BEHIND_LOCK } else { FITS };
+        let fits = if state.obstacle(Some(pod)).is_some() { FITS_BEHIND_LOCK } else { FITS };
         refused.push((state.name().to_string(), verdict.as_ref().map_or_else(ToString::to_string, |_| fits.into())));
     }
     why.nodes = grouped(refused);

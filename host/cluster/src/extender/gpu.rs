@@ -90,16 +90,16 @@ impl GpuExtender {
             let pods = self.source.gpu_pods.on_node(node);
             self.queues.release(node, |uid| pods.iter().any(|pod| pod.node.is_some() && pod.facts.uid == *uid));
         }
+        if !matches!(part, Part::GpuPods | Part::Node | Part::Import(Fact::Node | Fact::Free)) {
+            return;
+        }
+        self.forget_state(node);
         if part == Part::GpuPods || part == Part::Node {
-            self.forget_state(node);
             self.queues.wake(node);
         }
-        if matches!(part, Part::GpuPods | Part::Import(Fact::Node | Fact::Free)) {
-            self.forget_state(node);
-            self.retry.changed(node);
-        }
-        if part == Part::Node {
-            self.retry.node_changed(node, self.source.nodes.get(node).as_deref());
+        match part {
+            Part::Node => self.retry.node_changed(node, self.source.nodes.get(node).as_deref()),
+            _ => self.retry.changed(node),
         }
     }
 

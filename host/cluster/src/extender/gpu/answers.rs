@@ -87,7 +87,9 @@ impl Answers {
                 known.insert(state.name().clone(), (Arc::downgrade(state), score.clone()));
             }
         }
-        question.into_iter().zip([known]).for_each(|(question, known)| self.keep(question, known));
+        if let Some(question) = question {
+            self.keep(question, known);
+        }
         scores.into_iter().flatten().collect()
     }
 
