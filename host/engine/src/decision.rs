@@ -91,6 +91,13 @@ macro_rules! kinds {
                     $(Self::$variant => include_bytes!(concat!("../../../policies/", $name, "/policy.wasm")),)*
                 }
             }
+
+            /// The built-in's machine code, from the build script.
+            pub(crate) fn precompiled(self) -> &'static [u8] {
+                match self {
+                    $(Self::$variant => include_bytes!(concat!(env!("OUT_DIR"), "/", $name)),)*
+                }
+            }
         }
 
         /// `with_decision!(kind, D => body)` evaluates `body` with `D` as the `Decision` type of `kind`.

@@ -180,17 +180,7 @@ fn config(limits: &Limits) -> Config {
         .max_unused_warm_slots(8)
         .pagemap_scan(Enabled::No);
 
-    let mut config = Config::new();
-    config
-        .allocation_strategy(pool)
-        .consume_fuel(true)
-        .epoch_interruption(true)
-        // The default reserves 4 GiB of address space for each memory, which fails under `ulimit -v`.
-        .memory_reservation(limits.memory as u64)
-        .memory_guard_size(64 << 10)
-        .memory_may_move(false)
-        // A recorded decision must replay exactly on another processor.
-        .cranelift_nan_canonicalization(true)
-        .relaxed_simd_deterministic(true);
+    let mut config = crate::compiler::config(limits.memory);
+    config.allocation_strategy(pool);
     config
 }

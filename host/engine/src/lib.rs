@@ -4,6 +4,7 @@
 //! answers each [`Decision`] in a new instance. [`Policies`] holds the revision in force for each [`Kind`].
 
 pub mod cases;
+mod compiler;
 mod decision;
 mod directory;
 mod engine;

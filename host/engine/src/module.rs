@@ -43,7 +43,8 @@ impl Module {
             _ => return Err(LoadError::NotWasm),
         }
         let cause = |error: wasmtime::Error| one_line(&format!("{error:#}"));
-        let component = Component::from_binary(&engine.wasm, bytes).map_err(cause).map_err(LoadError::Invalid)?;
+        let component = precompiled(engine, bytes).map_or_else(|| Component::from_binary(&engine.wasm, bytes), Ok);
+        let component = component.map_err(cause).map_err(LoadError::Invalid)?;
         let export = |interface: &str, function: &str| {
             let interface = component.get_export_index(None, format!("reeve:policy/{interface}@0.1.0"))?;
             component.get_export_index(Some(&interface), function)
@@ -162,6 +163,14 @@ impl Module {
     }
 }
 
+/// None unless `bytes` are a kind's built-in, and the engine has the default memory limit, which is part of the code.
+#[allow(unsafe_code)]
+fn precompiled(engine: &Engine, bytes: &[u8]) -> Option<Component> {
+    let kind = Kind::ALL.iter().find(|kind| kind.builtin() == bytes)?;
+    // SAFETY: the build script has compiled this code, with the same Wasmtime.
+    unsafe { Component::deserialize(&engine.wasm, kind.precompiled()) }.ok()
+}
+
 fn type_check(
     store: &mut Store<Sandbox>,
     instance: Instance,
@@ -240,6 +249,21 @@ impl FromStr for Builtin {
         match text.strip_prefix("builtin:").unwrap_or(text) {
             CEL => Ok(Self::Cel),
             name => name.parse().map(Self::Of).map_err(|no_kind| format!("{no_kind}; and there is builtin:{CEL}")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_default_is_precompiled_and_still_loads_under_another_memory_limit() {
+        let usual = Engine::new(Limits::default()).unwrap();
+        let roomy = Engine::new(Limits { memory: 128 << 20, ..Limits::default() }).unwrap();
+        for &kind in Kind::ALL {
+            assert!(precompiled(&usual, kind.builtin()).is_some(), "{kind}");
+            assert!(precompiled(&roomy, kind.builtin()).is_none() && roomy.builtin(kind).is_ok(), "{kind}");
         }
     }
 }

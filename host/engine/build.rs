@@ -1,0 +1,24 @@
+//! Compiles each kind's built-in, so that a process with no other policy never starts the compiler.
+
+#[path = "src/compiler.rs"]
+mod compiler;
+
+use std::path::Path;
+use std::{env, fs};
+
+fn main() -> wasmtime::Result<()> {
+    // The default of --policy-max-memory. With a target named, the code suits every processor of that architecture.
+    let engine = compiler::config(64 << 20).target(&env::var("TARGET")?).and_then(|it| wasmtime::Engine::new(it)).ok();
+    for entry in fs::read_dir("../../policies")? {
+        let (name, file) = entry.map(|entry| (entry.file_name(), entry.path().join("policy.wasm")))?;
+        if file.exists() && name != "cel" {
+            println!("cargo::rerun-if-changed={}", file.display());
+            // A build for another architecture has no compiler for that, and leaves the work to each start.
+            let bytes = fs::read(file)?;
+            let code = engine.as_ref().and_then(|engine| engine.precompile_component(&bytes).ok());
+            fs::write(Path::new(&env::var("OUT_DIR")?).join(name), code.unwrap_or_default())?;
+        }
+    }
+    println!("cargo::rerun-if-changed=src/decision.rs");
+    Ok(())
+}
