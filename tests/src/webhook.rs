@@ -31,8 +31,8 @@ impl Api {
         )
     }
 
-    /// Sends every new pod of the labelled namespaces, which `default` becomes, to the controller.
-    pub async fn register_webhook(&self, controller: &Daemon) {
+    /// A configuration that sends every new pod of the labelled namespaces to the controller.
+    pub async fn webhook(&self, controller: &Daemon) -> Value {
         let url = format!("https://{}/mutate", controller.address("the webhook").await);
         let authority = BASE64_STANDARD.encode(std::fs::read(self.folder.join("ca.crt")).unwrap());
         let webhook = json!({
@@ -40,7 +40,12 @@ impl Api {
             "admissionReviewVersions": ["v1"], "namespaceSelector": {"matchLabels": translated()["metadata"]["labels"]},
             "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}],
         });
-        self.create(WEBHOOKS, json!({"metadata": {"name": "reeve"}, "webhooks": [webhook]})).await;
+        json!({"metadata": {"name": "reeve"}, "webhooks": [webhook]})
+    }
+
+    /// Has the controller translate the pods of `default`.
+    pub async fn register_webhook(&self, controller: &Daemon) {
+        self.create(WEBHOOKS, self.webhook(controller).await).await;
         self.patch(NAMESPACES, "default", translated()).await;
         self.await_translation().await;
     }

@@ -98,6 +98,13 @@ fn a_policy_can_place_pods_that_ask_for_no_gpu() {
     assert_eq!(["candidate", "against"].map(|side| &report[side]["allocated"]["peak"]), [100.0, 50.0]);
 }
 
+/// Only the first pod comes before there is a mix.
+#[test]
+fn the_filter_is_told_the_mix_of_the_pods_so_far() {
+    let report = report(&fleet("p,1000,1024,1,1000,,,"), &format!("builtin:cel --set allow=size(mix)>0 {FROM}"));
+    assert_eq!(report["candidate"]["allocated"]["100"], 75.0);
+}
+
 #[test]
 fn a_policy_whose_calls_fail_gets_no_score() {
     let failing = format!("policy simulate builtin:cel --set allow=node.labels['rack']=='' {FROM}");

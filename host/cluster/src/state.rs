@@ -1,6 +1,7 @@
 //! What is known of one node, and where that comes from. The jobs decide on a [`NodeState`], whatever its source.
 
 pub(crate) mod agents;
+pub(crate) mod answers;
 pub(crate) mod cnrs;
 pub(crate) mod diagnosis;
 pub(crate) mod imports;
@@ -90,7 +91,7 @@ pub(crate) struct NodeState {
     gpu_pods: Vec<Arc<Pod>>,
     /// These three are derived and cached: the extender needs them, of every node, for each pod.
     devices: OnceLock<Devices>,
-    offer: OnceLock<Option<Arc<Offer>>>,
+    offer: OnceLock<Option<Offer>>,
     obstacle: OnceLock<Option<Obstacle>>,
 }
 
@@ -131,27 +132,29 @@ impl NodeState {
     }
 
     /// None for a node that shares no GPU.
-    pub fn offer(&self) -> Option<&Arc<Offer>> {
-        self.offer.get_or_init(|| inventory::offer(&self.node, &self.gpu_pods, 0).map(Arc::new)).as_ref()
+    pub fn offer(&self) -> Option<&Offer> {
+        self.offer.get_or_init(|| inventory::offer(&self.node, &self.gpu_pods, 0)).as_ref()
     }
 
     /// The GPUs of one size, for a pod that asks for a percent of each, which is `hundredths` of the node's unit.
-    pub fn offer_of_size(&self, size: u64, hundredths: u64) -> Option<Arc<Offer>> {
+    pub fn offer_of_size(&self, size: u64, hundredths: u64) -> Option<Offer> {
         let has_percents = self.gpu_pods.iter().any(|pod| pod.gpu_resource == GpuResource::Percent);
-        let mut offer = match has_percents && !hundredths.is_multiple_of(100) {
-            true => inventory::offer(&self.node, &self.gpu_pods, hundredths)?.into(),
+        let offer = match has_percents && !hundredths.is_multiple_of(100) {
+            true => inventory::offer(&self.node, &self.gpu_pods, hundredths)?,
             false => self.offer()?.clone(),
         };
-        if offer.gpus.iter().any(|gpu| gpu.total != size) {
-            Arc::make_mut(&mut offer).gpus.retain(|gpu| gpu.total == size);
-        }
-        Some(offer)
+        Some(if offer.gpus.iter().all(|gpu| gpu.total == size) {
+            offer
+        } else {
+            offer.keeping(|gpu| gpu.total == size)
+        })
     }
 
     /// The sizes of which the node has at least `count` healthy GPUs.
     pub fn gpu_sizes(&self, count: u64) -> BTreeSet<u64> {
-        let sizes =
-            || self.offer().into_iter().flat_map(|offer| &offer.gpus).filter(|gpu| gpu.healthy).map(|gpu| gpu.total);
+        let sizes = || {
+            self.offer().into_iter().flat_map(|offer| offer.gpus.iter()).filter(|gpu| gpu.healthy).map(|gpu| gpu.total)
+        };
         sizes().filter(|size| *size > 0 && sizes().filter(|other| other == size).count() as u64 >= count).collect()
     }
 

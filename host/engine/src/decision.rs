@@ -9,7 +9,8 @@ pub mod lock_expiry;
 pub mod pod_order;
 pub mod taints;
 
-use std::collections::{BTreeMap, HashSet};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::str::FromStr;
 
@@ -18,8 +19,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
-use crate::facts::Reader;
-use crate::{Call, Context, Revision, Text};
+use crate::{Call, Context, Revision, Run, Text, Without};
 
 /// Maps each thing that a decision concerns, such as `label pool`, to the state that the answer leaves it in.
 pub type Effects = BTreeMap<String, String>;
@@ -31,15 +31,20 @@ pub trait Decision: Serialize + DeserializeOwned + Clone + Default + Send + Sync
     const FUNCTION: &str;
     /// What the `Node` of the input stands for. A rollout counts and selects these.
     const UNIT: &str = "node";
-    type Answer: Lift + Serialize + DeserializeOwned + Send + 'static;
+    type Answer: Lift + Clone + Serialize + DeserializeOwned + Send + 'static;
 
     /// The WIT function's parameters.
     type Parameters<'a>: ComponentNamedList + Lower;
     fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a>;
 
+    /// The input as a policy sees it that does `without` some parts.
+    fn seen(&self, _without: Without) -> Cow<'_, Self> {
+        Cow::Borrowed(self)
+    }
+
     /// Calls the function in a new instance.
-    fn call(&self, revision: &Revision, context: &Context, facts: Reader) -> Call<Result<Self::Answer, String>> {
-        revision.call(self.parameters(context), facts)
+    fn call(&self, revision: &Revision, context: &Context, run: Run) -> Call<Result<Self::Answer, String>> {
+        revision.call(self.parameters(context), run)
     }
 
     /// Fails with the first rule of the WIT contract that the answer breaks.
@@ -60,8 +65,9 @@ pub trait Decision: Serialize + DeserializeOwned + Clone + Default + Send + Sync
 }
 
 pub(crate) fn first_repeated<T: Eq + Hash + Copy>(items: impl IntoIterator<Item = T>) -> Option<T> {
-    let mut seen = HashSet::new();
-    items.into_iter().find(|item| !seen.insert(*item))
+    let mut items = items.into_iter();
+    let mut seen: foldhash::HashSet<T> = foldhash::HashSetExt::with_capacity(items.size_hint().0);
+    items.find(|item| !seen.insert(*item))
 }
 
 /// Declares [`Kind`] and `with_decision!` from rows of `Variant: WIT interface, module of its input;`.

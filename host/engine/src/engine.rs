@@ -155,6 +155,12 @@ pub fn digest(bytes: &[u8]) -> String {
     format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
 }
 
+/// Tells values apart by their JSON, in less memory than a copy takes.
+pub fn fingerprint(value: &impl serde::Serialize) -> [u8; 16] {
+    let hash = Sha256::digest(serde_json::to_vec(value).expect("reeve's maps have text or numbers as keys"));
+    std::array::from_fn(|at| hash[at])
+}
+
 /// The first `digits` hex digits of the SHA-256, for an ID or a name.
 pub fn short_digest(bytes: &[u8], digits: usize) -> String {
     hex::encode(Sha256::digest(bytes))[..digits].into()

@@ -26,7 +26,7 @@ pub mod yaml;
 
 pub use decision::*;
 pub use directory::{PolicyDir, PolicyFiles};
-pub use engine::{Engine, Limits, digest, short_digest};
+pub use engine::{Engine, Limits, digest, fingerprint, short_digest};
 pub use error::{CallError, LoadError};
 pub use facts::{Fact, NodeFacts};
 pub use log::{DecisionLog, Record};
@@ -41,4 +41,4 @@ pub use without::Without;
 
 pub(crate) use engine::{CALLS_PER_KIND, TABLE_ELEMENTS, TICK, read_at_most};
 pub(crate) use records::{Context, wit_records};
-pub(crate) use sandbox::{Sandbox, charge};
+pub(crate) use sandbox::{Run, Sandbox, charge};

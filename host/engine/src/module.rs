@@ -11,14 +11,14 @@ use wasmtime::component::{Component, ComponentNamedList, Instance, InstancePre, 
 use crate::facts::{self, Reader};
 use crate::gpu_placement::{self, v1};
 use crate::{
-    Call, Decision, Description, Engine, Fact, Kind, Limits, LoadError, Pairs, Provenance, Sandbox, Without, digest,
-    one_line, wasi, with_decision,
+    Call, Decision, Description, Engine, Fact, Kind, Limits, LoadError, Pairs, Provenance, Run, Sandbox, Without,
+    digest, one_line, wasi, with_decision,
 };
 
 /// A compiled and type-checked policy, without settings.
 pub struct Module {
     component: InstancePre<Sandbox>,
-    limits: Limits,
+    pub(crate) limits: Limits,
     /// `sha256:` and the hash of its bytes.
     pub digest: String,
     /// The ID of the key by which this process last verified the bytes.
@@ -68,16 +68,17 @@ impl Module {
         let other_world = |error| LoadError::OtherWorld(cause(error));
         let component = wasi::link(&component).and_then(|linker| linker.instantiate_pre(&component));
         let component = component.map_err(other_world)?;
-        let run = Sandbox::run(&component, &engine.limits, Reader::default(), |store, instance| {
-            let typed = (decisions.iter())
-                .try_for_each(|decision| type_check(store, instance, decision, is_placement_v2))
-                .and_then(|()| instance.get_typed_func::<(&Pairs,), Returned<()>>(&mut *store, &check_settings))
-                .and_then(|_| instance.get_typed_func::<(), (Description,)>(&mut *store, &describe));
-            match typed {
-                Ok(describe) => describe.call(store, ()).map(Ok),
-                Err(mismatch) => Ok(Err(mismatch)),
-            }
-        });
+        let run =
+            Sandbox::run(&component, Run { limits: engine.limits, facts: Reader::default() }, |store, instance| {
+                let typed = (decisions.iter())
+                    .try_for_each(|decision| type_check(store, instance, decision, is_placement_v2))
+                    .and_then(|()| instance.get_typed_func::<(&Pairs,), Returned<()>>(&mut *store, &check_settings))
+                    .and_then(|_| instance.get_typed_func::<(), (Description,)>(&mut *store, &describe));
+                match typed {
+                    Ok(describe) => describe.call(store, ()).map(Ok),
+                    Err(mismatch) => Ok(Err(mismatch)),
+                }
+            });
         let (mut description,) = run.answer.map_err(LoadError::About)?.map_err(other_world)?;
         (description.name, description.version) = (one_line(&description.name), one_line(&description.version));
         let (limits, signer) = (engine.limits, Mutex::default());
@@ -128,9 +129,7 @@ impl Module {
         if let Some(check) = &self.requirements {
             let named: Vec<String> = self.ask_about(check, (kind.name(), settings))?;
             facts.retain(|fact| named.contains(&fact.to_string()));
-            if kind == Kind::GpuPlacement {
-                without = Without::named_in(&named);
-            }
+            without = Without::named_in(&named);
         }
         // `excluded` follows from the mix.
         facts.extend((facts.contains(&Fact::Excluded) && !facts.contains(&Fact::Mix)).then_some(Fact::Mix));
@@ -148,16 +147,16 @@ impl Module {
         P: ComponentNamedList + Lower,
         Returned<T>: ComponentNamedList + Lift + 'static,
     {
-        let checked = self.call(function, parameters, Reader::default()).answer.map_err(LoadError::About)?;
-        checked.map_err(|reason| LoadError::Settings(one_line(&reason)))
+        let checked = self.call(function, parameters, Run { limits: self.limits, facts: Reader::default() });
+        checked.answer.map_err(LoadError::About)?.map_err(|reason| LoadError::Settings(one_line(&reason)))
     }
 
-    pub(crate) fn call<P, T>(&self, function: &Export, parameters: P, facts: Reader) -> Call<Result<T, String>>
+    pub(crate) fn call<P, T>(&self, function: &Export, parameters: P, run: Run) -> Call<Result<T, String>>
     where
         P: ComponentNamedList + Lower,
         Returned<T>: ComponentNamedList + Lift + 'static,
     {
-        Sandbox::run(&self.component, &self.limits, facts, |store, instance| {
+        Sandbox::run(&self.component, run, |store, instance| {
             Ok(instance.get_typed_func::<P, Returned<T>>(&mut *store, function)?.call(store, parameters)?.0)
         })
     }

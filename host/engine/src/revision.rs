@@ -1,7 +1,8 @@
 //! A revision: a module with its settings, ready to be called.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -10,9 +11,14 @@ use wasmtime::component::{ComponentExportIndex, ComponentNamedList, Lift, Lower}
 
 use crate::facts::{Reader, Snapshot};
 use crate::{
-    CallError, Context, Decision, Description, Fact, Instant, Kind, LoadError, Module, NodeFacts, Pairs, Settings,
-    Without, one_line, pairs, short_digest,
+    CallError, Context, Decision, Description, Fact, Instant, Kind, Limits, LoadError, Module, NodeFacts, Pairs, Run,
+    Settings, Without, one_line, pairs, short_digest,
 };
+
+/// The most work of a call that runs on the thread which also serves the I/O: about a tenth of a millisecond.
+const QUICK_FUEL: u64 = 400_000;
+/// Fuel does not count the work of making an instance, which is large for some languages.
+const QUICK_TIME: Duration = Duration::from_millis(5);
 
 /// A module as the policy of one kind, with settings that the module has accepted.
 pub struct Revision {
@@ -28,6 +34,8 @@ pub struct Revision {
     lowered_settings: Pairs,
     /// How many nodes the host may ask about in one call. The host lowers this when a call passes a limit.
     pub largest_batch: AtomicUsize,
+    /// The last call about a single node took less than handing it to another thread does.
+    is_quick: AtomicBool,
 }
 
 /// A revision as a Policy's status and the commands describe it.
@@ -66,8 +74,9 @@ impl Revision {
         let function = module.decision(kind)?;
         let lowered_settings = pairs(settings.clone());
         let (reads, without) = module.accept(kind, &lowered_settings)?;
-        let (id, largest_batch) = (Self::id_of(&module.digest, &settings), usize::MAX.into());
-        Ok(Self { module, kind, function, settings, lowered_settings, reads: reads.into(), without, id, largest_batch })
+        let (id, reads) = (Self::id_of(&module.digest, &settings), reads.into());
+        let (largest_batch, is_quick) = (usize::MAX.into(), false.into());
+        Ok(Self { module, kind, function, settings, lowered_settings, reads, without, id, largest_batch, is_quick })
     }
 
     /// Computes a revision's [`id`](Self::id) without compiling its module.
@@ -84,23 +93,46 @@ impl Revision {
     pub(crate) fn call<P: ComponentNamedList + Lower, T: Lift + 'static>(
         &self,
         parameters: P,
-        facts: Reader,
+        run: Run,
     ) -> Call<Result<T, String>> {
-        self.module.call(&self.function, parameters, facts)
+        self.module.call(&self.function, parameters, run)
     }
 
     /// Decides in a new instance, on this thread. Async code goes through [`Policies`](crate::Policies).
     pub fn decide<D: Decision>(&self, now: Instant, input: &D, facts: &Snapshot) -> Call<D::Answer> {
+        self.decide_within(self.module.limits, now, input, facts)
+    }
+
+    /// Like [`decide`](Self::decide), but None if the call would hold up this thread for long. The answer is the same.
+    pub(crate) fn decide_quickly<D: Decision>(
+        &self,
+        now: Instant,
+        input: &D,
+        facts: &Snapshot,
+    ) -> Option<Call<D::Answer>> {
+        if !self.is_quick.load(Relaxed) || input.nodes().nth(1).is_some() {
+            return None;
+        }
+        let limits =
+            Limits { fuel: QUICK_FUEL.min(self.module.limits.fuel), timeout: Duration::ZERO, ..self.module.limits };
+        Some(self.decide_within(limits, now, input, facts)).filter(|call| call.answer.is_ok())
+    }
+
+    fn decide_within<D: Decision>(&self, limits: Limits, now: Instant, input: &D, facts: &Snapshot) -> Call<D::Answer> {
         let started = std::time::Instant::now();
         let now = if self.without.now { 0 } else { now };
         let context = Context { now, settings: self.lowered_settings.clone(), extra: Pairs::default() };
-        let reader = Reader::new(facts.clone(), self.reads.clone());
-        let run = input.call(self, &context, reader);
+        let facts = Reader::new(facts.clone(), self.reads.clone());
+        let run = input.seen(self.without).call(self, &context, Run { limits, facts });
         let answer = run.answer.and_then(|answer| {
             let answer = answer.map_err(|reason| CallError::Declined(one_line(&reason)))?;
             input.check(&answer).map_err(|rule| CallError::Nonsense(one_line(&rule)))?;
             Ok(answer)
         });
-        Call { answer, fuel: run.fuel, took: started.elapsed(), printed: run.printed, facts: run.facts }
+        let took = started.elapsed();
+        if input.nodes().nth(1).is_none() {
+            self.is_quick.store(answer.is_ok() && run.fuel < QUICK_FUEL / 2 && took < QUICK_TIME, Relaxed);
+        }
+        Call { answer, fuel: run.fuel, took, printed: run.printed, facts: run.facts }
     }
 }

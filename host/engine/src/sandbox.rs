@@ -14,6 +14,12 @@ const MAX_PRINTED: usize = 4096;
 /// Each resource handle takes host memory, which the policy's memory limit does not cover.
 const MAX_HANDLES: usize = 10_000;
 
+/// What one call may use, and read.
+pub struct Run {
+    pub(crate) limits: Limits,
+    pub(crate) facts: Reader,
+}
+
 #[derive(Default)]
 pub(crate) struct Sandbox {
     memory_limit: usize,
@@ -27,8 +33,7 @@ pub(crate) struct Sandbox {
 impl Sandbox {
     pub fn run<T>(
         component: &InstancePre<Self>,
-        limits: &Limits,
-        facts: Reader,
+        Run { ref limits, facts }: Run,
         call: impl FnOnce(&mut Store<Self>, Instance) -> wasmtime::Result<T>,
     ) -> Call<T> {
         let started = std::time::Instant::now();

@@ -1,4 +1,4 @@
-//! The inputs that a `gpu-placement` policy has declared it does without. An answer then holds for more calls.
+//! The inputs that a policy has declared it does without. An answer then holds for more calls, and a call copies less.
 
 use crate::{Pairs, Pod};
 
@@ -9,13 +9,15 @@ pub struct Without {
     /// With the pod's UID and creation time.
     pod_name: bool,
     pod_labels: bool,
+    pub(crate) node_labels: bool,
 }
 
 impl Without {
     /// `requirements` is what the policy's `check` has returned.
     pub(crate) fn named_in(requirements: &[String]) -> Self {
-        let has = |name: &str| requirements.iter().any(|each| each == name);
-        Self { now: has("without-now"), pod_name: has("without-pod-name"), pod_labels: has("without-pod-labels") }
+        let [now, pod_name, pod_labels, node_labels] = ["now", "pod-name", "pod-labels", "node-labels"]
+            .map(|input| requirements.contains(&format!("without-{input}")));
+        Self { now, pod_name, pod_labels, node_labels }
     }
 
     /// The pod as the policy sees it.

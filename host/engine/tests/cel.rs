@@ -315,3 +315,13 @@ fn a_rule_does_without_only_the_inputs_that_it_cannot_read() {
     let without = cel(Kind::GpuPlacement, &[("allow", "pod.namespace == 'a'")]).unwrap().without;
     assert!(without.now && without.seen(&pod).name.is_empty() && without.seen(&pod).labels.is_empty());
 }
+
+#[test]
+fn a_rule_keeps_the_inputs_that_its_kind_reads_around_it() {
+    let pod = reeve_engine::Pod { labels: reeve_engine::pairs([("a", "b")]), ..Default::default() };
+    let without = cel(Kind::GpuRequest, &[("allow", "true")]).unwrap().without;
+    assert!(without.now && without.seen(&pod).labels == pod.labels);
+    for (kind, setting) in [(Kind::LockExpiry, ("ttl", "5m")), (Kind::Taints, ("taint", "agent_down"))] {
+        assert!(!cel(kind, &[setting]).unwrap().without.now, "{kind}");
+    }
+}

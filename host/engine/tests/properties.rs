@@ -119,7 +119,7 @@ proptest! {
             Gpu { index, total, healthy, tenants: vec![Tenant { memory, ..Tenant::default() }], extra: Default::default() }
         }));
         let rooms = gpus.iter().filter(|gpu| gpu.healthy).map(Gpu::room).filter(|room| *room >= request);
-        let offers = vec![Arc::new(Offer { gpus: gpus.clone(), ..Offer::default() })];
+        let offers = vec![Offer { gpus: gpus.clone().into(), ..Offer::default() }];
         let strategy = [("strategy", if spread { "spread" } else { "binpack" })];
         let chosen = match &decide(&strategy, 0, &gpu_placement::Input { request, offers, ..Default::default() })[0] {
             Placement::Fits(choice) => Some(gpus[choice.gpus[0] as usize].room()),

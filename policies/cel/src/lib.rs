@@ -87,11 +87,13 @@ fn requirements(kind: &str, settings: &Pairs) -> Result<Vec<String>, String> {
     }
     // A pod's choice of GPUs holds under any rule.
     let of_the_choice = matches!(kind, "gpu-placement" | "gpu-preemption").then_some("gpu");
+    // The code around the rules reads some inputs itself, such as the time for a lock's age.
+    let may_lack = |input: &&str| of_the_choice.is_some() || kind == "gpu-request" && *input != "without-pod-labels";
     Ok(program
         .check(&samples)?
         .into_iter()
         .chain(of_the_choice)
-        .chain(program.unread_inputs())
+        .chain(program.unread_inputs().filter(may_lack))
         .map(String::from)
         .collect())
 }

@@ -39,7 +39,7 @@ impl SettingValue for Strategy {
 
 /// The host leaves these inputs blank, and can so reuse answers. Name only what the policy never reads: see `requirements`
 /// in the WIT.
-const WITHOUT: &[&str] = &["without-now", "without-pod-name", "without-pod-labels"];
+const WITHOUT: &[&str] = &["without-now", "without-pod-name", "without-pod-labels", "without-node-labels"];
 
 /// The host watches only these facts. Add any other that the policy comes to read.
 fn requirements(_kind: &str, settings: &Pairs) -> Result<Vec<String>, String> {

@@ -67,7 +67,7 @@ macro_rules! policy {
 
 /// Exports a function `(kind: &str, &Pairs) -> Result<Vec<String>, String>` that names the [`facts`](crate::facts)
 /// which these settings call for. Without it, the host watches every fact that the policy could read. The WIT's
-/// `requirements` also says how a `gpu-placement` policy declares the inputs that it does without.
+/// `requirements` also says how a policy declares the inputs that it does without.
 #[macro_export]
 macro_rules! requirements {
     ($function:path) => {

@@ -1,9 +1,10 @@
-//! The extender reuses the answers of a policy that does without the time.
+//! The controller reuses the answers of a policy that does without the time.
 
 use reeve_tests::api::{NODES, PODS};
 use reeve_tests::cluster::Cluster;
-use reeve_tests::objects::{annotations, labels, on, pod, tenant, with, with_cpus};
+use reeve_tests::objects::{annotations, labels, limited, on, pod, tenant, with, with_cpus};
 use reeve_tests::until;
+use reeve_tests::webhook::limits;
 use serde_json::{Value, json};
 
 use crate::extender::replica;
@@ -73,5 +74,25 @@ async fn a_remembered_score_is_that_of_a_new_call_whatever_has_changed() {
             };
             until(&format!("the scores agree after step {step}"), is_as_new).await;
         }
+    }
+}
+
+#[tokio::test]
+async fn the_webhook_calls_once_for_pods_that_are_alike_and_answers_each_pod_as_a_new_call_would() {
+    let (cluster, mut random) = (Cluster::new().await, fastrand::Rng::with_seed(1));
+    let (controller, _proxy) = cluster.controller(&cluster.webhook_flags()).await;
+    cluster.register_webhook(&controller).await;
+    let mut last = None;
+    for number in 0..60 {
+        let request @ (gpus, is_ignored) = (random.u64(2..4), random.u32(..4) == 0);
+        let ignored = labels(json!({"hami.io/webhook": if is_ignored { "ignore" } else { "" }}));
+        let pod = with(limited(&format!("p{number}"), json!({"nvidia.com/gpu": gpus})), ignored);
+        let before = controller.decisions("gpu-request").await;
+        let stored = cluster.admitted(pod).await.unwrap();
+        let (resource, amount) =
+            if is_ignored { ("nvidia.com/gpu", gpus) } else { ("reeve.dev/gpu-percent", 100 * gpus) };
+        assert_eq!(*limits(&stored), json!({resource: amount.to_string()}));
+        let calls = controller.decisions("gpu-request").await - before;
+        assert_eq!(calls, f64::from(last.replace(request) != Some(request)), "pod {number}");
     }
 }

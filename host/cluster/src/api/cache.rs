@@ -3,13 +3,13 @@
 //! kube's `watcher` hides bookmarks and the end of each request, so a quiet watch looks the same as a dead connection.
 //! kube's `reflector` holds a second copy of everything during a relist, and has no index by node.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use backon::BackoffBuilder;
+use foldhash::{HashMap, HashSet};
 use futures::{TryFutureExt, TryStreamExt};
 use http_body_util::BodyExt;
 use parking_lot::RwLock;
@@ -125,7 +125,7 @@ impl<T: Reduced> Cache<T> {
                 if self.phase() != Phase::NotInstalled {
                     tracing::warn!("the cluster has no CRD for {}, so that part is off until it appears", self.path);
                 }
-                self.retain(&HashSet::new(), on_change);
+                self.retain(&HashSet::default(), on_change);
                 self.enter(Phase::NotInstalled);
                 position = None;
                 tokio::time::sleep(CRD_POLL).await;
@@ -169,7 +169,7 @@ impl<T: Reduced> Cache<T> {
     /// Updates in place, so that a relist needs memory for one page and not for a second cache.
     async fn relist(&self, client: &Client, on_change: OnChange<'_, T>) -> Result<String> {
         self.lists.fetch_add(1, Relaxed);
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let apply = |item: &RawValue| {
             let (key, _) = self.apply(item, false, on_change)?;
             seen.extend(self.state.read().objects.get_key_value(&key).map(|(key, _)| key.clone()));

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::api::{Client, NODES, Path};
-use crate::extender::gpu::answers::Answers;
+use crate::extender::gpu::cached::CachedState;
 use crate::extender::gpu::filter::verdicts_on;
 use crate::extender::gpu::reasons;
 use crate::job::{Asker, Job, Purpose, Report};
@@ -88,7 +88,7 @@ pub async fn why(client: &Client, policies: &Policies, id: &PodId) -> Result<Why
     asker.purpose = Purpose::Trial(client.now());
     asker.in_force.revision.as_ref().ok_or_else(|| asker.suspended())?;
     let (passed, mut refused) = by_the_scheduler(source, &asker, pod).await?;
-    let verdicts = verdicts_on(pod, &passed, &asker, &Answers::default()).await;
+    let verdicts = verdicts_on(pod, &passed, &asker).await;
     for (state, verdict) in passed.iter().flatten().zip(&verdicts) {
         let fits = if state.obstacle(Some(pod)).is_some() { FITS_BEHIND_LOCK } else { FITS };
         refused.push((state.name().to_string(), verdict.as_ref().map_or_else(ToString::to_string, |_| fits.into())));
@@ -142,7 +142,7 @@ fn scheduler_says(pod: &Value) -> Option<String> {
     )
 }
 
-type States = Vec<Option<Arc<NodeState>>>;
+type States = Vec<Option<Arc<CachedState>>>;
 
 /// The GPU nodes that the scheduler's commonest filters pass, and each other GPU node with the reason.
 async fn by_the_scheduler(source: &Source, asker: &Asker<'_>, pod: &Pod) -> Result<(States, Vec<(String, String)>)> {
@@ -173,7 +173,7 @@ async fn by_the_scheduler(source: &Source, asker: &Asker<'_>, pod: &Pod) -> Resu
             _ if free.bytes < pod.requests.bytes => "Insufficient memory".into(),
             _ if value.capacity.iter().all(|(name, _)| **name != resource) => format!("The node offers no {resource}"),
             _ => {
-                passed.push(Some(state.into()));
+                passed.push(Some(CachedState::new(state)));
                 continue;
             }
         };
@@ -200,19 +200,18 @@ async fn largest_share(pod: &Pod, request: Request, states: &States, asker: &Ask
         let share = fits.midpoint(too_large);
         let gpu_containers = vec![Container::only(share * request.gpus)];
         let smaller = Pod { gpu_amount: share * request.gpus, gpu_containers, ..pod.clone() };
-        let has_room =
-            verdicts_on(&smaller, states, asker, &Answers::default()).await.iter().any(|verdict| verdict.is_ok());
+        let has_room = verdicts_on(&smaller, states, asker).await.iter().any(|verdict| verdict.is_ok());
         *(if has_room { &mut fits } else { &mut too_large }) = share;
     }
     fits
 }
 
 /// The fewest pods that the pod may preempt, or else the fewest that a pod of the highest priority could.
-async fn victims(source: &Source, pod: &Pod, full: &[Arc<NodeState>], asker: &Asker<'_>) -> Option<Victims> {
+async fn victims(source: &Source, pod: &Pod, full: &[Arc<CachedState>], asker: &Asker<'_>) -> Option<Victims> {
     for priority in [pod.facts.priority, i32::MAX] {
         let urgent = Pod { facts: reeve_engine::Pod { priority, ..pod.facts.clone() }, ..pod.clone() };
         let (preemption, mut options) = (GpuPreemption { pod: urgent.into(), proposed: Vec::new() }, Vec::new());
-        let has_lower = |state: &&Arc<NodeState>| state.bound_pods().any(|other| other.facts.priority < priority);
+        let has_lower = |state: &&Arc<CachedState>| state.bound_pods().any(|other| other.facts.priority < priority);
         for state in full.iter().filter(has_lower).take(NODES_TRIED_FOR_VICTIMS) {
             let mut state = NodeState::clone(state);
             state.budgets = source.budgets_of(state.gpu_pods());

@@ -1,7 +1,7 @@
 //! The scheduler extender for GPU pods, which every replica serves.
 
-pub(crate) mod answers;
 mod bind;
+pub(crate) mod cached;
 mod evict;
 pub(crate) mod filter;
 mod preempt;
@@ -12,10 +12,10 @@ pub(crate) mod routes;
 pub(crate) mod score;
 pub(crate) mod simulated;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use foldhash::HashMap;
 use governor::DefaultDirectRateLimiter;
 use parking_lot::Mutex;
 use reeve_engine::{Fact, Kind, Policies, Text};
@@ -29,7 +29,7 @@ use crate::objects::{Node, Pod, Row};
 use crate::server::DRAIN;
 use crate::state::{LargestGpu, NodeState, Part, Source};
 use crate::{Error, METRICS, Never, Result};
-use answers::Answers;
+use cached::CachedState;
 use queue::BindQueues;
 use retry::Retry;
 
@@ -42,8 +42,7 @@ pub(crate) struct GpuExtender {
     policies: Policies,
     source: Arc<Source>,
     /// A cache by node. An entry is dropped when the node, its pods, its facts or its reservations change.
-    states: Mutex<HashMap<Text, Arc<NodeState>>>,
-    answers: Answers,
+    states: Mutex<HashMap<Text, Option<Arc<CachedState>>>>,
     /// When each node last refused the bind lock, as a Node does whose annotations are full.
     unwritable: Mutex<HashMap<Text, Instant>>,
     queues: BindQueues,
@@ -61,7 +60,7 @@ pub(crate) struct GpuExtender {
 
 impl GpuExtender {
     pub fn new(source: &Arc<Source>, policies: &Policies) -> Arc<Self> {
-        let (states, answers, unwritable, queues, retry, recent, refusals, binds, stopping) = Default::default();
+        let (states, unwritable, queues, retry, recent, refusals, binds, stopping) = Default::default();
         let (client, policies, source) = (source.client.clone(), policies.clone(), source.clone());
         let (preemption_rate, events) = (limiter(source.scope.gpu_preempt_qps, 1), Events::new(&client));
         Arc::new(Self {
@@ -69,7 +68,6 @@ impl GpuExtender {
             policies,
             source,
             states,
-            answers,
             unwritable,
             queues,
             retry,
@@ -117,15 +115,15 @@ impl GpuExtender {
     }
 
     /// A node's watched state, with the binds that are under way. None unless the node shares GPUs.
-    fn state(&self, name: &str) -> Option<Arc<NodeState>> {
+    fn state(&self, name: &str) -> Option<Arc<CachedState>> {
         let mut states = self.states.lock();
         if let Some(state) = states.get(name) {
-            return Some(state.clone());
+            return state.clone();
         }
-        let reserved = self.queues.reserved(name);
-        let state = Arc::new(with_reserved(&self.source.cached(self.source.nodes.get(name)?), reserved)?);
-        states.insert(state.name().clone(), state.clone());
-        Some(state)
+        let watched = self.source.cached(self.source.nodes.get(name)?);
+        let state = with_reserved(&watched, self.queues.reserved(name)).map(CachedState::new);
+        states.insert(watched.name().clone(), state.clone());
+        state
     }
 
     /// Notes whether `node` took the bind lock.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use reeve_engine::{Call, Decision, Fact, InForce, Instant, Kind, NodeFacts, Policies, Record, Revision};
+use reeve_engine::{Call, Decision, Fact, InForce, Instant, Kind, NodeFacts, Policies, Record, Revision, fingerprint};
 use serde::Serialize;
 use serde_json::json;
 use tokio::sync::OnceCell;
@@ -11,6 +11,7 @@ use tokio::sync::OnceCell;
 use crate::api::Client;
 use crate::metrics::observe_decision;
 use crate::objects::Mix;
+use crate::state::answers::{Answers, Key, MAX_ANSWER, Question};
 use crate::state::{NodeState, Source, imports};
 use crate::{Error, Result};
 
@@ -95,19 +96,53 @@ impl<'a> Asker<'a> {
         Error::Suspended { kind: self.kind, problem }
     }
 
-    /// One call about the nodes of `states`, which must all have the same revision.
+    /// The mix by which all of this asker's calls are judged.
+    pub async fn mix(&self) -> Result<&Arc<Mix>> {
+        let watched = || self.watches.and_then(|source| source.imports.mix());
+        let read = || async { if let Some(mix) = watched() { Ok(mix) } else { imports::read_mix(self.client).await } };
+        self.mix.get_or_try_init(read).await
+    }
+
+    /// Where the answers are kept to a question about `subject`, and that question. None if each needs a new call.
+    pub fn remembered(&self, subject: impl Serialize) -> Option<(&'a Answers, Question)> {
+        let Self { in_force, kind, purpose, watches, .. } = self;
+        let is_timeless = in_force.revisions().all(|revision| revision.without.now);
+        let source = watches.filter(|_| is_timeless && !matches!(purpose, Purpose::Explain(_)))?;
+        let revisions = Vec::from_iter(in_force.revisions().map(|revision| &revision.id));
+        let canary_nodes = in_force.canary.as_ref().map(|canary| &canary.nodes);
+        // A trial's answers are kept apart, so that the decision log has each answer that the host acts on.
+        let is_trial = matches!(purpose, Purpose::Trial(_));
+        Some((&source.answers, fingerprint(&(kind, revisions, canary_nodes, is_trial, subject))))
+    }
+
+    /// One call about the nodes of `states`, which must all have the same revision; or the answer of an equal call.
     pub async fn ask<D: Decision>(&self, input: D, states: &[&NodeState]) -> Result<D::Answer> {
-        let (revision, now, mut facts) = (self.revision(states[0])?, self.now(), Vec::new());
+        let (revision, mut facts) = (self.revision(states[0])?, Vec::new());
         for state in states.iter().filter(|_| !revision.reads.is_empty()) {
             facts.push(self.facts(revision, state).await?);
         }
-        let facts = facts.into_iter().collect();
+        // The filter remembers a placement for each node, whichever call it came from.
+        let Some((answers, question)) = self.remembered(()).filter(|_| D::KIND != Kind::GpuPlacement) else {
+            return self.call(revision, input, facts).await;
+        };
+        let key = Key::new(states[0].name(), fingerprint(&(input.seen(revision.without), &facts)));
+        if let Some(known) = answers.recall(question, [key].into_iter()).remove(0) {
+            return Ok(known);
+        }
+        let answer = self.call(revision, input, facts).await?;
+        let is_small = serde_json::to_vec(&answer).is_ok_and(|json| json.len() <= MAX_ANSWER);
+        answers.keep(question, is_small.then(|| (key, answer.clone())));
+        Ok(answer)
+    }
+
+    async fn call<D: Decision>(&self, revision: &Arc<Revision>, input: D, facts: Vec<NodeFacts>) -> Result<D::Answer> {
+        let (now, facts) = (self.now(), facts.into_iter().collect());
         let answer = match self.purpose {
             Purpose::Act => {
-                let (policies, asked, is_batch) = (self.policies.clone(), revision.clone(), states.len() > 1);
+                let (policies, asked) = (self.policies.clone(), revision.clone());
                 let record = move |input: &D, call: &Call<D::Answer>| {
                     // The host chose to batch, so a failed batch is not recorded. The retries for single nodes are.
-                    if call.answer.is_ok() || !is_batch {
+                    if call.answer.is_ok() || input.nodes().nth(1).is_none() {
                         policies.record(&asked, now, input, call);
                         observe_decision(D::KIND, call.answer.as_ref().err(), call.took);
                     }
@@ -142,10 +177,7 @@ impl<'a> Asker<'a> {
             facts.free = Some(state.free(other_pods).into());
         }
         if revision.reads.contains(&Fact::Mix) {
-            let watched = || self.watches.and_then(|source| source.imports.mix());
-            let read =
-                || async { if let Some(mix) = watched() { Ok(mix) } else { imports::read_mix(self.client).await } };
-            let mix = self.mix.get_or_try_init(read).await?;
+            let mix = self.mix().await?;
             (facts.mix, facts.excluded) = (Some(mix.shapes()), Some(mix.excluded(&state.node.facts.labels)));
         }
         Ok(facts)

@@ -170,7 +170,7 @@ struct Open<'a> {
     /// The memory that the pod needs of each of these GPUs.
     share: u64,
     /// Without the GPUs that the pod has been given already, which are in `fit`.
-    offer: Arc<Offer>,
+    offer: Offer,
     fit: Fit,
 }
 
@@ -205,7 +205,7 @@ async fn choose_gpus(pod: &Pod, states: &[&NodeState], asker: &Asker<'_>) -> Vec
                     fit.gpus.extend(choice.gpus);
                     fit.score = fit.score.min(choice.score);
                     if (fit.gpus.len() as u64) < request.gpus {
-                        Arc::make_mut(offer).gpus.retain(|gpu| !fit.gpus.contains(&gpu.index));
+                        *offer = offer.keeping(|gpu| !fit.gpus.contains(&gpu.index));
                         return true;
                     }
                     Ok(std::mem::take(fit))
@@ -236,7 +236,7 @@ fn better(later: Result<Fit, Unschedulable>, earlier: Result<Fit, Unschedulable>
 
 /// The GPUs on which the pod would fit if the node were empty, with the memory that it needs of each. So the policy never
 /// gets an offer with no GPU left. A percent is another amount on each size of GPU, so each size is an offer of its own.
-fn usable_offers(pod: &Pod, request: Request, state: &NodeState) -> Result<Vec<(u64, Arc<Offer>)>, Unschedulable> {
+fn usable_offers(pod: &Pod, request: Request, state: &NodeState) -> Result<Vec<(u64, Offer)>, Unschedulable> {
     let offer = state.offer().ok_or_else(|| Unschedulable::Unresolvable(NO_GPUS.into()))?;
     // The agent would fail the pod, and its controller would make one pod after another.
     if let Some(why) = pod.own_limit().filter(|_| Table::published(&state.node).is_some_and(|table| table.enforces)) {

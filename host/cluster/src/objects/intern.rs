@@ -1,10 +1,10 @@
 //! One copy of each label key and value. Thousands of Nodes and their CNRs repeat the same few dozen.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock};
 
+use foldhash::HashSet;
 use parking_lot::Mutex;
 use reeve_engine::{Pairs, Text};
 use serde::{Deserialize, Deserializer};

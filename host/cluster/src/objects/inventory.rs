@@ -194,7 +194,7 @@ pub(crate) fn offer(node: &Node, pods: &[impl Borrow<Pod>], asked: u64) -> Optio
         healthy: row.healthy,
         extra: Default::default(),
     };
-    let gpus = Vec::from_iter(gpus(node, pods).into_iter().map(gpu));
+    let gpus = std::sync::Arc::from_iter(gpus(node, pods).into_iter().map(gpu));
     (!gpus.is_empty()).then(|| Offer { node: node.facts.clone(), gpus })
 }
 

@@ -60,6 +60,7 @@ struct ForPolicies {
     shapes: Arc<[facts::Shape]>,
     /// By a shape's `selector`.
     selectors: Vec<AnyOf>,
+    fingerprint: [u8; 16],
 }
 
 /// A pod's [`node_selector`](Pod::node_selector), parsed. A term that does not parse matches every node.
@@ -112,6 +113,10 @@ impl Mix {
         self.for_policies().shapes.clone()
     }
 
+    pub fn fingerprint(&self) -> [u8; 16] {
+        self.for_policies().fingerprint
+    }
+
     /// The numbers of the selectors that do not match a node.
     pub fn excluded(&self, labels: &Pairs) -> Vec<u32> {
         let numbered = (0..).zip(&self.for_policies().selectors);
@@ -137,6 +142,7 @@ impl Mix {
             ForPolicies {
                 shapes: self.shapes.iter().map(shape).collect(),
                 selectors: texts.into_iter().map(AnyOf::new).collect(),
+                fingerprint: reeve_engine::fingerprint(self),
             }
         })
     }

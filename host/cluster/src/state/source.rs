@@ -10,6 +10,7 @@ use reeve_engine::{InForce, Text};
 use tokio::time::timeout;
 
 use super::agents::Agents;
+use super::answers::Answers;
 use super::cnrs::Cnrs;
 use super::imports::Imports;
 use super::{LockReader, NodeState, Part, Scope, StandingLock, read_reading, readings_in, readings_namespace};
@@ -49,6 +50,7 @@ pub(crate) struct Source {
     /// Only the leader runs this watch.
     pub readings: Cache<Reading>,
     pub imports: Imports,
+    pub answers: Answers,
     taint_shape: Cache<Shape>,
     locks: LockReader,
     parts: Vec<Part>,
@@ -87,6 +89,7 @@ impl Source {
             quotas: Cache::new("quotas", QUOTAS.all()).by_node(|quota| Some(&quota.namespace)),
             readings: Cache::new("gpu-usage", readings_in(client.namespace())),
             imports: Imports::new(client.namespace()),
+            answers: Answers::default(),
             taint_shape: Cache::new("cnr-crd", CRDS.all().with_field("metadata.name", CRD_NAME)),
             locks: LockReader::new(client),
             scope: scope.into(),

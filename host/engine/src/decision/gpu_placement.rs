@@ -2,6 +2,7 @@
 
 pub(crate) mod v1;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -11,9 +12,9 @@ use serde_with::{OneOrMany, Same, serde_conv};
 use wasmtime::component::{ComponentType, Lift, Lower};
 
 use super::first_repeated;
-use crate::facts::{Amounts, Reader};
+use crate::facts::Amounts;
 use crate::readable::{As, Map};
-use crate::{Call, Context, Decision, Effects, Kind, Node, Pairs, Pod, Revision, Text, wit_records};
+use crate::{Call, Context, Decision, Effects, Kind, Node, Pairs, Pod, Revision, Run, Text, Without, wit_records};
 
 pub(crate) const V2: &str = "gpu-placement-v2";
 
@@ -30,7 +31,7 @@ pub struct Input {
     /// The pod's CPU and memory.
     #[serde(skip_serializing_if = "Amounts::is_zero")]
     pub resources: Amounts,
-    pub offers: Vec<Arc<Offer>>,
+    pub offers: Vec<Offer>,
 }
 
 fn is_one(count: &u32) -> bool {
@@ -73,7 +74,7 @@ impl Gpu {
 wit_records! {
     pub struct Offer {
         pub node: Node,
-        pub gpus: Vec<Gpu>,
+        pub gpus: Arc<[Gpu]>,
     }
 
     pub struct Tenant {
@@ -100,6 +101,13 @@ serde_conv!(
     |score: f64| { Ok::<_, String>(score) }
 );
 
+impl Offer {
+    /// The offer with only the GPUs that pass `keep`.
+    pub fn keeping(&self, keep: impl Fn(&Gpu) -> bool) -> Self {
+        Self { node: self.node.clone(), gpus: self.gpus.iter().filter(|gpu| keep(gpu)).cloned().collect() }
+    }
+}
+
 impl std::fmt::Display for Choice {
     /// Such as `GPU 0 and 3, score 7.5`.
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -123,19 +131,24 @@ impl Decision for Input {
     const KIND: Kind = Kind::GpuPlacement;
     const FUNCTION: &str = "place";
     type Answer = Vec<Placement>;
-    type Parameters<'a> = (&'a Context, &'a Pod, Request, &'a [Arc<Offer>]);
+    type Parameters<'a> = (&'a Context, &'a Pod, Request, &'a [Offer]);
 
     fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a> {
         let Amounts { cpu, memory } = self.resources;
         (context, &self.pod, Request { gpus: self.count, share: self.request, cpu, memory }, &self.offers)
     }
 
-    fn call(&self, revision: &Revision, context: &Context, facts: Reader) -> Call<Result<Self::Answer, String>> {
-        let ((_, _, request, offers), pod) = (self.parameters(context), &revision.without.seen(&self.pod));
+    fn seen(&self, without: Without) -> Cow<'_, Self> {
+        let mut seen = Self { pod: without.seen(&self.pod), ..self.clone() };
+        seen.offers.iter_mut().filter(|_| without.node_labels).for_each(|offer| offer.node.labels = Pairs::default());
+        Cow::Owned(seen)
+    }
+
+    fn call(&self, revision: &Revision, context: &Context, run: Run) -> Call<Result<Self::Answer, String>> {
         if !revision.module.is_placement_v2 {
-            return v1::call((context, pod, self.request, offers), revision, facts);
+            return v1::call((context, &self.pod, self.request, &self.offers), revision, run);
         }
-        let mut call = revision.call::<_, Self::Answer>((context, pod, request, offers), facts);
+        let mut call = revision.call::<_, Self::Answer>(self.parameters(context), run);
         for placement in call.answer.iter_mut().flatten().flatten() {
             if let Placement::Fits(Choice { score, .. }) = placement {
                 // So that a score reads back exactly from the decision log. Adding 0 turns -0 into 0.
@@ -149,7 +162,7 @@ impl Decision for Input {
         if placements.len() != self.offers.len() {
             return Err(format!("{} placements answer {} offers", placements.len(), self.offers.len()));
         }
-        for (Offer { node, gpus: offered }, placement) in self.offers.iter().map(Arc::as_ref).zip(placements) {
+        for (Offer { node, gpus: offered }, placement) in self.offers.iter().zip(placements) {
             let Placement::Fits(Choice { gpus, score }) = placement else { continue };
             if gpus.len() != self.count as usize {
                 return Err(format!("node {} gives {} GPUs to a pod that needs {}", node.name, gpus.len(), self.count));
@@ -173,7 +186,7 @@ impl Decision for Input {
     }
 
     fn effects(&self, placements: Option<&Vec<Placement>>) -> Effects {
-        let effect = |(offer, placement): (&Arc<Offer>, &Placement)| {
+        let effect = |(offer, placement): (&Offer, &Placement)| {
             let Placement::Fits(choice) = placement else { return None };
             Some((format!("on {}", offer.node.name), choice.to_string()))
         };

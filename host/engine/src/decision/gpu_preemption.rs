@@ -1,10 +1,12 @@
 //! Which pods should make room for a pod of higher priority?
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};
 
 use crate::readable::{As, Map};
-use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text, first_repeated, wit_records};
+use crate::{Context, Decision, Effects, Kind, Node, Pairs, Pod, Text, Without, first_repeated, wit_records};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -70,6 +72,10 @@ impl Decision for Input {
 
     fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a> {
         (context, &self.pod, self.request, &self.node, &self.gpus)
+    }
+
+    fn seen(&self, without: Without) -> Cow<'_, Self> {
+        Cow::Owned(Self { pod: without.seen(&self.pod), ..self.clone() })
     }
 
     fn check(&self, verdict: &Verdict) -> Result<(), String> {

@@ -1,11 +1,13 @@
 //! What is a new pod asking for?
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use wasmtime::component::{ComponentType, Lift, Lower};
 
 use crate::facts::Quantities;
 use crate::readable::{As, Map, Quantity};
-use crate::{Context, Decision, Effects, Kind, Node, Pod, Text, wit_records};
+use crate::{Context, Decision, Effects, Kind, Node, Pod, Text, Without, wit_records};
 
 const MAX_GPUS: u32 = 256;
 
@@ -69,6 +71,10 @@ impl Decision for Input {
 
     fn parameters<'a>(&'a self, context: &'a Context) -> Self::Parameters<'a> {
         (context, &self.namespace, &self.pod, &self.containers, self.unit)
+    }
+
+    fn seen(&self, without: Without) -> Cow<'_, Self> {
+        Cow::Owned(Self { pod: without.seen(&self.pod), ..self.clone() })
     }
 
     fn check(&self, verdict: &Verdict) -> Result<(), String> {

@@ -7,14 +7,14 @@ use futures::future::join_all;
 use reeve_engine::Text;
 use tokio::time::timeout;
 
-use super::answers::Answers;
+use super::cached::{CachedState, scores};
 use super::score::{Candidate, SLOW};
 use super::{GpuExtender, UNWRITABLE_FOR, with_reserved};
 use crate::job::{Asker, Job};
 use crate::jobs::gpu_placement::{MAX_SCORE, NO_GPUS};
 use crate::jobs::{GpuPlacement, Unschedulable};
 use crate::objects::Pod;
-use crate::state::{LargestGpu, NodeState};
+use crate::state::LargestGpu;
 use crate::{Error, Result};
 
 const LIVE_READS: usize = 16;
@@ -36,7 +36,7 @@ impl GpuExtender {
         self.release_overdue();
         let changes = self.retry.changes();
         let mut states = Vec::from_iter(nodes.iter().map(|name| self.state(name)));
-        let mut verdicts = verdicts_on(pod, &states, &asker, &self.answers).await;
+        let mut verdicts = verdicts_on(pod, &states, &asker).await;
         if verdicts.iter().all(Result::is_err) {
             // The scheduler may have seen a pod end before the watch did, and would now park this pod for minutes.
             let refreshed = self.refresh_some(pod, nodes, &mut states).await;
@@ -44,7 +44,7 @@ impl GpuExtender {
                 self.retry.after_a_change(changes);
             }
             if refreshed > 0 {
-                verdicts = verdicts_on(pod, &states, &asker, &self.answers).await;
+                verdicts = verdicts_on(pod, &states, &asker).await;
             }
         }
         if verdicts.iter().all(Result::is_err) {
@@ -62,7 +62,7 @@ impl GpuExtender {
             return Ok(None);
         }
         let states = Vec::from_iter(nodes.iter().map(|name| self.state(name)));
-        Ok(Some(verdicts_on(pod, &states, &asker, &self.answers).await.into_iter().map(Result::ok).collect()))
+        Ok(Some(verdicts_on(pod, &states, &asker).await.into_iter().map(Result::ok).collect()))
     }
 
     /// Refuses the nodes that have lately refused the bind lock. If no other node has room, only the node that did so
@@ -79,7 +79,7 @@ impl GpuExtender {
 
     /// Replaces some states by live reads, and returns how many. The pod's nominated node is always read, since a refusal
     /// there makes the scheduler preempt again.
-    async fn refresh_some(&self, pod: &Pod, nodes: &[Text], states: &mut [Option<Arc<NodeState>>]) -> usize {
+    async fn refresh_some(&self, pod: &Pod, nodes: &[Text], states: &mut [Option<Arc<CachedState>>]) -> usize {
         let (mut picked, others): (Vec<_>, Vec<_>) =
             nodes.iter().zip(states).partition(|(name, _)| pod.nominated_node.as_ref() == Some(name));
         if !others.is_empty() && self.live_read_rate.iter().all(|rate| rate.check().is_ok()) {
@@ -89,7 +89,7 @@ impl GpuExtender {
             let pods = state.iter().flat_map(|state| state.gpu_pods());
             let queued = pods.filter(|pod| pod.node.is_none()).cloned().collect();
             let live = timeout(LIVE_DEADLINE, self.source.live(name, GpuPlacement::PARTS)).await.ok()?.ok()?;
-            *state = with_reserved(&live, queued).map(Arc::new);
+            *state = with_reserved(&live, queued).map(CachedState::new);
             Some(())
         });
         join_all(Vec::from_iter(refreshed)).await.into_iter().flatten().count()
@@ -113,15 +113,10 @@ impl GpuExtender {
     }
 }
 
-pub(crate) async fn verdicts_on(
-    pod: &Pod,
-    states: &[Option<Arc<NodeState>>],
-    asker: &Asker<'_>,
-    answers: &Answers,
-) -> Vec<Verdict> {
-    let (offered, now) = (Vec::from_iter(states.iter().flatten()), asker.now());
-    let mut scores = answers.scores(pod, &offered, asker).await.into_iter();
-    let verdict = |state: &Option<Arc<NodeState>>| {
+pub(crate) async fn verdicts_on(pod: &Pod, states: &[Option<Arc<CachedState>>], asker: &Asker<'_>) -> Vec<Verdict> {
+    let (offered, now) = (Vec::from_iter(states.iter().flat_map(Option::as_deref)), asker.now());
+    let mut scores = scores(pod, &offered, asker).await.into_iter();
+    let verdict = |state: &Option<Arc<CachedState>>| {
         let placed = state.as_ref().and_then(|state| Some((state, scores.next()?)));
         if pod.gpu_amount == 0 {
             // Such a pod waits in no queue, and strands no GPU on a node that has none.
@@ -131,11 +126,8 @@ pub(crate) async fn verdicts_on(
         if let Some(why) = state.stuck(Some(pod), now) {
             return Err(Unschedulable::Unresolvable(format!("The node is {why}")));
         }
-        // The kubelet has to serve these pods before a new one.
-        let queue_length = state.gpu_pods().iter().filter(|pod| pod.node.is_none() || pod.awaits_memory()).count();
-        let score = score?;
         let is_slow = state.obstacle(Some(pod)).is_some_and(|obstacle| obstacle.is_older_than(SLOW, now));
-        Ok(Candidate { score, queue_length, is_slow })
+        Ok(Candidate { score: score?, queue_length: state.queue_length, is_slow })
     };
     states.iter().map(verdict).collect()
 }

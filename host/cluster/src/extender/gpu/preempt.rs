@@ -112,7 +112,7 @@ impl GpuExtender {
         if !GpuPreemption::ASKS.iter().all(is_fresh) {
             return Err("a watch is stale".into());
         }
-        let mut state = NodeState::clone(&*self.state(node).ok_or("the node shares no GPU")?);
+        let mut state = NodeState::clone(self.state(node).as_ref().ok_or("the node shares no GPU")?);
         if let Some(why) = state.stuck(Some(pod), self.client.now()) {
             return Err(format!("the node is {why}"));
         }

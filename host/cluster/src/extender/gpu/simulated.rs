@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use reeve_engine::{Fact, InForce, Instant, Kind, Pairs, Policies, Revision, Text};
 
-use super::answers::Answers;
+use super::cached::CachedState;
 use super::filter::verdicts_on;
 use crate::api::Client;
 use crate::job::{Asker, Job, Purpose};
@@ -54,7 +54,7 @@ pub struct SimulatedExtender {
     revision: Arc<Revision>,
     /// The time stands still, so that an answer holds for as long as its node does not change.
     now: Instant,
-    states: Vec<Arc<NodeState>>,
+    states: Vec<Arc<CachedState>>,
     /// Empty at first, whatever the cluster has stored: a policy gets no knowledge of the pods in advance.
     mix: Arc<Mix>,
     /// How many pods of each shape run or wait.
@@ -73,7 +73,7 @@ impl SimulatedExtender {
                 node.facts.annotations.iter().filter(|(key, _)| **key != *BIND_KEY).cloned().collect();
             let mut state = source.cached(node.into());
             state.other_pods = Some(Compute::default());
-            Arc::new(state)
+            CachedState::new(state)
         };
         let mut states =
             Vec::from_iter(source.nodes.all().into_iter().map(unlocked).filter(|state| state.offer().is_some()));
@@ -112,7 +112,7 @@ impl SimulatedExtender {
 
     /// The size and the free room of each healthy GPU of a node.
     pub fn gpus(&self, node: usize) -> impl Iterator<Item = (u64, u64)> {
-        let gpus = self.states[node].offer().into_iter().flat_map(|offer| &offer.gpus);
+        let gpus = self.states[node].offer().into_iter().flat_map(|offer| offer.gpus.iter());
         gpus.filter(|gpu| gpu.healthy).map(|gpu| (gpu.total, gpu.room()))
     }
 
@@ -137,9 +137,7 @@ impl SimulatedExtender {
     pub async fn scores(&self, SimulatedPod(pod): &SimulatedPod, nodes: &[usize]) -> Result<Vec<Option<f64>>> {
         let (states, mut scores) =
             (Vec::from_iter(nodes.iter().map(|node| Some(self.states[*node].clone()))), Vec::new());
-        for (state, verdict) in
-            states.iter().flatten().zip(verdicts_on(pod, &states, &self.asker(), &Answers::default()).await)
-        {
+        for (state, verdict) in states.iter().flatten().zip(verdicts_on(pod, &states, &self.asker()).await) {
             if let Err(Unschedulable::Failed(error)) = &verdict {
                 fail!("{error} (for a pod like {pod}, on node {})", state.name());
             }
@@ -164,20 +162,22 @@ impl SimulatedExtender {
         };
         let mut placed = Pod { node: Some(state.name().clone()), admitted: true, ..fit.placed(pod, state, self.now) };
         placed.facts.uid = copy.to_string().into();
-        self.states[node] = state.with_gpu_pods(state.gpu_pods().iter().cloned().chain([placed.into()])).into();
+        self.states[node] =
+            CachedState::new(state.with_gpu_pods(state.gpu_pods().iter().cloned().chain([placed.into()])));
         Ok(())
     }
 
     pub fn remove(&mut self, SimulatedPod(pod): &SimulatedPod, node: usize, copy: usize) {
         match pod.gpu_amount {
             0 => self.change_other_pods(node, |others| others.minus(pod.requests)),
-            _ => self.states[node] = self.states[node].without(&[copy.to_string().into()]).into(),
+            _ => self.states[node] = CachedState::new(self.states[node].without(&[copy.to_string().into()])),
         }
     }
 
     /// Sets the requests of a node's pods that have no GPU.
     pub fn change_other_pods(&mut self, node: usize, change: impl FnOnce(Compute) -> Compute) {
-        let state = Arc::make_mut(&mut self.states[node]);
+        let mut state = NodeState::clone(&self.states[node]);
         state.other_pods = state.other_pods.map(change);
+        self.states[node] = CachedState::new(state);
     }
 }

@@ -1,14 +1,11 @@
 //! Calls the interface `gpu-placement`, which chooses one GPU in a call and scores in whole numbers.
 
-use std::sync::Arc;
-
 use wasmtime::component::{ComponentType, Lift};
 
 use super::Offer;
-use crate::facts::Reader;
-use crate::{Call, Context, Pod, Revision};
+use crate::{Call, Context, Pod, Revision, Run};
 
-pub(crate) type Parameters<'a> = (&'a Context, &'a Pod, u64, &'a [Arc<Offer>]);
+pub(crate) type Parameters<'a> = (&'a Context, &'a Pod, u64, &'a [Offer]);
 
 #[derive(ComponentType, Lift)]
 #[component(record)]
@@ -29,9 +26,9 @@ pub(crate) enum Placement {
 pub(super) fn call(
     parameters: Parameters<'_>,
     revision: &Revision,
-    facts: Reader,
+    run: Run,
 ) -> Call<Result<Vec<super::Placement>, String>> {
-    let Call { answer, fuel, took, printed, facts } = revision.call::<_, Vec<Placement>>(parameters, facts);
+    let Call { answer, fuel, took, printed, facts } = revision.call::<_, Vec<Placement>>(parameters, run);
     let converted = |placement| match placement {
         Placement::Fits(Choice { gpu, score }) => {
             super::Placement::Fits(super::Choice { gpus: vec![gpu], score: score.into() })
