@@ -123,7 +123,7 @@ impl Policies {
         });
     }
 
-    /// Asks `revision`, which must be of the input's kind, on a blocking thread. `after` runs there too.
+    /// Asks `revision`, which must be of the input's kind, on a blocking thread unless the call is quick. `after` runs there too.
     pub async fn ask<D: Decision>(
         &self,
         revision: &Arc<Revision>,
@@ -133,6 +133,10 @@ impl Policies {
         after: impl FnOnce(&D, &Call<D::Answer>) + Send + 'static,
     ) -> Result<D::Answer, CallError> {
         let (permit, revision) = (self.slots[D::KIND as usize].calls.clone().acquire_owned().await, revision.clone());
+        if let Some(call) = revision.decide_quickly(now, &input, &facts) {
+            after(&input, &call);
+            return call.answer;
+        }
         let call = move || {
             let _until_it_returns = permit;
             let call = revision.decide(now, &input, &facts);

@@ -100,7 +100,7 @@ fn an_answer_that_breaks_the_contract_is_no_answer() {
         [(1, 8, true, "does not exist"), (0, 3, true, "no room"), (0, 8, false, "unhealthy")]
     {
         let gpus = vec![Gpu { index, total, healthy, tenants: Vec::new(), extra: Default::default() }];
-        let offers = vec![Arc::new(Offer { gpus, ..Offer::default() })];
+        let offers = vec![Offer { gpus: gpus.into(), ..Offer::default() }];
         assert!(
             failure(engine, "well", &gpu_placement::Input { request: 4, offers, ..Default::default() }).contains(flaw)
         );
@@ -172,4 +172,21 @@ fn a_component_that_several_threads_want_at_once_is_compiled_once() {
     let [first, second] =
         std::thread::scope(|scope| [scope.spawn(load), scope.spawn(load)].map(|it| it.join().unwrap()));
     assert!(std::sync::Arc::ptr_eq(&first, &second));
+}
+
+/// The first call of a revision runs on a thread of its own, and after a quick call the next is first tried in place.
+#[tokio::test]
+async fn a_call_after_quick_ones_has_the_whole_limits_and_fails_by_those() {
+    let engine = engine(|limits| limits.fuel = 5_000_000);
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/guests/unruly/policy.wasm");
+    let settings = [("how".into(), "loop".into()), ("only".into(), "hard".into())].into();
+    let revision = engine.revision(&engine.read(file.as_ref()).unwrap(), Kind::LockExpiry, settings).unwrap();
+    let policies = Policies::builtin(engine, &[]).unwrap();
+    for is_hard in [false, false, false, true, false] {
+        let mut input = lock_expiry::Input::default();
+        input.node.labels = reeve_engine::pairs(is_hard.then_some(("hard", "")));
+        let alone = unruly(&policies.engine, Kind::LockExpiry, "well").decide(0, &input, &Snapshot::default()).answer;
+        let answer = policies.ask(&revision, 0, input, Snapshot::default(), |_, _| ()).await;
+        assert_eq!(answer, if is_hard { Err(CallError::Fuel(5_000_000)) } else { alone });
+    }
 }
