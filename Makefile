@@ -5,7 +5,8 @@ export CARGO_TARGET_DIR ?= $(REEVE_CACHE)/target
 with = scripts/with-tools $(1) --
 debug := $(CARGO_TARGET_DIR)/debug
 release := $(CARGO_TARGET_DIR)/release
-released := $(REEVE_CACHE)/0.1.0
+first-release := $(REEVE_CACHE)/0.1.0/bin/reeve
+last-release := $(REEVE_CACHE)/0.2.0/bin/reeve
 on-a-real-node := --config "target.'cfg(unix)'.runner=['$(CURDIR)/scripts/real-node']"
 python-example := policies/examples/priority-lock
 
@@ -58,15 +59,19 @@ test-neighbours: components
 	$(call with,cluster rust) cargo test --workspace --locked --no-fail-fast --test neighbours -- $(ONLY)
 
 # `helm upgrade` from the first release, which it builds from the repository's history. It needs root.
-test-upgrade: components $(released)/bin/reeve
-	REEVE_RELEASED="$(released)/bin/reeve" $(call with,cluster deploy debian peers rust nvidia) \
+test-upgrade: components $(first-release)
+	REEVE_RELEASED="$(first-release)" $(call with,cluster deploy debian peers rust nvidia) \
 	  cargo test --workspace --locked --test chart-upgrade $(on-a-real-node) -- $(ONLY)
 
-$(released)/bin/reeve:
-	mkdir -p "$(released)/source"
-	git archive ee5e833 | tar -x -C "$(released)/source"
-	$(call with,rust) cargo install --locked --debug --root "$(released)" --target-dir "$(released)/target" \
-	  --path "$(released)/source/host/cli"
+$(first-release): commit := ee5e833
+$(first-release): profile := dev
+$(last-release): commit := c8a6e9e
+$(last-release): profile := release
+$(REEVE_CACHE)/%/bin/reeve:
+	mkdir -p "$(REEVE_CACHE)/$*/source"
+	git archive $(commit) | tar -x -C "$(REEVE_CACHE)/$*/source"
+	$(call with,rust) cargo install --locked --profile $(profile) --root "$(REEVE_CACHE)/$*" \
+	  --target-dir "$(REEVE_CACHE)/$*/target" --path "$(REEVE_CACHE)/$*/source/host/cli"
 
 cluster: build
 	PATH="$(debug):$$PATH" $(call with,cluster) scripts/control-plane scripts/hold-cluster
