@@ -103,9 +103,10 @@ pub fn with_priority(priority: i32, pod: Value) -> Value {
     with(pod, json!({"spec": {"priorityClassName": format!("priority-{priority}"), "priority": priority}}))
 }
 
-/// What a bound pod holds of each GPU, by its annotations. Only its first container may ask for memory.
+/// What a bound pod holds of each GPU, by its annotations. Only its first container may ask for memory, or for a percent.
 pub fn shares(pod: &Value) -> BTreeMap<String, u64> {
-    let size = pod["spec"]["containers"][0]["resources"]["limits"]["aliyun.com/gpu-mem"].as_str();
+    let limits = &pod["spec"]["containers"][0]["resources"]["limits"];
+    let size = limits["aliyun.com/gpu-mem"].as_str().or(limits["reeve.dev/gpu-percent"].as_str());
     match (annotation(pod, ALLOCATION), annotation(pod, INDEX).zip(size)) {
         (Some(text), _) => serde_json::from_value(text.parse::<Value>().unwrap()["0"].take()).unwrap(),
         (None, placed) => placed

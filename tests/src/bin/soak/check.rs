@@ -1,20 +1,21 @@
 //! The rules, from stored JSON alone. Nothing here comes from the host.
 
+mod gpus;
+
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
 use reeve_tests::api::{Api, CNRS, NODES, PODS};
-use reeve_tests::objects::{BIND_LOCK, annotation, name, shares};
+use reeve_tests::objects::{BIND_LOCK, annotation, name};
 use serde_json::{Value, json};
 
-use crate::gpus::PREEMPTED_FOR;
 use crate::history::Change;
 use crate::steps::Reaches;
-use crate::workload::{FOREIGN, GPU_SIZE, Grants, LOCK_TTL};
+use crate::workload::{FOREIGN, Grants, KEPT_LABEL, LOCK_TTL};
 
 const OUR_TAINT: &str = "node.kubernetes.io/unschedulable";
 /// How old a deciding read or a followed policy may be: a pause of the process, on top of a delayed request.
-const STALENESS: f64 = 20.0;
+pub const STALENESS: f64 = 20.0;
 
 #[derive(Default)]
 pub struct Verdict {
@@ -24,24 +25,29 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    fn require(&mut self, rule: &'static str, holds: bool, what: impl FnOnce() -> String) {
+    pub fn require(&mut self, rule: &'static str, holds: bool, what: impl FnOnce() -> String) {
         *self.checked.entry(rule).or_default() += 1;
         self.violations.extend((!holds).then(|| (rule, what())));
     }
 }
 
 #[derive(Default)]
-struct World {
-    objects: HashMap<(String, String), Value>,
+pub struct World {
+    pub objects: HashMap<(String, String), Value>,
     /// When each excuse last applied: a Node absent, an agent down, locks expiring always, a taint there or not.
     excuses: HashMap<String, f64>,
     tokens: Vec<String>,
     reaches: Reaches,
-    verdict: Verdict,
+    pub claims: Vec<gpus::Claim>,
+    pub verdict: Verdict,
 }
 
 fn taint<'a>(cnr: &'a Value, key: &str) -> Option<&'a Value> {
     cnr["spec"]["taints"].as_array()?.iter().find(|taint| taint["key"] == key)
+}
+
+pub fn is_evicted(pod: &Value) -> bool {
+    pod["status"]["conditions"].to_string().contains("EvictionByEvictionAPI")
 }
 
 fn is_ready(agent: &Value) -> bool {
@@ -64,7 +70,7 @@ pub fn history(changes: impl Iterator<Item = Change>, grants: &Grants) -> Verdic
                 world.excuse(&change.name, world.objects.contains_key(&node) && !is_ready(&change.object), change.time);
             }
             "pods" if change.name.starts_with("batch-") => world.batch(&change, &old),
-            "pods" => world.gpu(&change, &old),
+            "pods" => world.gpu_pod(&change, &old),
             "node.katalyst.kubewharf.io" => world.cnr(&change, &old),
             "reeve.dev" if change.name == "lock-expiry" => {
                 world.excuse(
@@ -73,7 +79,7 @@ pub fn history(changes: impl Iterator<Item = Change>, grants: &Grants) -> Verdic
                     change.time,
                 );
             }
-            "reeve.dev" if change.name == "label-merge" => world.reaches.observe(&change.object["status"], change.time),
+            "reeve.dev" if change.name == "label-merge" => world.label_policy(&change, &old),
             _ => {}
         }
     }
@@ -84,10 +90,9 @@ pub fn history(changes: impl Iterator<Item = Change>, grants: &Grants) -> Verdic
             format!("the lock of {token} was never stored")
         });
     }
+    let rules = "locks gpus victims foreign deletes taints steps filter evictions holds claims percents requests";
     let idle =
-        ["locks", "gpus", "several GPUs", "victims", "foreign", "deletes", "taints", "steps", "filter", "evictions"]
-            .into_iter()
-            .filter(|rule| !verdict.checked.contains_key(rule));
+        rules.split(' ').chain(["several GPUs", "own victims"]).filter(|rule| !verdict.checked.contains_key(rule));
     let idle = Vec::from_iter(idle.map(|rule| ("coverage", format!("nothing happened that {rule} is about"))));
     verdict.violations.extend(idle);
     verdict
@@ -126,30 +131,15 @@ impl World {
         });
     }
 
-    fn gpu(&mut self, change: &Change, old: &Value) {
-        let Change { name, object: new, .. } = change;
-        if let Some(preemptor) = annotation(new, PREEMPTED_FOR).map(|priority| priority.parse::<i64>().unwrap()) {
-            let priority = new["spec"]["priority"].as_i64().unwrap();
-            self.verdict.require("victims", priority < preemptor, || {
-                format!("{name} of {priority} went for one of {preemptor}")
-            });
-        }
-        let node = &new["spec"]["nodeName"];
-        if !node.is_string() || old["spec"]["nodeName"].is_string() {
-            return;
-        }
-        let (held, size) = (shares(new), &new["spec"]["containers"][0]["resources"]["limits"]["aliyun.com/gpu-mem"]);
-        let count = new["metadata"]["labels"]["aliyun.com/gpu-count"].as_str().unwrap_or("1");
-        let is_whole =
-            size.as_str().unwrap().parse() == Ok(held.values().sum::<u64>()) && count.parse() == Ok(held.len());
-        self.verdict.require("gpus", is_whole, || format!("{name} asks for {size} on {count} GPUs, and got {held:?}"));
-        if held.len() > 1 {
-            *self.verdict.checked.entry("several GPUs").or_default() += 1;
-        }
-        for gpu in held.keys() {
-            let neighbours = self.objects.values().filter(|pod| pod["spec"]["nodeName"] == *node);
-            let used: u64 = neighbours.filter_map(|pod| shares(pod).remove(gpu)).sum();
-            self.verdict.require("gpus", used <= GPU_SIZE, || format!("GPU {gpu} of {node} holds {used} with {name}"));
+    /// A revision that would take a label off most CNRs stays held, since nobody promotes it.
+    fn label_policy(&mut self, change: &Change, old: &Value) {
+        let status = &change.object["status"];
+        self.reaches.observe(status, change.time);
+        let takes_away = |revision: &Value| revision["settings"]["exclude"] == KEPT_LABEL;
+        let (rollout, is_current) = (&status["rollout"], takes_away(&status["current"]));
+        if is_current || takes_away(&rollout["revision"]) && *rollout != old["status"]["rollout"] {
+            let is_held = !is_current && rollout["steps"].is_null();
+            self.verdict.require("holds", is_held, || format!("nobody promoted what this status runs: {status}"));
         }
     }
 
@@ -161,7 +151,7 @@ impl World {
             let was_open = self.is_excused(&format!("untainted-{node}"), *time);
             self.verdict.require("filter", was_open, || format!("{name} was let onto the tainted {node}"));
         }
-        let is_evicted = |pod: &Value| pod["status"]["conditions"].to_string().contains("EvictionByEvictionAPI");
+
         if is_evicted(new) && !is_evicted(old) {
             let was_due = is_reclaimed && self.is_excused(&format!("tainted-{node}"), *time);
             self.verdict.require("evictions", was_due, || format!("{name} was evicted from {node}"));

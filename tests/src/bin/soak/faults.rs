@@ -10,6 +10,8 @@ use reeve_tests::api::Api;
 use reeve_tests::process::{Daemon, Extender, Run, reeve, signal};
 use reeve_tests::proxy::{Call, Fault, Proxy};
 use reeve_tests::until;
+use reeve_tests::webhook::WEBHOOKS;
+use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
@@ -30,6 +32,7 @@ pub struct Hosts {
     controllers: Mutex<[Option<Arc<Daemon>>; 2]>,
     counts: Counts,
     seed: u64,
+    flags: String,
 }
 
 impl Hosts {
@@ -38,7 +41,11 @@ impl Hosts {
         let proxies =
             [Proxy::start(api, "first").await, Proxy::start(api, "second").await, Proxy::start(api, "racers").await];
         planted.into_iter().for_each(|rule| proxies.iter().for_each(|proxy| plant(proxy, rule)));
-        let hosts = Self { api: api.clone(), proxies, controllers: Mutex::default(), counts: Counts::default(), seed };
+        // The webhook has the wrong unit for memory.
+        let unit = if planted == Some("requests") { "MiB" } else { "GiB" };
+        let flags = format!("{FLAGS} {} --webhook-memory-unit {unit}", api.webhook_flags());
+        let (controllers, counts) = Default::default();
+        let hosts = Self { api: api.clone(), proxies, controllers, counts, seed, flags };
         tokio::join!(hosts.launch(0), hosts.launch(1));
         hosts
     }
@@ -47,7 +54,7 @@ impl Hosts {
     async fn launch(&self, replica: usize) {
         self.controllers.lock()[replica] = None;
         let run = || Run::new(reeve()).env("KUBECONFIG", &self.proxies[replica].kubeconfig);
-        let start = || run().words("controller --listen 127.0.0.1:0").words(FLAGS).start();
+        let start = || run().words("controller --listen 127.0.0.1:0").words(&self.flags).start();
         let mut controller = start();
         let is_ready = async || {
             if controller.has_ended() {
@@ -56,7 +63,21 @@ impl Hosts {
             controller.log().contains(" ready")
         };
         until("a controller is ready", is_ready).await;
+        self.register_webhook(replica, &controller).await;
         self.controllers.lock()[replica] = Some(Arc::new(controller));
+    }
+
+    /// The replica gets the pods whose label `replica` names it. While it is away, those pods are refused.
+    async fn register_webhook(&self, replica: usize, controller: &Daemon) {
+        let (mut webhook, name) = (self.api.webhook(controller).await, format!("replica-{replica}"));
+        webhook["metadata"]["name"] = json!(name);
+        webhook["webhooks"][0]["objectSelector"] = json!({"matchLabels": {"replica": replica.to_string()}});
+        webhook["webhooks"][0]["timeoutSeconds"] = json!(3);
+        let is_stored = async || {
+            self.api.send(Method::PATCH, &format!("{WEBHOOKS}/{name}"), &webhook).await.0 == 200
+                || self.api.send(Method::POST, WEBHOOKS, &webhook).await.0 == 201
+        };
+        until("the webhook is registered", is_stored).await;
     }
 
     fn controller(&self, replica: usize) -> Option<Arc<Daemon>> {
@@ -110,10 +131,7 @@ impl Hosts {
             2 => {
                 self.count("API server restart");
                 self.api.kill("kube-apiserver").await;
-                until("it is back", async || {
-                    self.api.send(reqwest::Method::GET, "/readyz", &Value::Null).await.0 == 200
-                })
-                .await;
+                until("it is back", async || self.api.send(Method::GET, "/readyz", &Value::Null).await.0 == 200).await;
             }
             _ => {
                 self.count("SIGSTOP");
@@ -200,8 +218,24 @@ fn plant(proxy: &Proxy, rule: &str) {
             "GET /pods?fieldSelector=spec.nodeName%3Dn20",
             Fault::Edit(|call| call.uri = call.uri.replace("%3Dn20", "%3Dn0")),
         ),
-        // The workload plants these, since the scheduler's calls pass no proxy.
-        "victims" | "filter" => {}
+        // A revision that is to be held goes in force.
+        "holds" => proxy.always(
+            "PUT policies/label-merge/status",
+            Fault::Edit(|call| {
+                edit(call, |it| {
+                    if it["status"]["rollout"]["phase"] == "Held" {
+                        it["status"]["current"] = it["status"]["rollout"]["revision"].clone();
+                    }
+                });
+            }),
+        ),
+        // A claim that was never stored counts as made.
+        "claims" => proxy.always("PATCH /pods/urgent-", Fault::Reply(200, json!({"metadata": {}}))),
+        // A bind overlooks the pods that ask by percent.
+        "percents" => proxy
+            .always("GET /pods?fieldSelector=spec.nodeName", Fault::Edit(|call| call.uri += "&labelSelector=!percent")),
+        // The scheduler's calls and the API server's pass no proxy, so the workload or a flag plants these.
+        "victims" | "filter" | "requests" => {}
         _ => panic!("{rule} is no rule"),
     }
 }

@@ -5,21 +5,47 @@ use std::time::Duration;
 use fastrand::Rng;
 use futures::future::join_all;
 use reeve_tests::api::PODS;
-use reeve_tests::objects::{ASSIGNED, across, annotation, annotations, name, pod, with, with_priority};
+use reeve_tests::objects::{
+    ASSIGNED, across, annotation, annotations, labels, limited, name, percent_pod, pod, with, with_priority,
+};
 use reeve_tests::process::Extender;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::workload::Workload;
+use crate::workload::{GPU_NODES, Workload};
 
+pub const MEMORY: &str = "aliyun.com/gpu-mem";
+pub const PERCENT: &str = "reeve.dev/gpu-percent";
 /// On a victim, just before it is deleted: the priority of the pod that it makes room for.
 pub const PREEMPTED_FOR: &str = "example.com/preempted-for";
 
+/// On a pod that the webhook is to translate: the limits that the pod must be stored with.
+pub const MEANS: &str = "example.com/means";
+
+/// A pod in the spelling of NVIDIA's device plugin, KAI or HAMi, for the webhook of one replica.
+pub fn foreign_pod(random: &mut Rng, name: &str, replica: usize) -> Value {
+    let (percent, mebibytes) = (random.u64(10..60), random.u64(2000..9000));
+    let kai = annotations(json!({"gpu-fraction": format!("0.{percent}")}));
+    let (pod, resource, amount) = match random.u32(..5) {
+        0 => (limited(name, json!({"nvidia.com/gpu": 1})), PERCENT, 100),
+        1 | 2 => (with(pod(name, 0), kai), PERCENT, percent),
+        _ => (limited(name, json!({"nvidia.com/gpumem": mebibytes})), MEMORY, mebibytes.div_ceil(1024)),
+    };
+    let marks = json!({"replica": replica.to_string(), "percent": (resource == PERCENT).then_some("")});
+    with(with(pod, labels(marks)), annotations(json!({MEANS: json!({resource: amount.to_string()}).to_string()})))
+}
+
 impl Workload<'_> {
-    /// One in four asks for two GPUs.
+    /// Of those in reeve's own spellings, one in four asks for two GPUs.
     async fn create_pod(&self, random: &mut Rng, name: &str) -> Option<Value> {
-        let (gpus, priority) = (if random.u32(..4) == 0 { 2 } else { 1 }, 5 * random.i32(0..3));
-        let pod = with_priority(priority, across(gpus, pod(name, gpus * random.u64(3..11))));
+        let (gpus, priority, replica) =
+            (if random.u32(..4) == 0 { 2 } else { 1 }, 5 * random.i32(0..3), random.usize(..2));
+        let pod = match random.u32(..4) {
+            0 => foreign_pod(random, name, replica),
+            1 => with(across(gpus, percent_pod(name, gpus * random.u64(15..70))), labels(json!({"percent": ""}))),
+            _ => across(gpus, pod(name, gpus * random.u64(3..11))),
+        };
+        let pod = with_priority(priority, pod);
         self.send(Method::POST, PODS, "", pod).await
     }
 
@@ -50,6 +76,17 @@ impl Workload<'_> {
         self.call(replica, "bind", Extender::binding(&pod, &node)).await.map(drop)
     }
 
+    /// A pod that fits no GPU is filtered by both replicas at once, until reeve has had its turn to make room.
+    pub async fn ask_for_room(&self, random: &mut Rng, count: u64) -> Option<()> {
+        let pod = with_priority(5 * random.i32(1..3), pod(&format!("urgent-{count}"), random.u64(10..17)));
+        let question = json!({"Pod": self.send(Method::POST, PODS, "", pod).await?, "NodeNames": GPU_NODES});
+        for _ in 0..3 {
+            join_all([0, 1].map(|replica| self.call(replica, "filter", question.clone()))).await;
+            tokio::time::sleep(Duration::from_millis(random.u64(300..700))).await;
+        }
+        Some(())
+    }
+
     /// With no filter first, and at times through both replicas at once.
     pub async fn bind(&self, random: &mut Rng, name: String) {
         let Some(pod) = self.create_pod(random, &name).await else { return };
@@ -67,6 +104,7 @@ impl Workload<'_> {
         };
         for pod in pods["items"].as_array().unwrap() {
             let chance_to_end = match annotation(pod, ASSIGNED) {
+                _ if pod["metadata"]["deletionTimestamp"].is_string() => 0.5,
                 Some("false") => {
                     self.send(Method::PATCH, PODS, name(pod), annotations(json!({ASSIGNED: "true"}))).await;
                     continue;

@@ -1,5 +1,5 @@
-//! Two controllers, lock racers, GPU binds, preemptions, batch pods, rollouts and another writer of CNRs, under seeded faults.
-//! Then the history is checked.
+//! Two controllers, lock racers, GPU requests and binds, preemptions, batch pods, rollouts and another writer of CNRs,
+//! under seeded faults. Then the history is checked.
 //!
 //!     soak SEED MINUTES
 //!     soak plant RULE      breaks one rule on purpose, and fails unless the checker notices

@@ -12,10 +12,13 @@ use reeve_engine::{Engine, Kind, Limits, Policies, RawModule};
 use reeve_tests::api::{Api, CNRS, CONFIG_MAPS, NODES, PODS, POLICIES};
 use reeve_tests::objects::{agent, gpu_node, labels, module, name, node, policy, readiness, with};
 use reeve_tests::process::unruly;
+use reeve_tests::until;
+use reeve_tests::webhook::{NAMESPACES, translated};
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::faults::Hosts;
+use crate::gpus::foreign_pod;
 use crate::history::now;
 use crate::steps::{CANARIES, steps};
 
@@ -30,7 +33,9 @@ pub const BRIEF: u32 = 3;
 pub const DOWN: u32 = 20;
 /// The agents of these come and go. With that one, they are too few to trip the guard.
 const FLAKY: std::ops::Range<u32> = 21..WATCHED;
-const KINDS: [&str; 5] = ["lock-expiry", "label-merge", "taints", "gpu-placement", "gpu-preemption"];
+const KINDS: [&str; 6] = ["lock-expiry", "label-merge", "taints", "gpu-placement", "gpu-preemption", "gpu-request"];
+/// A label of each watched Node. Only a revision that nobody promotes would take it off the CNRs.
+pub const KEPT_LABEL: &str = "watched";
 
 /// The token of each lock that a racer was granted, and when it asked for its release.
 pub type Grants = HashMap<String, Option<f64>>;
@@ -51,7 +56,7 @@ fn good(kind: &str) -> Value {
     unheld(json!({"source": {"builtin": {}}, "settings": settings}))
 }
 
-/// The soak is about the rules that hold once a bad policy is in force, so the default hold is off.
+/// Most rules are about what holds once a bad policy is in force, so this turns the default hold off.
 fn unheld(spec: Value) -> Value {
     with(spec, json!({"rollout": {"maxChanged": "100%"}}))
 }
@@ -65,12 +70,23 @@ impl<'a> Workload<'a> {
             api.create(PODS, with(agent(&name), labels(json!({"node": name})))).await;
             api.set_agent(&name, true).await;
             let role = if CANARIES.contains(&&*name) { "canary" } else { "main" };
-            api.create(NODES, with(node(&name), labels(json!({"watched": "", role: ""})))).await;
+            api.create(NODES, with(node(&name), labels(json!({KEPT_LABEL: "", role: ""})))).await;
         }
         api.set_agent(&format!("n{DOWN}"), false).await;
         api.create_all(NODES, GPU_NODES.map(|name| with(gpu_node(name, 2, GPU_SIZE), labels(json!({"gpus": "2"})))))
             .await;
         api.when(POLICIES, "lock-expiry", "is in force", |it| it["status"]["current"].is_object()).await;
+        for name in (0..WATCHED).map(|number| format!("n{number}")) {
+            api.when(CNRS, &name, "has its labels", |cnr| cnr["metadata"]["labels"][KEPT_LABEL].is_string()).await;
+        }
+        api.patch(NAMESPACES, "default", translated()).await;
+        for replica in [0, 1] {
+            let admitted = async || api.admitted(foreign_pod(&mut Rng::with_seed(1), "probe", replica)).await;
+            until("pods are translated", async || {
+                admitted().await.is_ok_and(|pod| pod["spec"]["tolerations"].to_string().contains("nvidia"))
+            })
+            .await;
+        }
         Self { api, hosts, random: Mutex::new(Rng::with_seed(seed)), grants: Mutex::default() }
     }
 
@@ -115,6 +131,7 @@ impl<'a> Workload<'a> {
             })),
             self.every(300, async |random, _| self.act_as_kubelets(random).await),
             self.every(500, async |random, count| _ = self.preempt(random, count, overstated).await),
+            self.every(500, async |random, count| _ = self.ask_for_room(random, count).await),
             self.every(1000, async |random, count| self.roll_out(random, count).await),
             self.every(400, async |random, count| _ = self.schedule_batch(random, count, disguised).await),
             self.every(1000, async |random, _| _ = self.end_batch(random).await),
@@ -180,6 +197,11 @@ impl<'a> Workload<'a> {
 
     /// A revision with a mark of its own goes through some steps. Then it is promoted, rolled back or replaced.
     async fn roll_out(&self, random: &mut Rng, count: u64) {
+        if count % 3 == 1 {
+            // This spec sets no bounds, and is never promoted.
+            self.set_policy("label-merge", json!({"settings": {"exclude": KEPT_LABEL}})).await;
+            tokio::time::sleep(Duration::from_millis(random.u64(1000..4000))).await;
+        }
         let (source, mark) = (json!({"configMap": {"name": "unruly"}}), format!("r{count}"));
         // Now and then it is held first, or traps on nodes whose labels come and go.
         let (how, max_changed) = [("trap", "100%"), ("well", "1"), ("well", "100%")][random.usize(..5).min(2)];
