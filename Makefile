@@ -90,12 +90,14 @@ image: release
 dist: release
 	$(call with,deploy rust sbom) scripts/dist "$(release)/reeve"
 
-bench: release
+bench: export REEVE := $(release)/reeve
+bench: export REEVE_RELEASED := $(last-release)
+bench: release $(last-release)
 	$(call with,rust) cargo build --release --locked --package reeve-tests --package nvml-stand-in --bin bench --lib
 	$(call with,peers) go build -C tests/peers/cnr-client-go -o "$(release)/cnr-client-go"
-	REEVE="$(release)/reeve" CONTROLLERS= $(call with,cluster peers) scripts/control-plane "$(release)/bench" \
+	CONTROLLERS= $(call with,cluster peers etcd) scripts/control-plane "$(release)/bench" \
 	  $(if $(ONLY),$(filter-out usage,$(ONLY)) none)
-	$(if $(filter usage,$(or $(ONLY),usage)),REEVE="$(release)/reeve" $(call with,cluster debian) scripts/real-node "$(release)/bench" usage)
+	$(if $(filter usage,$(or $(ONLY),usage)),$(call with,cluster debian) scripts/real-node "$(release)/bench" usage)
 
 soak: components
 	$(call with,cluster) scripts/soak "$(debug)/soak" $(SEED) $(MINUTES)

@@ -22,6 +22,11 @@ pub fn reeve() -> PathBuf {
     std::env::var_os("REEVE").map_or_else(|| built("reeve"), PathBuf::from)
 }
 
+/// The binary of an earlier release, which the Makefile builds from the history.
+pub fn released() -> PathBuf {
+    std::env::var_os("REEVE_RELEASED").expect("this runs through `make`").into()
+}
+
 /// The component of a policy's folder in the repository, which `make test` has built.
 pub fn component(folder: &str) -> String {
     let file = source(folder).join("policy.wasm");
@@ -163,8 +168,8 @@ impl Daemon {
     }
 
     pub fn cpu_seconds(&self) -> f64 {
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.pid())).unwrap();
-        stat.split_whitespace().skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
+        let clock = nix::time::clock_getcpuclockid(nix::unistd::Pid::from_raw(self.pid() as i32));
+        std::time::Duration::from(clock.unwrap().now().unwrap()).as_secs_f64()
     }
 
     pub fn has_ended(&mut self) -> bool {

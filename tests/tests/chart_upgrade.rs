@@ -1,7 +1,5 @@
 //! `helm upgrade` from the chart and the image of 0.1.0, on a real kubelet.
 
-use std::path::PathBuf;
-
 use reeve_tests::api::{Api, CNRS, NODES, PODS};
 use reeve_tests::chart::{OURS, has_label, helm, import_images, import_reeve, kubectl, route_service};
 use reeve_tests::cluster::minimal_cnr_crd;
@@ -33,7 +31,7 @@ async fn runs_only(api: &Api, image: &str) {
 #[tokio::test]
 async fn a_release_of_0_1_0_is_upgraded_and_its_values_install_afresh() {
     let api = &Api::surrounding();
-    let binary = PathBuf::from(std::env::var("REEVE_RELEASED").expect("this runs through `make test-upgrade`"));
+    let binary = reeve_tests::process::released();
     import_images().await;
     import_reeve(&binary, "0.1.0").await;
     tokio::spawn(route_service(api.clone()));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use futures::StreamExt;
 use reeve_tests::api::{Api, CNRS, NODES, POLICIES};
 use reeve_tests::objects::{labels, policy, seconds_ago, with};
-use reeve_tests::process::{Daemon, reeve};
+use reeve_tests::process::{Daemon, reeve, released};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
@@ -14,6 +14,8 @@ use crate::{RUNS, Report, median, percentile, poll};
 
 pub const FLEET: usize = 5000;
 const PEERS: [(&str, &str); 2] = [("Go", ""), ("Go, metadata only", "-metadata")];
+
+const CONTROLLER: &str = "controller --leader-elect=false --kube-api-qps 0 --listen 127.0.0.1:0 --policy-dir";
 
 pub fn node_name(number: usize) -> String {
     format!("node-{number:05}")
@@ -41,10 +43,7 @@ pub async fn grow_to(api: &Api, nodes: usize) {
 /// reeve is contender 0, and the peers follow. Neither side has a rate limit or an election.
 fn start(api: &Api, contender: usize) -> Daemon {
     let run = match contender.checked_sub(1) {
-        None => api
-            .run(reeve())
-            .words("controller --leader-elect=false --kube-api-qps 0 --listen 127.0.0.1:0 --policy-dir")
-            .arg(api.folder.join("policies")),
+        None => api.run(reeve()).words(CONTROLLER).arg(api.folder.join("policies")),
         Some(peer) => {
             api.run(reeve().with_file_name("cnr-client-go")).words("-workers 16 -qps -1 -trim").words(PEERS[peer].1)
         }
@@ -147,11 +146,13 @@ pub async fn run(api: &Api, report: &Report) {
 }
 
 async fn from_start_to_ready(api: &Api, report: &Report) {
-    let mut seconds = Vec::new();
-    for _ in 0..RUNS {
-        seconds.push(start(api, 0).ready().await.cpu_seconds());
+    let mut runs = [Vec::new(), Vec::new()];
+    for (side, binary) in [reeve(), released()].iter().enumerate().cycle().take(2 * RUNS) {
+        let controller = api.run(binary).words(CONTROLLER).arg(api.folder.join("policies"));
+        runs[side].push(controller.start().ready().await.cpu_seconds() * 1e3);
     }
-    report.add("From start to ready on an empty cluster: CPU", "s", median(seconds), ("Budget", 0.14), Some(1.0));
+    let [ours, earlier] = runs.map(median);
+    report.add("From start to ready on an empty cluster: CPU", "ms", ours, ("0.2.0", earlier), Some(0.25));
     let megabytes = std::fs::metadata(reeve()).unwrap().len() as f64 / 1e6;
     report.add("The binary", "MB", megabytes, ("Budget", 42.0), Some(1.0));
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use reeve_tests::api::{Api, NODES, PODS};
 use reeve_tests::kubelet::NODE;
 use reeve_tests::objects::{ASSIGNED, annotations, tenant, with};
-use reeve_tests::process::{built, reeve};
+use reeve_tests::process::{built, reeve, released};
 use reeve_tests::until;
 use serde_json::json;
 
@@ -19,11 +19,18 @@ pub async fn run(api: &Api, report: &Report) {
     let script = api.folder.join("nvml-script");
     let mut lines = String::from_iter((0..GPUS).map(|gpu| format!("gpu {gpu} 16384\n")));
     std::fs::write(&script, &lines).unwrap();
-    let agent = api.run(reeve()).words("agent --listen 127.0.0.1:0 --health-check --usage --nvml-library");
-    let agent = agent.arg(built("libnvml_stand_in.so")).env("NODE_NAME", NODE).env("NVML_SCRIPT", &script);
-    let agent = agent.start().ready().await;
-    api.when(NODES, NODE, "offers GPUs", |node| node["status"]["allocatable"]["aliyun.com/gpu-mem"] == "128").await;
-    report.add("An idle agent: memory", "MiB", agent.memory("VmRSS"), ("The chart's request", 64.0), Some(1.0));
+    let idle = async |binary| {
+        let agent = api.run(binary).words("agent --listen 127.0.0.1:0 --health-check --usage --nvml-library");
+        let agent = agent.arg(built("libnvml_stand_in.so")).env("NODE_NAME", NODE).env("NVML_SCRIPT", &script);
+        let agent = agent.start().ready().await;
+        api.when(NODES, NODE, "offers GPUs", |node| node["status"]["allocatable"]["aliyun.com/gpu-mem"] == "128").await;
+        until("it has read the GPUs", async || agent.metric("gpu_readings_total").await > 0.0).await;
+        (agent.memory("VmRSS"), agent)
+    };
+    let (earlier, agent) = idle(released()).await;
+    agent.stop().await;
+    let (ours, agent) = idle(reeve()).await;
+    report.add("An idle agent: memory", "MiB", ours, ("0.2.0", earlier), Some(0.5));
 
     let mut costs = Vec::new();
     for pods in [0..10, 10..PODS_ON_THE_NODE] {
