@@ -193,16 +193,16 @@ fn compiled_code_is_kept_only_in_a_folder_that_is_private() {
             .flatten()
             .count()
     };
-    assert!(!desk.run(0, "policy inspect builtin:taints").contains("warning"));
+    assert!(!desk.run(0, "policy inspect repo/tests/released/0.2.0/taints.wasm").contains("warning"));
     assert_eq!(cache.metadata().unwrap().permissions().mode() & 0o777, 0o700);
     assert!(entries() > 0);
 
     std::fs::remove_dir_all(cache.join("modules")).unwrap();
     std::fs::set_permissions(&cache, PermissionsExt::from_mode(0o777)).unwrap();
-    desk.says(0, "policy inspect builtin:taints", "must be a folder of yours with mode 700");
+    desk.says(0, "policy inspect repo/tests/released/0.2.0/taints.wasm", "must be a folder of yours with mode 700");
     std::fs::set_permissions(&cache, PermissionsExt::from_mode(0o700)).unwrap();
     std::fs::set_permissions(desk.0.path().join(".cache"), PermissionsExt::from_mode(0o777)).unwrap();
-    desk.says(0, "policy inspect builtin:taints", "another user can change");
+    desk.says(0, "policy inspect repo/tests/released/0.2.0/taints.wasm", "another user can change");
     assert_eq!(entries(), 0);
 }
 
