@@ -98,7 +98,7 @@ macro_rules! kinds {
                 }
             }
 
-            /// The built-in's machine code, from the build script.
+            /// From the build script: the built-in's digest, and then its machine code.
             pub(crate) fn precompiled(self) -> &'static [u8] {
                 match self {
                     $(Self::$variant => include_bytes!(concat!(env!("OUT_DIR"), "/", $name)),)*

@@ -43,7 +43,7 @@ impl Module {
             _ => return Err(LoadError::NotWasm),
         }
         let cause = |error: wasmtime::Error| one_line(&format!("{error:#}"));
-        let component = precompiled(engine, bytes).map_or_else(|| Component::from_binary(&engine.wasm, bytes), Ok);
+        let component = precompiled(engine, &digest).map_or_else(|| Component::from_binary(&engine.wasm, bytes), Ok);
         let component = component.map_err(cause).map_err(LoadError::Invalid)?;
         let export = |interface: &str, function: &str| {
             let interface = component.get_export_index(None, format!("reeve:policy/{interface}@0.1.0"))?;
@@ -162,12 +162,12 @@ impl Module {
     }
 }
 
-/// None unless `bytes` are a kind's built-in, and the engine has the default memory limit, which is part of the code.
+/// None unless `digest` is that of a kind's built-in, and the engine has the default memory limit, which is part of the code.
 #[allow(unsafe_code)]
-fn precompiled(engine: &Engine, bytes: &[u8]) -> Option<Component> {
-    let kind = Kind::ALL.iter().find(|kind| kind.builtin() == bytes)?;
+fn precompiled(engine: &Engine, digest: &str) -> Option<Component> {
+    let code = Kind::ALL.iter().find_map(|kind| kind.precompiled().strip_prefix(digest.as_bytes()))?;
     // SAFETY: the build script has compiled this code, with the same Wasmtime.
-    unsafe { Component::deserialize(&engine.wasm, kind.precompiled()) }.ok()
+    unsafe { Component::deserialize(&engine.wasm, code) }.ok()
 }
 
 fn type_check(
@@ -261,8 +261,8 @@ mod tests {
         let usual = Engine::new(Limits::default()).unwrap();
         let roomy = Engine::new(Limits { memory: 128 << 20, ..Limits::default() }).unwrap();
         for &kind in Kind::ALL {
-            assert!(precompiled(&usual, kind.builtin()).is_some(), "{kind}");
-            assert!(precompiled(&roomy, kind.builtin()).is_none() && roomy.builtin(kind).is_ok(), "{kind}");
+            assert!(precompiled(&usual, &digest(kind.builtin())).is_some(), "{kind}");
+            assert!(precompiled(&roomy, &digest(kind.builtin())).is_none() && roomy.builtin(kind).is_ok(), "{kind}");
         }
     }
 }
