@@ -1,5 +1,6 @@
 //! A revision: a module with its settings, ready to be called.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -18,7 +19,7 @@ use crate::{
 /// The most work of a call that runs on the thread which also serves the I/O: about a tenth of a millisecond.
 const QUICK_FUEL: u64 = 400_000;
 /// Fuel does not count the work of making an instance, which is large for some languages.
-const QUICK_TIME: Duration = Duration::from_millis(5);
+const QUICK_TIME: Duration = Duration::from_millis(1);
 
 /// A module as the policy of one kind, with settings that the module has accepted.
 pub struct Revision {
@@ -115,7 +116,9 @@ impl Revision {
         }
         let limits =
             Limits { fuel: QUICK_FUEL.min(self.module.limits.fuel), timeout: Duration::ZERO, ..self.module.limits };
-        Some(self.decide_within(limits, now, input, facts)).filter(|call| call.answer.is_ok())
+        // A call that ends with no fuel left may have needed more.
+        let call = catch_unwind(AssertUnwindSafe(|| self.decide_within(limits, now, input, facts)));
+        call.ok().filter(|call| call.answer.is_ok() && call.fuel < limits.fuel)
     }
 
     fn decide_within<D: Decision>(&self, limits: Limits, now: Instant, input: &D, facts: &Snapshot) -> Call<D::Answer> {
