@@ -266,15 +266,21 @@ pub(crate) fn imported(component: &Component) -> Vec<Fact> {
 
 pub(crate) fn define(interface: &mut LinkerInstance<'_, Sandbox>, fact: Fact) -> wasmtime::Result<()> {
     let name = &fact.to_string();
+    macro_rules! of_the_node {
+        ($field:ident) => {
+            interface.func_wrap(name, move |mut store, (node,): (String,)| {
+                let note = |facts: &mut NodeFacts, value| facts.$field = Some(value);
+                Ok((reader(&mut store)?.read(fact, &node, |facts| facts.$field.as_ref(), note)?,))
+            })
+        };
+    }
     match fact {
-        Fact::Node => interface.func_wrap(name, move |mut store, (node,): (String,)| {
-            let note = |facts: &mut NodeFacts, value| facts.node = Some(value);
-            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.node.as_ref(), note)?,))
-        }),
-        Fact::Cnr => interface.func_wrap(name, move |mut store, (node,): (String,)| {
-            let note = |facts: &mut NodeFacts, value| facts.cnr = Some(value);
-            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.cnr.as_ref(), note)?,))
-        }),
+        Fact::Node => of_the_node!(node),
+        Fact::Cnr => of_the_node!(cnr),
+        Fact::Free => of_the_node!(free),
+        Fact::Mix => of_the_node!(mix),
+        Fact::Links => of_the_node!(links),
+        Fact::Excluded => of_the_node!(excluded),
         Fact::Gpu => interface.func_wrap(name, move |mut store, (node, index): (String, u32)| {
             let note = |facts: &mut NodeFacts, value| drop(Arc::make_mut(&mut facts.gpu).insert(index, value));
             Ok((reader(&mut store)?.read(fact, &node, |facts| facts.gpu.get(&index), note)?,))
@@ -282,22 +288,6 @@ pub(crate) fn define(interface: &mut LinkerInstance<'_, Sandbox>, fact: Fact) ->
         Fact::Tenants => interface.func_wrap(name, move |mut store, (node, index): (String, u32)| {
             let note = |facts: &mut NodeFacts, value| drop(facts.tenants.insert(index, value));
             Ok((reader(&mut store)?.read(fact, &node, |facts| facts.tenants.get(&index), note)?,))
-        }),
-        Fact::Free => interface.func_wrap(name, move |mut store, (node,): (String,)| {
-            let note = |facts: &mut NodeFacts, value| facts.free = Some(value);
-            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.free.as_ref(), note)?,))
-        }),
-        Fact::Mix => interface.func_wrap(name, move |mut store, (node,): (String,)| {
-            let note = |facts: &mut NodeFacts, value| facts.mix = Some(value);
-            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.mix.as_ref(), note)?,))
-        }),
-        Fact::Links => interface.func_wrap(name, move |mut store, (node,): (String,)| {
-            let note = |facts: &mut NodeFacts, value| facts.links = Some(value);
-            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.links.as_ref(), note)?,))
-        }),
-        Fact::Excluded => interface.func_wrap(name, move |mut store, (node,): (String,)| {
-            let note = |facts: &mut NodeFacts, value| facts.excluded = Some(value);
-            Ok((reader(&mut store)?.read(fact, &node, |facts| facts.excluded.as_ref(), note)?,))
         }),
     }
 }
