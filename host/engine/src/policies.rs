@@ -69,10 +69,25 @@ impl Policies {
         self.slots[kind as usize].in_force.subscribe()
     }
 
+    /// Calls `act` now, and whenever other revisions come to decide `kind`.
+    pub async fn on_each_swap(&self, kind: Kind, act: impl Fn()) -> std::convert::Infallible {
+        let mut in_force = self.subscribe(kind);
+        loop {
+            let seen = in_force.borrow_and_update().clone();
+            act();
+            let _ = in_force.wait_for(|next| !next.decides_like(&seen)).await;
+        }
+    }
+
     /// Describes the failed calls of `revision`. None unless a call has failed recently.
     pub fn failing(&self, revision: &Revision) -> Option<Failing> {
         let failures = self.slots[revision.kind as usize].failures.lock();
         failures.get(&revision.id).filter(|failing| failing.last_failed.elapsed() < STILL_FAILING).cloned()
+    }
+
+    /// Whether the latest call of `revision` about any node has failed.
+    pub fn is_failing(&self, revision: &Revision) -> bool {
+        self.slots[revision.kind as usize].failures.lock().get(&revision.id).is_some_and(|it| !it.nodes.is_empty())
     }
 
     /// Whether `origin` has offered a revision of `kind`, whether or not it loaded.
@@ -240,7 +255,7 @@ impl InForce {
     }
 
     /// Whether `self` and `other` give every node the same revision.
-    pub fn decides_like(&self, other: &Self) -> bool {
+    fn decides_like(&self, other: &Self) -> bool {
         self.id() == other.id() && self.canary.as_ref().map(Canary::key) == other.canary.as_ref().map(Canary::key)
     }
 }

@@ -82,7 +82,7 @@ async fn the_webhook_calls_once_for_pods_that_are_alike_and_answers_each_pod_as_
     let (cluster, mut random) = (Cluster::new().await, fastrand::Rng::with_seed(1));
     let (controller, _proxy) = cluster.controller(&cluster.webhook_flags()).await;
     cluster.register_webhook(&controller).await;
-    let mut last = None;
+    let mut asked = std::collections::HashSet::new();
     for number in 0..60 {
         let request @ (gpus, is_ignored) = (random.u64(2..4), random.u32(..4) == 0);
         let ignored = labels(json!({"hami.io/webhook": if is_ignored { "ignore" } else { "" }}));
@@ -93,6 +93,38 @@ async fn the_webhook_calls_once_for_pods_that_are_alike_and_answers_each_pod_as_
             if is_ignored { ("nvidia.com/gpu", gpus) } else { ("reeve.dev/gpu-percent", 100 * gpus) };
         assert_eq!(*limits(&stored), json!({resource: amount.to_string()}));
         let calls = controller.decisions("gpu-request").await - before;
-        assert_eq!(calls, f64::from(last.replace(request) != Some(request)), "pod {number}");
+        assert_eq!(calls, f64::from(asked.insert(request)), "pod {number}");
     }
+}
+
+#[tokio::test]
+async fn with_a_decision_log_the_webhook_calls_for_each_pod() {
+    let cluster = Cluster::new().await;
+    let flags = format!("{} --decision-log {}", cluster.webhook_flags(), cluster.folder.join("log").display());
+    let (controller, _proxy) = cluster.controller(&flags).await;
+    cluster.register_webhook(&controller).await;
+    let before = controller.decisions("gpu-request").await;
+    for name in ["one", "other"] {
+        cluster.admitted(limited(name, json!({"nvidia.com/gpu": 1}))).await.unwrap();
+    }
+    assert_eq!(controller.decisions("gpu-request").await - before, 2.0);
+}
+
+/// A namespace that counted as failing for longer could undo a rollout.
+#[tokio::test]
+async fn after_a_failed_call_the_next_pod_gets_a_call_and_then_answers_are_reused_again() {
+    let cluster = Cluster::new().await;
+    let (controller, _proxy) = cluster.controller(&cluster.webhook_flags()).await;
+    cluster.register_webhook(&controller).await;
+    let rule = "allow=!('odd'in(pod.labels))||int(pod.labels.odd)>0";
+    cluster.reeve(&format!("policy apply builtin:cel --kind gpu-request --yes --set {rule}")).await.ok();
+    let usual = limited("usual", json!({"nvidia.com/gpu": 1}));
+    let odd = with(usual.clone(), labels(json!({"odd": "text"})));
+    let mut calls = Vec::new();
+    for pod in [&usual, &usual, &odd, &usual, &usual] {
+        let before = controller.decisions("gpu-request").await;
+        let _ = cluster.admitted(pod.clone()).await;
+        calls.push(controller.decisions("gpu-request").await - before);
+    }
+    assert_eq!(calls, [1.0, 0.0, 1.0, 1.0, 0.0]);
 }

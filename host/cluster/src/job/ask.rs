@@ -107,7 +107,7 @@ impl<'a> Asker<'a> {
     pub fn remembered(&self, subject: impl Serialize) -> Option<(&'a Answers, Question)> {
         let Self { in_force, kind, purpose, watches, .. } = self;
         let is_timeless = in_force.revisions().all(|revision| revision.without.now);
-        let source = watches.filter(|_| is_timeless && !matches!(purpose, Purpose::Explain(_)))?;
+        let source = watches.filter(|_| is_timeless)?;
         let revisions = Vec::from_iter(in_force.revisions().map(|revision| &revision.id));
         let canary_nodes = in_force.canary.as_ref().map(|canary| &canary.nodes);
         // A trial's answers are kept apart, so that the decision log has each answer that the host acts on.
@@ -121,17 +121,24 @@ impl<'a> Asker<'a> {
         for state in states.iter().filter(|_| !revision.reads.is_empty()) {
             facts.push(self.facts(revision, state).await?);
         }
-        // The filter remembers a placement for each node, whichever call it came from.
-        let Some((answers, question)) = self.remembered(()).filter(|_| D::KIND != Kind::GpuPlacement) else {
+        // The filter remembers a placement for each node, whichever call it came from. The decision log is to have each
+        // decision, and only a call shows that a revision no longer fails.
+        let needs_a_call =
+            D::KIND == Kind::GpuPlacement || self.policies.log.is_some() || self.policies.is_failing(revision);
+        let Some((answers, question)) = (!needs_a_call).then(|| self.remembered(())).flatten() else {
             return self.call(revision, input, facts).await;
         };
-        let key = Key::new(states[0].name(), fingerprint(&(input.seen(revision.without), &facts)));
+        let given = fingerprint(&(input.seen(revision.without), &facts));
+        let key = Key::new(given, given);
         if let Some(known) = answers.recall(question, [key].into_iter()).remove(0) {
+            // A trial over a whole fleet must not keep the thread from its I/O.
+            tokio::task::consume_budget().await;
             return Ok(known);
         }
         let answer = self.call(revision, input, facts).await?;
-        let is_small = serde_json::to_vec(&answer).is_ok_and(|json| json.len() <= MAX_ANSWER);
-        answers.keep(question, is_small.then(|| (key, answer.clone())));
+        if serde_json::to_vec(&answer).is_ok_and(|json| json.len() <= MAX_ANSWER) {
+            answers.keep(question, [(key, answer.clone())]);
+        }
         Ok(answer)
     }
 

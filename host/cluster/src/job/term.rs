@@ -53,15 +53,8 @@ impl Term<'_> {
                 woken.add(node);
             }
         });
-        let after_each_swap = async {
-            let mut in_force = self.policies.subscribe(J::KIND);
-            loop {
-                let seen = in_force.borrow_and_update().clone();
-                self.source.nodes.all().iter().for_each(|node| queue.add(&node.facts.name));
-                let _ = in_force.wait_for(|next| !next.decides_like(&seen)).await;
-            }
-        };
-        together!(queue.run(reconcile), after_each_swap)
+        let add_all = || self.source.nodes.all().iter().for_each(|node| queue.add(&node.facts.name));
+        together!(queue.run(reconcile), self.policies.on_each_swap(J::KIND, add_all))
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
@@ -11,32 +11,34 @@ use parking_lot::Mutex;
 /// Past either limit, the question that was answered longest ago is forgotten.
 const MAX_QUESTIONS: usize = 64;
 const MAX_ANSWERS: usize = 100_000;
+/// A question with more answers begins anew. Its answers about what is gone would otherwise push out all other questions.
+const MAX_FOR_A_QUESTION: usize = MAX_ANSWERS / 4;
 /// A longer answer, in bytes, is not worth keeping.
 pub(crate) const MAX_ANSWER: usize = 256;
 
 /// A [`fingerprint`](reeve_engine::fingerprint) of all that goes into a call and is the same for every node.
 pub(crate) type Question = [u8; 16];
 
-/// A node, as one call sees it.
+/// What differs between the calls of one question.
 #[derive(Clone, Copy)]
 pub(crate) struct Key {
-    /// A question has one answer for each node. Two nodes with the same hash only displace each other.
-    node: u64,
+    /// A question has one answer in each slot.
+    slot: u64,
     version: [u8; 16],
 }
 
 impl Key {
-    /// `version` must differ for any two nodes, and whenever a call could read something else of the node.
-    pub fn new(node: &str, version: [u8; 16]) -> Self {
-        Self { node: foldhash::fast::FixedState::default().hash_one(node), version }
+    /// Replaces the answer for an earlier `version` of `subject`. No two subjects may share a version.
+    pub fn new(subject: impl Hash, version: [u8; 16]) -> Self {
+        Self { slot: foldhash::fast::FixedState::default().hash_one(subject), version }
     }
 }
 
-type ByNode<T> = HashMap<u64, ([u8; 16], T)>;
+type BySlot<T> = HashMap<u64, ([u8; 16], T)>;
 
 struct Asked {
     question: Question,
-    /// A [`ByNode`] of the question's type of answer.
+    /// A [`BySlot`] of the question's type of answer.
     answers: Box<dyn Any + Send>,
     count: usize,
 }
@@ -50,16 +52,17 @@ impl Answers {
     pub fn recall<T: Clone + 'static>(&self, question: Question, keys: impl Iterator<Item = Key>) -> Vec<Option<T>> {
         let all = self.0.lock();
         let asked = all.iter().find(|asked| asked.question == question);
-        let known = asked.and_then(|asked| asked.answers.downcast_ref::<ByNode<T>>());
-        let recall = |key: Key| known?.get(&key.node).filter(|(version, _)| *version == key.version);
+        let known = asked.and_then(|asked| asked.answers.downcast_ref::<BySlot<T>>());
+        let recall = |key: Key| known?.get(&key.slot).filter(|(version, _)| *version == key.version);
         keys.map(|key| recall(key).map(|(_, answer)| answer.clone())).collect()
     }
 
     pub fn keep<T: Send + 'static>(&self, question: Question, answers: impl IntoIterator<Item = (Key, T)>) {
         let mut all = self.0.lock();
         let earlier = all.iter().position(|asked| asked.question == question).and_then(|position| all.remove(position));
-        let mut known: Box<ByNode<T>> = earlier.and_then(|asked| asked.answers.downcast().ok()).unwrap_or_default();
-        known.extend(answers.into_iter().map(|(key, answer)| (key.node, (key.version, answer))));
+        let earlier = earlier.filter(|asked| asked.count < MAX_FOR_A_QUESTION);
+        let mut known: Box<BySlot<T>> = earlier.and_then(|asked| asked.answers.downcast().ok()).unwrap_or_default();
+        known.extend(answers.into_iter().map(|(key, answer)| (key.slot, (key.version, answer))));
         all.push_front(Asked { question, count: known.len(), answers: known });
         while all.len() > MAX_QUESTIONS || all.iter().map(|asked| asked.count).sum::<usize>() > MAX_ANSWERS {
             all.pop_back();
@@ -74,7 +77,7 @@ mod tests {
     use super::*;
 
     fn key(node: usize, version: u8) -> Key {
-        Key::new(&node.to_string(), [version; 16])
+        Key::new(node, [version; 16])
     }
 
     proptest! {
@@ -96,9 +99,17 @@ mod tests {
     }
 
     #[test]
+    fn a_question_that_keeps_growing_pushes_out_no_other() {
+        let answers = Answers::default();
+        answers.keep([1; 16], [(key(0, 0), ())]);
+        (0..2 * MAX_ANSWERS).for_each(|node| answers.keep([2; 16], [(key(node, 0), ())]));
+        assert_eq!(answers.recall([1; 16], [key(0, 0)].into_iter()), [Some(())]);
+    }
+
+    #[test]
     fn past_the_limit_the_question_that_was_answered_longest_ago_goes() {
-        let (answers, keys) = (Answers::default(), || (0..MAX_ANSWERS * 2 / 5).map(|node| key(node, 0)));
-        for question in [1, 2, 1, 3] {
+        let (answers, keys) = (Answers::default(), || (0..MAX_ANSWERS * 2 / 9).map(|node| key(node, 0)));
+        for question in [1, 2, 1, 3, 4, 5] {
             answers.keep([question; 16], keys().map(|key| (key, ())));
         }
         let known = [1, 2, 3].map(|question| answers.recall::<()>([question; 16], keys()).iter().all(Option::is_some));

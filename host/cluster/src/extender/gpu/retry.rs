@@ -85,14 +85,7 @@ impl Retry {
 impl GpuExtender {
     /// Every replica runs this, since a scheduler may ask a replica that learns of a change later than the others.
     pub async fn wake_pods(&self) -> Never {
-        let after_each_swap = async |kind: &Kind| {
-            let mut in_force = self.policies.subscribe(*kind);
-            loop {
-                let seen = in_force.borrow_and_update().clone();
-                let _ = in_force.wait_for(|next| !next.decides_like(&seen)).await;
-                self.retry.is_due.notify_one();
-            }
-        };
+        let after_each_swap = |kind: &Kind| self.policies.on_each_swap(*kind, || self.retry.is_due.notify_one());
         let wake = async {
             loop {
                 self.retry.is_due.notified().await;
