@@ -184,7 +184,8 @@ fn config(limits: &Limits) -> Config {
         .linear_memory_keep_resident(2 << 20)
         .table_keep_resident(64 << 10)
         .max_unused_warm_slots(8)
-        .pagemap_scan(Enabled::No);
+        // From Linux 6.7 only the pages that a call wrote are wiped, and not all of a large module's data.
+        .pagemap_scan(Enabled::Auto);
 
     let mut config = crate::compiler::config(limits.memory);
     config.allocation_strategy(pool);
