@@ -10,7 +10,7 @@ last-release := $(REEVE_CACHE)/0.2.0/bin/reeve
 on-a-real-node := --config "target.'cfg(unix)'.runner=['$(CURDIR)/scripts/real-node']"
 python-example := policies/examples/priority-lock
 
-IMAGE ?= reeve:0.2.0
+IMAGE ?= reeve:0.3.0
 SEED ?= 1
 MINUTES ?= 20
 

@@ -337,7 +337,7 @@ spec:
               app.kubernetes.io/component: controller
       containers:
         - name: controller
-          image: "reeve:0.2.0"
+          image: "reeve:0.3.0"
           imagePullPolicy: IfNotPresent
           args:
             - controller

@@ -466,7 +466,7 @@ spec:
       tolerations: [{"effect":"NoSchedule","key":"nvidia.com/gpu","operator":"Exists"},{"effect":"NoSchedule","key":"sku","value":"gpu"}]
       containers:
         - name: agent
-          image: "reeve:0.2.0"
+          image: "reeve:0.3.0"
           imagePullPolicy: IfNotPresent
           args:
             - agent
@@ -528,7 +528,7 @@ spec:
               app.kubernetes.io/component: controller
       containers:
         - name: controller
-          image: "reeve:0.2.0"
+          image: "reeve:0.3.0"
           imagePullPolicy: IfNotPresent
           args:
             - controller
@@ -584,7 +584,7 @@ spec:
           enableServiceLinks: false
           containers:
             - name: certificates
-              image: "reeve:0.2.0"
+              image: "reeve:0.3.0"
               imagePullPolicy: IfNotPresent
               args: ["certificates","reeve-extender-tls","reeve-extender.reeve-system.svc","--renew"]
               env:
@@ -767,7 +767,7 @@ spec:
       enableServiceLinks: false
       containers:
         - name: certificates
-          image: "reeve:0.2.0"
+          image: "reeve:0.3.0"
           imagePullPolicy: IfNotPresent
           args: ["certificates","reeve-extender-tls","reeve-extender.reeve-system.svc"]
           env:
