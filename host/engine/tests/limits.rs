@@ -52,6 +52,14 @@ fn each_limit_fails_the_call_by_name_and_the_next_call_is_normal() {
 }
 
 #[test]
+fn no_call_finds_what_an_earlier_call_wrote() {
+    let revision = unruly(&engine(|_| ()), Kind::LockExpiry, "remember");
+    for _ in 0..50 {
+        revision.decide(0, &lock_expiry::Input::default(), &Snapshot::default()).answer.unwrap();
+    }
+}
+
+#[test]
 fn what_a_guest_prints_is_cut_at_its_limit() {
     let call = unruly(&engine(|_| ()), Kind::LockExpiry, "print").decide(
         0,

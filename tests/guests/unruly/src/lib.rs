@@ -15,7 +15,7 @@ reeve_policy::policy! {
     gpu_preemption => preempt, gpu_usage => evict, gpu_request => read;
 
     /// well, nonsense, drop, waver, hurry, decline, trap, loop, slow, allocate, hoard, recurse, sleep, print, chatter,
-    /// pry, flood, evict, shared, refuse or first.
+    /// pry, remember, flood, evict, shared, refuse or first.
     how: String = "well";
     /// Fail only where the node, or the pod to place, has a label with this key.
     only: String = "";
@@ -68,6 +68,13 @@ fn misbehave(settings: &Settings, labels: &Pairs) -> Result<bool, String> {
         "decline" => return Err("as asked".into()),
         "slow" => (0..30_000_000).for_each(|turn: u64| _ = black_box(turn)),
         "hoard" => _ = black_box(vec![1_u8; 60 << 20]),
+        "remember" => {
+            use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+            static DATA: [AtomicU8; 10_000] = [const { AtomicU8::new(1) }; 10_000];
+            static ZEROS: [AtomicU8; 10_000] = [const { AtomicU8::new(0) }; 10_000];
+            let found = [&DATA, &ZEROS].map(|bytes| bytes.iter().map(|byte| u32::from(byte.swap(2, Relaxed))).sum());
+            assert_eq!(black_box::<[u32; 2]>(found), [10_000, 0], "an earlier call has left its data");
+        }
         "recurse" => _ = recurse(0),
         "sleep" => _ = host::wasi::clocks::monotonic_clock::subscribe_duration(u64::MAX),
         "print" => _ = host::wasi::cli::stdout::get_stdout().write(&[b'x'; 4097]),
