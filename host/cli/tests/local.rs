@@ -24,7 +24,16 @@ fn the_built_ins_the_examples_and_the_components_of_each_release_pass_their_case
         for kind in kinds {
             desk.run(0, &format!("policy replay {folder}/{kind}.wasm {folder}/decisions.jsonl"));
         }
-        desk.run(0, &format!("policy replay builtin:gpu-placement {folder}/decisions.jsonl --set strategy=binpack"));
+        if release.path().join("snapshot.yaml").exists() {
+            let why = format!("gpus why urgent --from {folder}/snapshot.yaml");
+            desk.says(0, &why, "It would fit on node-1 without default/across, default/fraction");
+        } else {
+            // These releases had another default.
+            desk.run(
+                0,
+                &format!("policy replay builtin:gpu-placement {folder}/decisions.jsonl --set strategy=binpack"),
+            );
+        }
         for file in release.path().read_dir().unwrap().map(|file| file.unwrap().file_name().display().to_string()) {
             if let Some(name) = file.strip_suffix(".wasm") {
                 desk.run(0, &format!("policy test {folder}/{file} {folder}/{name}.yaml"));
@@ -227,8 +236,10 @@ fn test_takes_many_folders_and_a_name_and_prints_junit_even_if_one_folder_is_unu
 #[test]
 fn each_cel_template_and_example_passes_its_cases_with_no_toolchain() {
     let desk = Desk::new();
-    for kind in source("tests/released/0.2.0/cel").read_dir().unwrap() {
-        desk.run(0, &format!("policy test repo/tests/released/0.2.0/cel/{}", kind.unwrap().file_name().display()));
+    for folder in ["tests/released/0.2.0/cel", "tests/released/0.3.0/cel"] {
+        for kind in source(folder).read_dir().unwrap() {
+            desk.run(0, &format!("policy test repo/{folder}/{}", kind.unwrap().file_name().display()));
+        }
     }
     for kind in source("policies/templates/cel").read_dir().unwrap().map(|it| it.unwrap().file_name()) {
         desk.run(0, &format!("policy new {0} {0} --language cel", kind.display()));

@@ -180,7 +180,7 @@ async fn with_cert_manager_each_side_mounts_a_secret_that_a_certificate_names() 
 
 #[tokio::test]
 async fn the_values_of_each_release_still_fit_and_mistakes_are_named() {
-    for release in ["tests/released/0.1.0", "tests/released/0.2.0"] {
+    for release in ["tests/released/0.1.0", "tests/released/0.2.0", "tests/released/0.3.0"] {
         let values = format!("--values {release}/values.yaml --values {release}/chart-values.yaml");
         assert_eq!(workloads(&values, json!({})).await.len(), 5);
     }

@@ -2,6 +2,7 @@
 
 mod v0_1_0;
 mod v0_2_0;
+mod v0_3_0;
 
 use std::collections::HashMap;
 
@@ -13,6 +14,10 @@ use reeve_tests::proxy::Proxy;
 use reeve_tests::source;
 use serde_json::{Value, json};
 
+/// The flags of the controller in `scripts/record-release`, but for the file of its key.
+const FLAGS: &str = "--leader-elect --extender-listen 127.0.0.1:0 --reap-locks gpu --healthz-enabled \
+    --healthz-node-selector pool=batch --healthz-unhealthy-period 0s --policy-allow-builtin cel --policy-key";
+
 fn released(version: &str, file: &str) -> String {
     std::fs::read_to_string(source("tests/released").join(version).join(file)).unwrap()
 }
@@ -23,6 +28,7 @@ async fn restore(cluster: &Cluster, version: &str) -> Proxy {
     let objects: Vec<Value> = released(version, "objects.jsonl").lines().map(|line| line.parse().unwrap()).collect();
     let kinds = [
         ("Policy", POLICIES),
+        ("PriorityClass", "/apis/scheduling.k8s.io/v1/priorityclasses"),
         ("Pod", PODS),
         ("Node", NODES),
         ("CustomNodeResource", CNRS),
@@ -67,6 +73,25 @@ async fn restore_policy(cluster: &Cluster, stored: Value) -> Value {
         policy = cluster.send(reqwest::Method::PUT, &format!("{POLICIES}/{}", name(&stored)), &policy).await.1;
     }
     cluster.patch(POLICIES, &format!("{}/status", name(&stored)), json!({"status": stored["status"]})).await
+}
+
+/// `status`, `gpus` and `policy history` print what that release printed.
+async fn assert_prints_the_same(version: &str) {
+    let cluster = Cluster::new().await;
+    let proxy = restore(&cluster, version).await;
+    let expected = |file: &str| released(version, file).parse::<Value>().unwrap();
+    let printed = async |command: &str| proxy.reeve(command).words("-o json").finish().await.json();
+    assert_includes(&printed("gpus").await, &expected("gpus.json"));
+    assert_includes(&printed("policy history label-merge").await, &expected("history.json"));
+
+    // Built-ins are this release's, and time has passed.
+    let mut status = expected("status.json");
+    for policy in status["policies"].as_array_mut().unwrap().iter_mut().filter(|it| it["signedBy"].is_null()) {
+        policy.as_object_mut().unwrap().retain(|field, _| ["kind", "origin", "name", "settings"].contains(&&**field));
+    }
+    status["locks"][0].as_object_mut().unwrap().remove("ageSeconds");
+    status["leader"].as_object_mut().unwrap().retain(|field, _| field == "identity");
+    assert_includes(&printed("status").await, &status);
 }
 
 /// Later releases may add fields.

@@ -6,30 +6,13 @@ use reeve_tests::cluster::Cluster;
 use reeve_tests::{assert_has, source};
 use serde_json::{Value, json};
 
-use super::{assert_includes, released, restore};
+use super::{FLAGS, assert_prints_the_same, restore};
 
 const VERSION: &str = "0.2.0";
-/// The flags of the controller that stored them.
-const FLAGS: &str = "--leader-elect --extender-listen 127.0.0.1:0 --reap-locks gpu --healthz-enabled \
-    --healthz-node-selector pool=batch --healthz-unhealthy-period 0s --policy-allow-builtin cel --policy-key";
 
 #[tokio::test]
 async fn status_gpus_and_history_print_what_that_release_printed() {
-    let cluster = Cluster::new().await;
-    let proxy = restore(&cluster, VERSION).await;
-    let expected = |file: &str| released(VERSION, file).parse::<Value>().unwrap();
-    let printed = async |command: &str| proxy.reeve(command).words("-o json").finish().await.json();
-    assert_includes(&printed("gpus").await, &expected("gpus.json"));
-    assert_includes(&printed("policy history label-merge").await, &expected("history.json"));
-
-    // Built-ins are this release's, and time has passed.
-    let mut status = expected("status.json");
-    for policy in status["policies"].as_array_mut().unwrap().iter_mut().filter(|it| it["signedBy"].is_null()) {
-        policy.as_object_mut().unwrap().retain(|field, _| ["kind", "origin", "name", "settings"].contains(&&**field));
-    }
-    status["locks"][0].as_object_mut().unwrap().remove("ageSeconds");
-    status["leader"].as_object_mut().unwrap().retain(|field, _| field == "identity");
-    assert_includes(&printed("status").await, &status);
+    assert_prints_the_same(VERSION).await;
 }
 
 #[tokio::test]
