@@ -70,7 +70,7 @@ enum Command {
 fn main() -> ExitCode {
     let cli = Cli::parse_from(service::with_go_flags(std::env::args_os().collect(), &Cli::command()));
     cli.global.start_logging();
-    // One thread is enough for the I/O: policies run on the blocking threads, at most four for each kind.
+    // One thread is enough for the I/O: all but quick policy calls run on the blocking threads, at most four for each kind.
     let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(12).enable_all().build();
     output::exit_code(runtime.map_err(Into::into).and_then(|runtime| {
         let outcome = runtime.block_on(run(cli.command, &cli.global));

@@ -69,9 +69,11 @@ async fn schedule(api: &Api, count: usize, unit: u64, mode: Mode) -> Outcome {
     let pods = api.list(PODS).await;
     let gpus =
         pods.iter().flat_map(|pod| shares(pod).into_keys().map(|gpu| (pod["spec"]["nodeName"].to_string(), gpu)));
+    let failures = api.scheduling_failures().await;
+    failures.iter().for_each(|message| eprintln!("FailedScheduling: {message}"));
     let outcome = Outcome {
         seconds,
-        failures: api.scheduling_failures().await.len() as f64,
+        failures: failures.len() as f64,
         requests: (proxy.count("") - requests_before) as f64,
         gpus_in_use: HashSet::<_>::from_iter(gpus).len() as f64,
     };
