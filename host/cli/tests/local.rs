@@ -443,3 +443,14 @@ fn apply_leaves_no_file_of_a_policy_and_no_setting_out_in_silence() {
     let twice = "policy apply builtin:cel --kind gpu-placement --set allow=false --set allow=true --dry-run";
     Desk::new().says(2, twice, "\"allow\" is given twice");
 }
+
+#[test]
+fn explain_names_the_inputs_that_are_left_blank_and_says_why_no_policy_chooses_victims() {
+    let (desk, about) = (Desk::new(), "node-1 --pod default/urgent --from repo/tests/released/0.3.0/snapshot.yaml");
+    desk.says(
+        0,
+        &format!("policy explain gpu-placement {about}"),
+        "declares without-now, without-pod-name, without-pod-labels",
+    );
+    desk.says(0, &format!("policy explain gpu-preemption {about}"), "terminating make room, so no policy is asked");
+}

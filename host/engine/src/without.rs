@@ -2,6 +2,8 @@
 
 use crate::{Pairs, Pod};
 
+const NAMES: [&str; 4] = ["without-now", "without-pod-name", "without-pod-labels", "without-node-labels"];
+
 /// Each field is true if that input is left blank.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Without {
@@ -15,9 +17,13 @@ pub struct Without {
 impl Without {
     /// `requirements` is what the policy's `check` has returned.
     pub(crate) fn named_in(requirements: &[String]) -> Self {
-        let [now, pod_name, pod_labels, node_labels] = ["now", "pod-name", "pod-labels", "node-labels"]
-            .map(|input| requirements.contains(&format!("without-{input}")));
+        let [now, pod_name, pod_labels, node_labels] = NAMES.map(|name| requirements.iter().any(|named| named == name));
         Self { now, pod_name, pod_labels, node_labels }
+    }
+
+    pub fn names(self) -> Vec<&'static str> {
+        let named = NAMES.into_iter().zip([self.now, self.pod_name, self.pod_labels, self.node_labels]);
+        named.filter_map(|(name, is_blank)| is_blank.then_some(name)).collect()
     }
 
     /// The pod as the policy sees it.

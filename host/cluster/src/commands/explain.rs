@@ -57,6 +57,10 @@ async fn explain_job<J: Job>(client: &Client, policies: &Policies, (node, pod): 
         notes.push(format!("Nothing is decided, since {}.", asker.suspended()));
         return Ok(explanation);
     };
+    let blanks = revision.without.names().join(", ");
+    notes.extend(
+        (!blanks.is_empty()).then(|| format!("The policy gets some inputs blank, since it declares {blanks}.")),
+    );
     notes.extend(rollout_notes(&asker.in_force, revision));
     notes.extend(plan::notes(client, &report, asker.in_force.revision.as_ref().unwrap_or(revision)).await);
     date_agents(&mut state, &report, notes);

@@ -109,6 +109,9 @@ impl Job for GpuPreemption {
     fn explain(&self, state: &NodeState, outcome: Option<&Self::Outcome>, _: &Report, now: Instant) -> Vec<String> {
         let answer = match outcome {
             Some(Ok(room)) if room.victims.is_empty() => "A GPU has room already, so it adds no victim.".into(),
+            Some(Ok(room)) if room.victims.iter().all(|victim| victim.terminating) => {
+                format!("Pods that are terminating make room, so no policy is asked: {}.", room.describe())
+            }
             Some(Ok(room)) => format!("If the scheduler asks to preempt here, the answer is {}.", room.describe()),
             Some(Err(why)) => format!("It lets the scheduler preempt no pod here: {why}"),
             None => "It lets the scheduler preempt no pod here.".into(),
