@@ -80,12 +80,13 @@ impl World {
             let neighbours = self.objects.values().filter(|pod| pod["spec"]["nodeName"] == *node);
             let tenants =
                 Vec::from_iter(neighbours.filter_map(|pod| Some((is_by_percent(pod), shares(pod).remove(gpu)?))));
-            let hundredths: u64 =
-                tenants.iter().map(|&(by_percent, share)| share * if by_percent { GPU_SIZE } else { 100 }).sum();
-            let rule = if tenants.iter().any(|(by_percent, _)| *by_percent) { "percents" } else { "gpus" };
-            self.verdict.require(rule, hundredths <= 100 * GPU_SIZE, || {
-                format!("GPU {gpu} of {node} holds {tenants:?} with {name}")
-            });
+            let sum = |of_percents: bool| tenants.iter().filter(|it| it.0 == of_percents).map(|it| it.1).sum::<u64>();
+            let (memory, percent) = (sum(false), sum(true));
+            let what = || format!("GPU {gpu} of {node} holds {tenants:?} with {name}");
+            self.verdict.require("gpus", memory <= GPU_SIZE, what);
+            if percent > 0 {
+                self.verdict.require("percents", 100 * memory + percent * GPU_SIZE <= 100 * GPU_SIZE, what);
+            }
         }
     }
 }
