@@ -180,9 +180,10 @@ async fn with_cert_manager_each_side_mounts_a_secret_that_a_certificate_names() 
 
 #[tokio::test]
 async fn the_values_of_each_release_still_fit_and_mistakes_are_named() {
-    for release in ["tests/released/0.1.0", "tests/released/0.2.0", "tests/released/0.3.0"] {
+    for (version, count) in [("0.1.0", 5), ("0.2.0", 5), ("0.3.0", 6)] {
+        let release = format!("tests/released/{version}");
         let values = format!("--values {release}/values.yaml --values {release}/chart-values.yaml");
-        assert_eq!(workloads(&values, json!({})).await.len(), 5);
+        assert_eq!(workloads(&values, json!({})).await.len(), count);
     }
     let key = rcgen::KeyPair::generate().unwrap();
     let public = key.public_key_pem();
